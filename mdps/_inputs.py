@@ -1,0 +1,64 @@
+"""Array types, and the checks that turn bad input into an error that names the entry and the cause."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+
+FLOAT32_SLACK = 1e-6  # Input that was computed in single precision is this far from exact.
+
+
+def finite_array(name: str, values: ArrayLike) -> Floats:
+    """A copy of `values` as doubles."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it is complex")
+        array = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
+    refuse_entries(name, array, ~np.isfinite(array), "every entry must be finite")
+    return array
+
+
+def refuse_entries(name: str, array: Floats, bad: NDArray[np.bool_], cause: str) -> None:
+    if bad.any():
+        index = np.unravel_index(bad.argmax(), bad.shape)
+        raise ValueError(f"{name}[{', '.join(map(str, index))}] is {spell(array[index])}: {cause}")
+
+
+def spell(number: Any) -> str:
+    return "NaN" if math.isnan(number) else f"{number:.10g}"
+
+
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+def discount(gamma: float) -> float:
+    if not (isinstance(gamma, Real) and 0 <= gamma < 1):
+        raise ValueError(f"gamma must be in [0, 1), at least 0 and below 1, not {gamma!r}")
+    return float(gamma)
+
+
+def positive(name: str, value: float) -> float:
+    if not (isinstance(value, Real) and 0 < value < math.inf):
+        raise ValueError(f"{name} must be positive and finite, not {value!r}")
+    return float(value)
+
+
+def non_negative(name: str, value: float) -> float:
+    if not (isinstance(value, Real) and 0 <= value < math.inf):
+        raise ValueError(f"{name} must be finite and at least 0, not {value!r}")
+    return float(value)
+
+
+def whole(name: str, value: Any, least: int = 1) -> int:
+    if not (isinstance(value, Integral) and int(value) >= least):
+        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
+    return int(value)

@@ -1,0 +1,97 @@
+"""Kernels, as small immutable values.
+
+A `Gram` lists the kernel of a finite MDP. The others are functions of points: `kernel(x, y)` takes rows
+[n, d] and [m, d] and gives [n, m]. A state and an action make the point [state, one-hot action].
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from ._inputs import FLOAT32_SLACK, Floats, finite_array, non_negative, positive, read_only, refuse_entries
+
+
+class Kernel(Protocol):
+    def __call__(self, x: Floats, y: Floats, /) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Linear:
+    """K(x, y) = scale · xᵀy + offset. Liu (2022), §5.5 takes 1/(2l) and ½ for states of length l."""
+
+    scale: float = 1.0
+    offset: float = 0.0
+
+    def __post_init__(self) -> None:
+        positive("scale", self.scale)
+        non_negative("offset", self.offset)
+
+    def __call__(self, x: Floats, y: Floats, /) -> Floats:
+        return self.scale * (x @ y.T) + self.offset
+
+
+@dataclass(frozen=True)
+class Gaussian:
+    """K(x, y) = exp(−η‖x − y‖²)."""
+
+    eta: float
+
+    def __post_init__(self) -> None:
+        non_negative("eta", self.eta)
+
+    def __call__(self, x: Floats, y: Floats, /) -> Floats:
+        return np.exp(-self.eta * cdist(x, y, "sqeuclidean"))
+
+
+class Gram:
+    """A kernel on the pairs of a finite MDP, given as a matrix. Pair (s, a) is row s·A + a."""
+
+    def __init__(self, matrix: ArrayLike):
+        array = finite_array("Gram matrix", matrix)
+        if array.ndim != 2 or array.shape[0] != array.shape[1] or array.size == 0:
+            raise ValueError(f"a Gram matrix must be square, not of shape {list(array.shape)}")
+        slack = FLOAT32_SLACK * np.abs(array).max()
+        refuse_entries("Gram matrix", array, np.abs(array - array.T) > slack, "the matrix is not symmetric")
+        self._matrix = read_only((array + array.T) / 2)
+        self._eigenvalues, self._eigenvectors = np.linalg.eigh(self._matrix)
+        if self._eigenvalues[0] < -FLOAT32_SLACK * self._eigenvalues[-1]:
+            raise ValueError(
+                "the Gram matrix is not positive semi-definite: "
+                f"its smallest eigenvalue is {self._eigenvalues[0]:.6g}"
+            )
+
+    @property
+    def matrix(self) -> Floats:
+        return self._matrix
+
+    @cached_property
+    def features(self) -> Floats:
+        """Φ with ΦΦᵀ = K, one row for each pair. Its columns are orthogonal, and as many as K's rank."""
+        kept = self._eigenvalues > len(self._matrix) * np.finfo(float).eps * self._eigenvalues[-1]
+        return read_only(np.ascontiguousarray(self._eigenvectors[:, kept] * np.sqrt(self._eigenvalues[kept])))
+
+    def __repr__(self) -> str:
+        size = len(self._matrix)
+        return f"Gram({self._matrix.tolist()})" if size <= 12 else f"<Gram: {size} × {size}>"
+
+
+def embed(states: Floats, n_actions: int) -> Floats:
+    """The points [state, one-hot action] of every pair, with (s, a) in row s·A + a."""
+    return np.hstack([np.repeat(states, n_actions, axis=0), np.tile(np.eye(n_actions), (len(states), 1))])
+
+
+def finite_gram(kernel: Gram | Kernel, n_states: int, n_actions: int) -> Gram:
+    """`kernel` on the pairs of a finite MDP. A kernel of points sees each state as one-hot."""
+    if not isinstance(kernel, Gram):
+        points = embed(np.eye(n_states), n_actions)
+        return Gram(kernel(points, points))
+    if len(kernel.matrix) != n_states * n_actions:
+        raise ValueError(
+            f"the Gram matrix has shape {list(kernel.matrix.shape)}, but {n_states} states and "
+            f"{n_actions} actions need {n_states * n_actions} rows, one for each pair"
+        )
+    return kernel
