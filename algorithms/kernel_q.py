@@ -95,6 +95,14 @@ def observe(tables: Tables, state: int, action: int, reward: float, next_state: 
     optimistic(estimates, widths, beta, gamma, q)
 
 
+def _q_values(tables: Tables, state: int) -> Floats:
+    return np.asarray(tables.q[state])
+
+
+def _estimates(tables: Tables, state: int) -> Floats:
+    return np.asarray(tables.estimates[state])
+
+
 def _from_counts(agent: KernelQ, task: Task) -> CompiledLearner:
     shape = table_shape(task, agent)
     features = finite_gram(agent.kernel, *shape).features
@@ -117,7 +125,7 @@ def _from_counts(agent: KernelQ, task: Task) -> CompiledLearner:
     )
     optimistic(tables.estimates, tables.widths, tables.beta, tables.gamma, tables.q)
     work = pairs * (4 * rank + shape[0])
-    return CompiledLearner(task, tables, memory, act, observe, lambda t, s: t.q[s], lambda t, s: t.estimates[s], work)
+    return CompiledLearner(task, tables, memory, act, observe, _q_values, _estimates, work)
 
 
 # On continuous states the history is kept, and the regressor tracks every next state.
@@ -140,7 +148,9 @@ class HistoryLearner:
         return int(self._regressor.predict(self._state(state))[0].argmax())
 
     def observe(self, state: ArrayLike, action: int, reward: float, next_state: ArrayLike) -> None:
-        self._learn(self._state(state), action, unit_reward(reward), self._task.gamma, self._state(next_state))
+        self._learn(
+            self._state(state), action, unit_reward(reward), self._task.gamma, self._state(next_state)
+        )
 
     def observe_end(self, state: ArrayLike, action: int, reward: float, final_value: float) -> None:
         last = self._state(state)
@@ -149,7 +159,7 @@ class HistoryLearner:
     def _learn(self, state: Floats, action: int, reward: float, discount: float, next_state: Floats) -> None:
         action, t = index("action", action, self._task.n_actions), self._steps + 1
         if t > self._task.steps:
-            raise ValueError(f"this learner was made for a task of {self._task.steps} steps, and has had them")
+            raise ValueError(f"this learner was made for {self._task.steps} steps, and has had them")
         self._steps, self._rewards[t - 1], self._discounts[t - 1] = t, reward, discount
         self._regressor.track(next_state)
         values = self._optimistic(*self._regressor.tracked()).max(axis=1)  # Lines 10 to 14

@@ -68,7 +68,7 @@ def rollout(
     record: bool = False,
     checkpoints: ArrayLike | None = None,
 ) -> Run:
-    """Run `agent` from state 0. `record` keeps the trajectory, and `checkpoints` the regret at those steps."""
+    """Run `agent` from state 0. `record` keeps the trajectory, `checkpoints` the regret at those steps."""
     stretches = watch(agent, mdp, steps, seed, tables=False)
     times = np.asarray([] if checkpoints is None else checkpoints)
     if times.ndim != 1 or not np.all((times >= 0) & (times <= steps) & (times % 1 == 0)):
@@ -145,7 +145,9 @@ def _accumulate_rows(starts: Ints, probabilities: Floats) -> None:
 
 
 @jit
-def _respond(world: _World, state: int, action: int, for_reward: float, for_state: float) -> tuple[float, int]:
+def _respond(
+    world: _World, state: int, action: int, for_reward: float, for_state: float
+) -> tuple[float, int]:
     """Line 4: r_t ~ R(s_t, a_t) and s_{t+1} ~ P(s_t, a_t), from two uniform numbers."""
     mean = world.rewards[state, action]
     reward = (1.0 if for_reward < mean else 0.0) if world.bernoulli else mean

@@ -18,7 +18,7 @@ from .compiled import jit
 
 @jit
 def absorb(root: Floats, point: int, widths: Floats, scratch: Floats) -> None:
-    """Ŵ ← Ŵ − u ⊗ u/(1 + s) for a visit to `point`, on the square root (Potter's form), and the new widths."""
+    """Ŵ ← Ŵ − u ⊗ u/(1 + s) for a visit to `point`, on the root (Potter's form), and the new widths."""
     size, rank = root.shape
     s = 0.0
     for j in range(rank):
