@@ -5,14 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import discount, whole
+from ._inputs import discount, finite_array, refuse_entries, whole
 from .tabular import TabularMDP
 
 
 def deterministic(successors: ArrayLike, rewards: ArrayLike, gamma: float) -> TabularMDP:
     """The MDP in which action a leads from state s to `successors[s][a]`."""
-    table = np.asarray(successors)
-    return TabularMDP(np.eye(len(table))[table], rewards, gamma)
+    table = finite_array("successors", successors)
+    if table.ndim != 2:
+        raise ValueError(f"successors must have shape [S, A], not {list(table.shape)}")
+    states = np.arange(len(table))
+    refuse_entries("successors", table, ~np.isin(table, states), f"the states are 0 to {len(table) - 1}")
+    return TabularMDP(table[..., None] == states, rewards, gamma)
 
 
 def two_state(gamma: float, epsilon: float, actions: int = 2, best: int = 0) -> TabularMDP:

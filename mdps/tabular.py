@@ -86,22 +86,25 @@ def successor_counts(matrix: Floats | sparse.csr_array) -> Ints:
 
 def _stochastic_matrix(transitions: Any, n_states: int, n_actions: int) -> Floats | sparse.csr_array:
     matrix = (_sparse if sparse.issparse(transitions) else _dense)(transitions, n_states, n_actions)
-    sums = matrix.sum(axis=1)
+    sums, counts = matrix.sum(axis=1), successor_counts(matrix)
     misses = np.abs(sums - 1)
-    if misses.max() > FLOAT32_SLACK:
-        row = int((misses > FLOAT32_SLACK).argmax())
+    # The rounding of a single-precision sum grows as the root of its length.
+    wrong = misses > np.maximum(FLOAT32_SLACK, np.sqrt(counts) * np.finfo(np.float32).eps)
+    if wrong.any():
+        row = int(wrong.argmax())
         state, action = divmod(row, n_actions)
         raise ValueError(
             f"transitions[{state}, {action}], the probabilities of state {state}, action {action}, "
             f"sum to {spell(sums[row])}: they must sum to 1"
         )
     # Rows that are right to double rounding stay as they are, so a stored MDP comes back bit for bit.
-    counts = successor_counts(matrix)
     sums[misses <= counts * np.finfo(float).eps] = 1
     if isinstance(matrix, np.ndarray):
         matrix /= sums[:, None]
         return read_only(matrix)
     matrix.data /= np.repeat(sums, counts)
+    for part in (matrix.data, matrix.indices, matrix.indptr):
+        read_only(part)
     return matrix
 
 
@@ -114,6 +117,8 @@ def _dense(transitions: ArrayLike, n_states: int, n_actions: int) -> Floats:
 
 def _sparse(transitions: Any, n_states: int, n_actions: int) -> sparse.csr_array:
     _require_shape("[S·A, S] when sparse", transitions.shape, (n_states * n_actions, n_states))
+    if np.iscomplexobj(transitions):
+        raise ValueError("transitions must hold real numbers, and this matrix is complex")
     matrix = sparse.csr_array(transitions, dtype=np.float64, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
