@@ -19,6 +19,8 @@ from .pair_regression import ExactRegressor
 from .protocol import Task, index, last_reward, table_shape, unit_reward
 from .regression import absorb, estimate
 
+TIE = 1e-12  # A value this close to the best, relatively, differs from it only by rounding.
+
 
 @dataclass(frozen=True)
 class KernelQ:
@@ -33,7 +35,7 @@ class KernelQ:
     beta: float
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.kernel, Gram) or callable(self.kernel)):
+        if isinstance(self.kernel, type) or not (isinstance(self.kernel, Gram) or callable(self.kernel)):
             raise ValueError("kernel must be a kernel, such as Gram(matrix), Gaussian(eta) or Linear()")
         positive("ridge (λ)", self.ridge)
         non_negative("beta", self.beta)
@@ -48,11 +50,15 @@ class KernelQ:
 
 @jit
 def optimistic(estimates: Floats, widths: Floats, beta: float, gamma: float, q: Floats) -> None:
-    """Lines 7 and 12."""
+    """Lines 7 and 12. Ties with the best action are made exact, or rounding would choose among them."""
     for state in range(q.shape[0]):
         for action in range(q.shape[1]):
             raised = estimates[state, action] + beta * widths[state, action]
             q[state, action] = min(max(raised, 0.0), 1 / (1 - gamma))
+        best = maximum(q[state])
+        for action in range(q.shape[1]):
+            if q[state, action] >= best * (1 - TIE):
+                q[state, action] = best
 
 
 # On a finite MDP, counts stand in for the history, so a step costs the same at any t.
