@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from ..mdps import TabularMDP, solve
-from ..mdps._inputs import Floats, Ints
+from ..mdps._inputs import Floats, Ints, finite_array
 from .compiled import CompiledLearner, allocate, jit
 from .protocol import Agent, Task, index
 
@@ -70,7 +70,7 @@ def rollout(
 ) -> Run:
     """Run `agent` from state 0. `record` keeps the trajectory, `checkpoints` the regret at those steps."""
     stretches = watch(agent, mdp, steps, seed, tables=False)
-    times = np.asarray([] if checkpoints is None else checkpoints)
+    times = finite_array("checkpoints", [] if checkpoints is None else checkpoints)
     if times.ndim != 1 or not np.all((times >= 0) & (times <= steps) & (times % 1 == 0)):
         raise ValueError(f"checkpoints must be a list of whole numbers from 0 to steps, which is {steps}")
     order = np.argsort(times)
@@ -87,6 +87,7 @@ def rollout(
         if record:
             span = slice(first - 1, last)
             states[span], actions[span], rewards[span] = stretch.states, stretch.actions, stretch.rewards
+        del stretch  # Before the next is made, so that only one is ever held.
     trajectory = (states, actions, rewards) if record else ()
     return Run(regret, state, None if checkpoints is None else curve, *trajectory)
 
@@ -103,7 +104,13 @@ def watch(
     rng = np.random.default_rng(seed)
     nature = None if mdp.deterministic else np.random.default_rng(rng.integers(2**63))
     task = Task(n_states=mdp.n_states, n_actions=mdp.n_actions, gamma=mdp.gamma, steps=steps, rng=rng)
-    return _stretches(agent(task), mdp, steps, nature, tables)
+    learner = agent(task)
+    if isinstance(learner, CompiledLearner):  # Compiled code checks no bounds.
+        if (shape := (learner.task.n_states, learner.task.n_actions)) != mdp.rewards.shape:
+            raise ValueError(f"the learner is for (S, A) = {shape}, not the MDP's {mdp.rewards.shape}")
+    elif tables and not hasattr(learner, "q_values"):
+        raise ValueError(f"{type(learner).__name__} has no q_values to watch: add it, or pass tables=False")
+    return _stretches(learner, mdp, steps, nature, tables)
 
 
 class _World(NamedTuple):
@@ -185,9 +192,9 @@ def _stretches(
             _compiled_loop(learner.choose, learner.update)(learner.tables, words, world, path)
         else:
             _python_loop(learner, world, path, done)
-        increments = world.rates[path.states[:-1]] - path.rewards
-        increments[0] += regret
-        curve = np.cumsum(increments, out=increments)
+        curve = world.rates[path.states[:-1]] - path.rewards
+        curve[0] += regret
+        np.cumsum(curve, out=curve)
         state, regret = path.states[-1], curve[-1]
         yield Stretch(
             np.arange(done + 1, done + n + 1),
@@ -199,6 +206,7 @@ def _stretches(
             snapshots[:-1],
             snapshots[1:],
         )
+        del snapshots, path, curve
 
 
 @cache
