@@ -25,6 +25,11 @@ def jit(function: Function) -> Function:
     return cast(Function, numba.njit(function, _nrt=False, nogil=True, error_model="numpy", forceinline=True))
 
 
+def jit_sums(function: Function) -> Function:
+    """Compile a function whose long sums may be taken in any order, so that they can be vectorized."""
+    return cast(Function, numba.njit(function, _nrt=False, nogil=True, fastmath={"reassoc", "contract"}))
+
+
 @jit
 def argmax(values: Floats) -> int:
     """Ties go to the lowest action."""

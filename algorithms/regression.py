@@ -13,7 +13,7 @@ import math
 import numpy as np
 
 from ..mdps._inputs import Floats
-from .compiled import jit
+from .compiled import jit, jit_sums
 
 
 @jit
@@ -81,7 +81,7 @@ class InverseFactor:
         return row
 
 
-@jit
+@jit_sums
 def _forward(packed: Floats, columns: Floats, out: Floats) -> None:
     for i in range(columns.shape[1]):
         row = packed[i * (i + 1) // 2 :]
