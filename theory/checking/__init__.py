@@ -1,0 +1,24 @@
+"""How a claim is tried. Nothing here knows a paper."""
+
+from .claims import Budget, Claim, Verdict, claim
+from .comparison import Comparison, all_of, at_least, at_most, equal
+from .results import Result
+from .verdicts import check, replay
+from .witness import Witness, load_witness
+
+__all__ = [
+    "Budget",
+    "Claim",
+    "Comparison",
+    "Result",
+    "Verdict",
+    "Witness",
+    "all_of",
+    "at_least",
+    "at_most",
+    "check",
+    "claim",
+    "equal",
+    "load_witness",
+    "replay",
+]

@@ -1,0 +1,73 @@
+"""A bound, written once as a sympy expression. Its numbers, its typesetting and its horizon follow."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+import sympy
+
+from ...mdps._inputs import Floats
+
+FARTHEST = 2**200
+
+
+@dataclass(frozen=True, eq=False)
+class Bound:
+    """An upper bound, or a `lower` one, that says something once `horizon` makes it better than `trivial`.
+
+    `where` defines symbols by others. A value that the caller gives for one takes its place.
+    """
+
+    expression: Any
+    trivial: Any
+    horizon: Any
+    where: Mapping[Any, Any] = field(default_factory=dict)
+    lower: bool = False
+
+    def __call__(self, **values: Any) -> Floats:
+        return self.evaluate(self.expression, **values)
+
+    def evaluate(self, expression: Any, **values: Any) -> Floats:
+        """Any expression in the bound's symbols, for numbers or arrays."""
+        function = self._function(expression, tuple(values))
+        return np.asarray(function(*(np.asarray(value, dtype=np.float64) for value in values.values())))
+
+    def informative_from(self, **values: float) -> int | None:
+        return self.reaches(self.trivial, **values)
+
+    def reaches(self, target: Any, **values: float) -> int | None:
+        """The first horizon at which the bound is better than `target`, if there is one."""
+        gap = (self.expression - target) * (-1 if self.lower else 1)
+
+        def better(horizon: int) -> bool:
+            return bool(self.evaluate(gap, **values, **{self.horizon.name: float(horizon)}) < 0)
+
+        low, high = 0, 1
+        while not better(high):
+            low, high = high, 2 * high
+            if high > FARTHEST:
+                return None
+        while high - low > max(1, high >> 52):
+            middle = (low + high) // 2
+            low, high = (low, middle) if better(middle) else (middle, high)
+        return high
+
+    @property
+    def names(self) -> list[str]:
+        parts = [self.expression, *self.where.values()]
+        return sorted({symbol.name for part in parts for symbol in sympy.sympify(part).free_symbols})
+
+    @cache  # noqa: B019 (bounds are constants of their modules)
+    def _function(self, expression: Any, names: tuple[str, ...]) -> Callable[..., Any]:
+        definitions = {symbol: meaning for symbol, meaning in self.where.items() if symbol.name not in names}
+        expression = sympy.sympify(expression)
+        while expression.free_symbols & set(definitions):
+            expression = expression.subs(definitions)
+        symbols = {symbol.name: symbol for symbol in expression.free_symbols}
+        if missing := sorted(set(symbols) - set(names)):
+            raise ValueError(f"the bound needs a value for {', '.join(missing)}")
+        parameters = [symbols.get(name, sympy.Dummy()) for name in names]
+        function: Callable[..., Any] = sympy.lambdify(parameters, expression, "numpy", cse=True, dummify=True)
+        return function

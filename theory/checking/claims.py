@@ -1,0 +1,156 @@
+"""A claim is a value: a statement, strategies for its instances, and a function that returns both sides."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hypothesis import strategies as st
+
+from ...mdps._inputs import whole
+from .comparison import Comparison
+
+if TYPE_CHECKING:
+    from .bounds import Bound
+    from .proof import Obligation
+
+Arguments = dict[str, Any]
+Statement = Callable[..., Comparison | Iterable[Comparison]]
+Strategy = st.SearchStrategy[Any]
+Over = Mapping[str, Strategy | Callable[..., Strategy]] | st.SearchStrategy[Arguments]
+
+EFFORTS = {"quick": 0.1, "standard": 1, "deep": 10}
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    SURVIVED = "survived"
+    VACUOUS = "vacuous"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that a claim may spend at standard effort. They are counts, so no machine changes a result."""
+
+    instances: int = 2000
+    trials: int = 30_000  # of instances that use `rng`
+    steps: int = 20_000_000  # simulated by `rollout` and `watch`
+
+    def __post_init__(self) -> None:
+        for name, count in vars(self).items():
+            whole(name, count)
+
+    def at(self, effort: str) -> "Budget":
+        if effort not in EFFORTS:
+            raise ValueError(f"effort must be one of {', '.join(EFFORTS)}, not {effort!r}")
+        return Budget(*(math.ceil(count * EFFORTS[effort]) for count in astuple(self)))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Claim:
+    function: Statement
+    id: str
+    over: Over = field(default_factory=dict)
+    source: str = ""
+    expected: Verdict = Verdict.SURVIVED
+    uses: Sequence[str] = ()
+    examples: Sequence[Arguments] = ()
+    budget: Budget = Budget()
+    bound: "Bound | None" = None
+    proof: "Callable[[], Iterable[Obligation]] | None" = None
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Comparison | Iterable[Comparison]:
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return f"<Claim {self.id}>"
+
+    @property
+    def statement(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @cached_property
+    def takes_rng(self) -> bool:
+        return "rng" in inspect.signature(self.function).parameters
+
+    @property
+    def file(self) -> Path | None:
+        """Where a user's claim is written. The ledger's claims are found by id."""
+        if self.function.__module__.startswith("gammaregret."):
+            return None
+        path = Path(inspect.getfile(inspect.unwrap(self.function)))
+        return path.resolve() if path.is_file() else None
+
+    def strategy(self) -> st.SearchStrategy[Arguments]:
+        """The strategy of the arguments. It raises here, not at import, so that other claims still run."""
+        if isinstance(self.over, st.SearchStrategy):
+            return self.over
+        if "rng" in self.over:
+            raise TypeError("take 'rng' out of `over`: the checker supplies it, so that no seed is hunted")
+        for name in _required(self.function):
+            if name != "rng" and name not in self.over:
+                raise TypeError(f"the parameter {name!r} has no strategy: add over={{{name!r}: …}} to @claim")
+        parameters = inspect.signature(self.function).parameters
+        for name in self.over:
+            if name not in parameters and all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
+                raise TypeError(f"`over` names {name!r}, which is no parameter of the claim: add or drop it")
+        return _in_order(self.over, {name: _required(f) for name, f in self.over.items() if callable(f)})
+
+
+def _required(function: Callable[..., Any]) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+
+
+@st.composite
+def _in_order(draw: st.DrawFn, over: Mapping[str, Any], needs: Mapping[str, list[str]]) -> Arguments:
+    arguments: Arguments = {}
+    for name, strategy in over.items():
+        if name in needs:
+            if later := [need for need in needs[name] if need not in arguments]:
+                raise TypeError(f"over[{name!r}] takes {later[0]!r}, which must be an earlier key of `over`")
+            strategy = strategy(**{need: arguments[need] for need in needs[name]})
+        if not isinstance(strategy, st.SearchStrategy):
+            raise TypeError(
+                f"over[{name!r}] must be a Hypothesis strategy, not {type(strategy).__name__}: "
+                "wrap a constant in st.just(), or a list in st.sampled_from()"
+            )
+        arguments[name] = draw(strategy)
+    return arguments
+
+
+def claim(
+    id: str | None = None,
+    *,
+    over: Over | None = None,
+    source: str = "",
+    expected: str | None = None,
+    uses: Sequence[str] = (),
+    examples: Sequence[Arguments] = (),
+    budget: Budget | None = None,
+    bound: "Bound | None" = None,
+    proof: "Callable[[], Iterable[Obligation]] | None" = None,
+) -> Callable[[Statement], Claim]:
+    """Make a claim of a function that returns a comparison, or yields several. Its docstring states it.
+
+    `over` maps each parameter to a strategy, or to a function that makes one from earlier parameters. It
+    may also be one strategy of dicts. `uses` lists the ids of the claims in the proof, and `examples` are
+    always tried.
+    """
+    if not isinstance(id, str | None):
+        raise TypeError("@claim needs parentheses, as in @claim(over={'x': strategy}), and its id is a string")
+    verdict = Verdict(expected or ("proved" if proof else "survived"))
+
+    def decorate(function: Statement) -> Claim:
+        name, strategies = id or function.__name__, {} if over is None else over
+        return Claim(
+            function, name, strategies, source, verdict, uses, examples, budget or Budget(), bound, proof
+        )
+
+    return decorate

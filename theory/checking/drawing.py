@@ -1,0 +1,83 @@
+"""Choices for a new instance. Bounds break at corners, so many are ends, round numbers and repeats."""
+
+import math
+from random import Random
+from typing import Any
+
+from .choices import Address, Tape, permitted
+
+WIDE = 1e3  # Where a range has no end, most draws stay within this of the other end, or of 0.
+
+
+class Drawer:
+    """Follows `tape` where it fits, and elsewhere draws in a style of its own."""
+
+    def __init__(self, random: Random, tape: Tape):
+        self._random, self._tape = random, tape
+        self._ends = random.choice([0.02, 0.1, 0.3, 0.6])
+        self._repeats = random.choice([0, 0, 0.2, 0.6])
+        self._round = random.choice([0, 0, 0.3, 1])
+        self._small = random.choice([0, 0.5])
+        self._drawn: list[float] = []
+
+    def __call__(self, address: Address, kind: type, limits: Any) -> Any:
+        if (choice := self._tape.get(address)) and choice.kind is kind:
+            value = clamp(choice.value, limits) if kind in (int, float) else choice.value
+            if permitted(value, limits):
+                return value
+        if kind is bool:
+            return self._random.random() < limits["p"]
+        if kind in (str, bytes):
+            return self._text(kind, limits)
+        value = clamp(self._integer(limits) if kind is int else self._float(limits), limits)
+        return value if permitted(value, limits) else max(ends(limits), key=abs)
+
+    def _integer(self, limits: Any) -> int:
+        random, (low, high) = self._random, ends(limits)
+        if high - low < math.inf and random.random() >= self._small:
+            at_an_end = high - low > 8 and random.random() < self._ends
+            return int(random.choice([low, high]) if at_an_end else random.randint(int(low), int(high)))
+        centre = clamp(limits["shrink_towards"], limits)
+        side = random.choice([end for end in (low, high) if end != centre] or [centre])
+        reach = min(abs(side - centre), random.choice([WIDE, WIDE, 2**64]))
+        return int(centre + int(math.copysign((reach + 2) ** random.random() - 1, side - centre)))
+
+    def _float(self, limits: Any) -> float:
+        random, (low, high) = self._random, ends(limits)
+        if limits["allow_nan"] and random.random() < 0.01:
+            return math.nan
+        if random.random() < self._ends:
+            return float(random.choice([low, high, 0.0] if low < 0 < high else [low, high]))
+        repeatable = [value for value in self._drawn[-20:] if low <= value <= high]
+        if repeatable and random.random() < self._repeats:
+            return random.choice(repeatable)
+        if high - low > 1e300:
+            centre = clamp(0.0, limits)
+            low, high = max(low, centre - WIDE), min(high, centre + WIDE)
+        if random.random() < (0.6 if high - low > 50 else 0.2):  # Near an end or 0, on a log scale.
+            anchor = random.choice([low, high, clamp(0.0, limits)])
+            decades = math.log10(high / low) if 0 < 1e3 * low < high else 3 + math.log10(1 + high - low)
+            value = anchor + (random.uniform(low, high) - anchor) * 10 ** random.uniform(-min(decades, 15), 0)
+        else:
+            value = random.uniform(low, high)
+        if random.random() < self._round:
+            value = float(f"{value:.0e}")
+        self._drawn.append(value)
+        return value
+
+    def _text(self, kind: type, limits: Any) -> str | bytes:
+        size = min(limits["min_size"] + int(self._random.expovariate(0.25)), limits["max_size"])
+        if kind is bytes:
+            return self._random.randbytes(size)
+        letters = limits["intervals"]
+        return "".join(chr(self._random.choice(letters)) for _ in range(size if len(letters) else 0))
+
+
+def ends(limits: Any) -> tuple[float, float]:
+    low, high = limits["min_value"], limits["max_value"]
+    return -math.inf if low is None else low, math.inf if high is None else high
+
+
+def clamp(value: Any, limits: Any) -> Any:
+    low, high = ends(limits)
+    return low if value <= low else high if value >= high else value

@@ -1,0 +1,275 @@
+"""The spending of one claim's budget: stored instances, then search, then more trials where it looks worst.
+
+Search draws instances and never seeds. An instance whose trials look bad is only a suspect, until a test on
+fresh seeds confirms it.
+"""
+
+import math
+import random as global_random
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from ...algorithms.loop import meter
+from . import choices, statistics
+from .choices import EnoughShrinking, Instance, Tape
+from .claims import Arguments, Budget, Claim
+from .codec import encode
+from .drawing import Drawer
+from .search import Point, Search
+from .trials import Sample
+
+SCOUTING = 0.5  # The share of trials and steps that search may spend, once it has met a random instance.
+RUNNERS = 64  # The most instances that get more trials than search gave them.
+FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
+AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
+CHEAP = 100_000  # if they simulate no more steps than this.
+SHRINKS = 1000  # The most instances that shrinking may try.
+PROMISING = 1e-4  # The p-value at which shrinking moves on to a simpler instance.
+
+UNSEEDED = (
+    "the claim gave two answers for one instance, so it draws unseeded randomness or keeps state: "
+    "give it a parameter `rng`, and draw only from that"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    instance: Instance
+    sample: Sample
+
+
+class Found(Exception):
+    """A case that ends the hunt: a confirmed violation or, with `error`, an exception."""
+
+    def __init__(self, case: Case, error: Exception | None = None):
+        self.case, self.error = case, error
+
+
+class Hunt:
+    def __init__(self, claim: Claim, seed: int, budget: Budget, progress: Callable[[float], None]):
+        self.claim, self.budget, self._progress = claim, budget, progress
+        self._random = Random(f"{seed} {claim.id}")
+        self.instances = self.trials = self.informative_generated = self.informative_stored = 0
+        self.tightest: Case | None = None
+        self.closest: Case | None = None  # Stands in where no comparison has a tightness.
+        self.worst: Case | None = None  # Among random instances, with trials that played no part in picking it.
+        self.nan: Case | None = None
+        self._runners: list[tuple[tuple[float, float], Case]] = []
+        self._seen: set[int] = set()
+        self._draws = self._searched = self._tests = self._audits = 0
+        self._suspicion = 4.0  # The p-value of the last suspect that was cleared.
+
+    def run(self, saved: Iterable[tuple[Any, int]], examples: Iterable[Arguments]) -> None:
+        """Raises `Found`, or ends when the budget does."""
+        self._strategy = self.claim.strategy()
+        for saved_choices, seed in saved:
+            if instance := choices.rebuild(self._strategy, saved_choices):
+                self._try_saved(instance, seed)
+        for arguments in examples:
+            self._examine(Instance(arguments), self._fresh_seed(), stored=True)
+        self._start = meter.steps
+        Search(self._attempt, self._spent, self._random).run()
+        self._race()
+
+    def _try_saved(self, instance: Instance, seed: int) -> None:
+        """A witness that no longer breaks the claim leaves no trace, so the run is as if it were absent."""
+        case = self._sample(instance, seed, 1)
+        if case.sample.settled or case.sample.statistical:
+            state, trials = self._random.getstate(), self.trials
+            self._random.seed(f"again {seed}")
+            try:
+                self._confirm(case)
+            except Found:
+                self.instances, self.informative_stored = 1, int(case.sample.informative)
+                raise
+            self._random.setstate(state)
+            self.trials = trials
+
+    # Search
+
+    def _spent(self) -> float:
+        share = SCOUTING if self._runners else 1
+        spent = max(
+            self._searched / self.budget.instances,
+            self._draws / (3 * self.budget.instances),
+            self.trials / (share * self.budget.trials),
+            (meter.steps - self._start) / (share * self.budget.steps),
+        )
+        self._progress(min(spent, 1) * share)
+        return spent
+
+    def _attempt(self, tape: Tape, seed: int | None) -> Point | None:
+        self._draws += 1
+        instance, tape = choices.draw(self._strategy, Drawer(self._random, tape))
+        seed = self._fresh_seed() if seed is None else seed
+        if instance is None or (sample := self._examine(instance, seed)) is None:
+            return None
+        self._searched += 1
+        return Point(tape, seed, sample.scores)
+
+    def _examine(self, instance: Instance, seed: int, stored: bool = False) -> Sample | None:
+        if (key := _fingerprint(instance.arguments, instance.choices)) in self._seen:
+            return None
+        self._seen.add(key)
+        before = meter.steps
+        case = self._sample(instance, seed, 1)
+        sample = case.sample
+        if self._audits < AUDITS and meter.steps - before <= CHEAP:
+            self._audits += 1
+            self._audit(case)
+        if sample.statistical:
+            self._extend(case, min(int(SCOUTING * self.budget.trials / self.budget.instances), 16))
+        if not sample.outcomes:
+            return None
+        self.instances += 1
+        self.informative_stored += sample.informative and stored
+        self.informative_generated += sample.informative and not stored
+        if sample.settled or (sample.looks_broken and sample.p_value < self._suspicion / 4):
+            self._suspicion = sample.p_value
+            self._confirm(case)
+        if sample.random and sample.informative:
+            self._runners.append((sample.scores, case))
+        if not sample.statistical:
+            self._rank(case)
+        return sample
+
+    def _rank(self, case: Case) -> None:
+        if (tightness := case.sample.tightness) is not None:
+            if self.tightest is None or tightness > (self.tightest.sample.tightness or 0):
+                self.tightest = case
+        elif case.sample.informative and (not self.closest or case.sample.scores > self.closest.sample.scores):
+            self.closest = case
+
+    # Trials
+
+    def _fresh_seed(self) -> int:
+        return self._random.getrandbits(52)
+
+    def _sample(self, instance: Instance, seed: int, trials: int) -> Case:
+        return self._extend(Case(instance, Sample(self.claim, instance.arguments, seed)), trials)
+
+    def _extend(self, case: Case, trials: int) -> Case:
+        sample, before = case.sample, case.sample.trials
+        try:
+            sample.extend(trials)
+        except Exception as error:
+            raise Found(case, error) from None
+        self.trials += (sample.trials - before) * sample.random
+        if self.nan is None and sample.nan is not None:
+            self.nan = case
+        return case
+
+    def _audit(self, case: Case) -> None:
+        """Run the case's last trial again."""
+        state, sample = _global_randomness(), case.sample
+        again = self._sample(case.instance, sample.seed + sample.trials - 1, 1).sample
+        if repr(again.outcomes) != repr(sample.outcomes[-1:]) or _global_randomness() != state:
+            raise Found(case, RuntimeError(UNSEEDED))
+
+    def _race(self) -> None:
+        """Successive halving: the worse half of the instances gets twice the trials, until one is left."""
+        ranked = [sorted(self._runners, key=lambda runner: -runner[0][score]) for score in (0, 1)]
+        instances = dict.fromkeys(case.instance for pair in zip(*ranked, strict=True) for _, case in pair)
+        cost = max((meter.steps - self._start) / max(self.trials, 1), 1)
+        left = int((1 - SCOUTING) * min(self.budget.trials, self.budget.steps / cost))
+        runners = list(instances)[: min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)]
+        cases = [self._sample(instance, self._fresh_seed(), 0) for instance in runners]
+        each_round = left / 2 / max(math.ceil(math.log2(len(cases) or 1)), 1)
+        while len(cases) > 1:
+            for case in cases:
+                if self._extend(case, case.sample.trials + math.ceil(each_round / len(cases))).sample.settled:
+                    self._confirm(case)
+            cases.sort(key=lambda case: _badness(case.sample), reverse=True)
+            cases = cases[: (len(cases) + 1) // 2]
+        for case in cases:
+            self.worst = self._test(case.instance, least=max(left // 2, FIRST_LOOK))
+            self._rank(self.worst)
+
+    def _confirm(self, case: Case) -> None:
+        if case.sample.statistical:
+            self._test(case.instance)
+        else:
+            self._audit(case)
+            raise Found(case)
+
+    def _test(self, instance: Instance, least: int = 0) -> Case:
+        """Test on fresh seeds, and raise `Found` if that refutes the instance."""
+        self._tests += 1
+        most = max(self.budget.trials // 4, least, 2 * FIRST_LOOK)
+        looks = sorted({min(FIRST_LOOK << k, most) for k in range(most.bit_length())} | {least} - {0})
+        case = self._sample(instance, self._fresh_seed(), 0)
+        for trials in looks:
+            sample = self._extend(case, trials).sample
+            if sample.settled:
+                self._confirm(case)
+            if sample.p_value < statistics.level(self._tests, len(looks)):
+                raise Found(case)
+            if trials >= least and not sample.looks_broken:
+                break
+        return case
+
+    # Shrinking
+
+    def shrink(self, found: Found) -> Found:
+        """A simpler case with the same fault, if there is one that can be confirmed."""
+        sample, error = found.case.sample, found.error
+        statistical = error is None and sample.statistical
+        seed, trials = (sample.seed, sample.trials) if statistical else (sample.seed + sample.trials - 1, 1)
+
+        def fails(candidate: Sample) -> bool:
+            try:
+                for share in (8, 4, 2, 1):
+                    if not candidate.extend(math.ceil(trials / share)).looks_broken:
+                        break
+                    if candidate.p_value < PROMISING:
+                        return error is None
+            except Exception as other:
+                return type(other) is type(error)
+            return False
+
+        case = self._sample(self.smallest(found.case.instance, seed, fails), seed, 0)
+        try:
+            if self._extend(case, 1).sample.settled or statistical:
+                self._confirm(case)
+        except Found as smaller:
+            if type(smaller.error) is type(error) and str(error) != UNSEEDED:
+                return smaller
+        return found
+
+    def smallest(self, instance: Instance, seed: int, fails: Callable[[Sample], bool]) -> Instance:
+        known: dict[int, bool] = {}
+        start, trials = meter.steps, 0
+
+        def test(arguments: Arguments) -> bool:
+            nonlocal trials
+            if (key := _fingerprint(arguments, len(known))) not in known:
+                too_long = meter.steps - start > 2 * max(self.budget.steps, self.claim.budget.steps)
+                if too_long or len(known) >= SHRINKS or trials > max(self.budget.trials, SHRINKS):
+                    raise EnoughShrinking
+                known[key] = fails(sample := Sample(self.claim, arguments, seed))
+                trials += sample.trials
+            return known[key]
+
+        return choices.shrink(self._strategy, instance, test)
+
+
+def _badness(sample: Sample) -> tuple[float, float]:
+    if sample.of_a_mean or not sample.statistical:
+        return 0, sample.scores[0]
+    return sample.failures / (sample.trials * sample.allowed), sample.scores[0]
+
+
+def _fingerprint(arguments: Arguments, otherwise: Any) -> int:
+    try:
+        return hash(repr([encode(value) for value in arguments.values()]))
+    except TypeError:
+        return hash(repr(otherwise or id(arguments)))
+
+
+def _global_randomness() -> Any:
+    numpy_state = np.random.get_bit_generator().state["state"]
+    return global_random.getstate(), [np.asarray(part).tolist() for part in numpy_state.values()]

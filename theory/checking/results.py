@@ -1,0 +1,72 @@
+"""How a claim ended."""
+
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from .claims import Claim, Verdict
+from .witness import Witness
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Result:
+    claim: Claim
+    verdict: Verdict
+    instances: int = 0  # That met the hypotheses.
+    informative_generated: int = 0
+    informative_stored: int = 0
+    tightness: float | None = None
+    witness: Witness | None = None  # What broke the claim or, if nothing did, its tightest instance.
+    trials: int = 0  # Of all instances that use `rng`.
+    failure_limit: float | None = None  # 95% upper confidence limit, on the instance that looked worst.
+    error: str | None = None
+    note: str = ""
+
+    @property
+    def informative(self) -> int:
+        return self.informative_generated + self.informative_stored
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.claim.expected and self.error is None
+
+    def require(self) -> None:
+        """Assert that the claim ended as expected."""
+        if not self.as_expected:
+            raise AssertionError(str(self))
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a result has no truth value: call .require(), or look at .verdict")
+
+    def __repr__(self) -> str:
+        return f"<Result {self.claim.id}: {self.verdict}>"
+
+    def __str__(self) -> str:
+        expected = "" if self.verdict == self.claim.expected else f" (expected {self.claim.expected})"
+        tightness = "" if self.tightness is None else f", tightness {self.tightness:.3g}"
+        counts = f"{self.informative:,} of {self.instances:,} instances informative{tightness}"
+        return "\n  ".join([f"{self.claim.id}: {self.verdict}{expected}, {counts}", *self.details()])
+
+    def details(self) -> list[str]:
+        shown = str(self.witness or "")
+        error = "" if self.error and self.error in shown else self.error
+        return "\n".join(filter(None, [shown, error, self.note])).splitlines()
+
+    def to_json(self) -> dict[str, Any]:
+        try:
+            witness = self.witness and self.witness.to_json()
+        except TypeError:  # The note says why.
+            witness = None
+        counts = ("instances", "informative", "informative_generated", "informative_stored", "trials")
+        return {
+            "id": self.claim.id,
+            "source": self.claim.source,
+            "statement": self.claim.statement,
+            "uses": list(self.claim.uses),
+            "expected": str(self.claim.expected),
+            "verdict": str(self.verdict),
+            "as_expected": self.as_expected,
+            **{name: getattr(self, name) for name in (*counts, "tightness", "failure_limit", "error", "note")},
+            "details": self.details(),
+            "witness": witness,
+            "witness_file": self.witness.path.as_posix() if self.witness and self.witness.path else None,
+        }

@@ -1,0 +1,38 @@
+"""Tests whose error rates hold at every sample size."""
+
+import numpy as np
+from scipy.special import bdtrc, betaincinv, logsumexp
+
+from ...mdps._inputs import Floats
+
+FALSE_REFUTATION = 1e-6  # The chance of refuting a true claim, over all its instances.
+CONFIDENCE = 0.95
+STAKES = np.concatenate([[0.99, 0.9, 0.7], 0.5 ** np.arange(1, 10)])
+
+
+def level(test: int, looks: int) -> float:
+    """The level of each look of a claim's test number 1, 2, …. They sum to less than FALSE_REFUTATION."""
+    return FALSE_REFUTATION / (test * (test + 1) * looks)
+
+
+def binomial_tail(failures: int, trials: int, rate: float) -> float:
+    """The chance of this many failures or more."""
+    return float(bdtrc(failures - 1, trials, rate)) if failures else 1.0
+
+
+def upper_limit(failures: int, trials: int) -> float:
+    """The Clopper–Pearson upper confidence limit on a rate."""
+    return float(betaincinv(failures + 1, trials - failures, CONFIDENCE)) if failures < trials else 1.0
+
+
+def mean_tail(values: Floats, bound: float, low: float) -> float:
+    """A p-value for "the mean is at most `bound`", for independent values of at least `low`.
+
+    Betting a fixed share of one's wealth on each value is then no better than fair, so by Markov's
+    inequality the wealth, averaged over the shares, reaches w with probability at most 1/w.
+    """
+    if bound <= low:
+        return 0.0 if values.max() > bound else 1.0
+    gains = np.maximum((values - bound) / (bound - low), -1)
+    log_wealth = logsumexp(np.log1p(np.outer(STAKES, gains)).sum(axis=1)) - np.log(len(STAKES))
+    return float(np.exp(-max(log_wealth, 0)))

@@ -1,0 +1,149 @@
+"""Independent trials of one instance, and what they say about it."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from hypothesis.errors import UnsatisfiedAssumption
+from scipy.special import ndtri
+
+from . import statistics
+from .choices import hypothesis_context
+from .claims import Arguments, Claim
+from .comparison import FAR, Comparison, all_of, compare
+
+
+class Sample:
+    """Trial k runs with `rng=numpy.random.default_rng(seed + k)`."""
+
+    def __init__(self, claim: Claim, arguments: Arguments, seed: int):
+        self.claim, self.arguments, self.seed = claim, arguments, seed
+        self.trials = 0
+        self.failures = 0
+        self.random = False  # Whether a trial has drawn from `rng`.
+        self.outcomes: list[Comparison] = []  # Of the trials that met the hypotheses.
+
+    def extend(self, trials: int) -> Self:
+        """Run until there are this many trials, or until another could change nothing."""
+        while self.trials < trials and (not self.trials or (self.random and not self.settled)):
+            self._run()
+        return self
+
+    def _run(self) -> None:
+        rng = np.random.default_rng(self.seed + self.trials) if self.claim.takes_rng else None
+        untouched = _state(rng)
+        self.trials += 1
+        try:
+            with hypothesis_context():
+                outcome = self.claim.function(**_copy(self.arguments), **({"rng": rng} if rng else {}))
+                outcome = outcome if isinstance(outcome, Comparison) else all_of(outcome)
+        except UnsatisfiedAssumption:
+            return
+        finally:
+            self.random |= _state(rng) != untouched
+        if outcome.statistical and rng is None:
+            raise TypeError("a claim about a probability or a mean needs a parameter `rng` to draw from")
+        if outcome.between and self.outcomes and abs(outcome.bound - self.outcomes[0].bound) > outcome.slack:
+            raise ValueError("in_expectation needs the same bound in every trial: move its random part over")
+        self.outcomes.append(outcome)
+        self.failures += outcome.broken
+
+    @property
+    def statistical(self) -> bool:
+        """Whether it takes a test, and not one broken trial, to refute this instance."""
+        return self.random and bool(self.outcomes) and self.outcomes[0].statistical
+
+    @property
+    def settled(self) -> bool:
+        return self.failures > 0 and not self.statistical
+
+    @property
+    def allowed(self) -> float:
+        """p, the share of trials that may fail."""
+        return 1 - min(outcome.probability for outcome in self.outcomes)
+
+    @property
+    def nan(self) -> Comparison | None:
+        return next((outcome for outcome in self.outcomes if outcome.nan), None)
+
+    @property
+    def informative(self) -> bool:
+        return any(outcome.informative for outcome in self.outcomes)
+
+    @property
+    def of_a_mean(self) -> bool:
+        return self.statistical and self.outcomes[0].between is not None
+
+    @property
+    def shown(self) -> Comparison:
+        """The mean, or else the worst trial."""
+        first = self.outcomes[0]
+        if not self.of_a_mean:
+            return max(self.outcomes, key=lambda c: (c.broken, c.nan, c.tightness or 0, c.ratio))
+        mean = np.mean([outcome.value for outcome in self.outcomes])
+        return compare(first.relation, mean, first.bound, tolerance=first.slack, scale=1, label="the mean")
+
+    @property
+    def looks_broken(self) -> bool:
+        if self.of_a_mean:
+            return self.shown.broken
+        return self.failures > (self.allowed * self.trials if self.statistical else 0)
+
+    @property
+    def p_value(self) -> float:
+        """The most likely that trials this bad can be where the claim is true."""
+        if not self.statistical:
+            return 0.0 if self.failures else 1.0
+        first = self.outcomes[0]
+        if first.between is None:
+            return statistics.binomial_tail(self.failures, self.trials, self.allowed)
+        values, (low, high) = np.array([c.value for c in self.outcomes if not c.nan]), first.between
+        above = statistics.mean_tail(values, first.bound + first.slack, low) if values.size else 1
+        below = statistics.mean_tail(-values, first.slack - first.bound, -high) if values.size else 1
+        return {"≤": above, "≥": below, "=": 2 * min(above, below)}[first.relation]
+
+    @property
+    def tightness(self) -> float | None:
+        """Of the mean, of the trial that only a share p exceeds, or of the worst trial."""
+        if not self.informative:
+            return None
+        if self.of_a_mean:
+            return self.shown.tightness
+        found = sorted(c.tightness for c in self.outcomes if c.tightness is not None)
+        return found[-1 - math.floor(self.allowed * len(found))] if found else None
+
+    @property
+    def scores(self) -> tuple[float, float]:
+        """What search climbs. A few trials cannot show a quantile, so a normal one stands in for it."""
+        if not self.informative:
+            return FAR, FAR
+        if self.of_a_mean:
+            mean = self.shown
+            return mean.ratio, compare(mean.relation, mean.value, mean.bound).margin
+        if not self.statistical:
+            return max(c.ratio for c in self.outcomes), max(c.margin for c in self.outcomes)
+        scores = np.array([(c.ratio, c.margin) for c in self.outcomes])
+        ratio, margin = scores.mean(axis=0) + ndtri(1 - self.allowed) * scores.std(axis=0)
+        return float(ratio), float(margin)
+
+    def __str__(self) -> str:
+        if not self.outcomes:
+            return "the instance does not meet the claim's hypotheses"
+        if not self.statistical:
+            return str(self.shown)
+        if self.of_a_mean:
+            return f"{self.shown}, over {self.trials:,} trials"
+        return f"{self.failures:,} of {self.trials:,} trials failed, where {self.allowed:.4g} may; {self.shown}"
+
+
+def _state(rng: np.random.Generator | None) -> Any:
+    return rng and (rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0))
+
+
+def _copy(value: Any) -> Any:
+    """A claim may change its arguments in place. That must reach neither the next trial nor the witness."""
+    if type(value) is dict:
+        return {key: _copy(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(map(_copy, value))
+    return value.copy() if isinstance(value, np.ndarray | set) else value

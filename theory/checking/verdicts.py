@@ -1,0 +1,170 @@
+"""From a claim to its verdict."""
+
+import contextlib
+import os
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from ...mdps._inputs import whole
+from . import statistics
+from .claims import Claim, Verdict
+from .hunt import Case, Found, Hunt
+from .results import Result
+from .trials import Sample
+from .witness import FOLDER, Kind, Witness, claim_file, load_witness, witness_path
+
+
+def check(
+    claim: Claim,
+    seed: int = 0,
+    effort: str = "standard",
+    *,
+    stored: bool = True,
+    witnesses: str | os.PathLike[str] | None = FOLDER,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Result:
+    """Try to refute `claim`, and save the witness in the folder `witnesses`, unless that is None.
+
+    The counterexample that an earlier run saved there is tried first, then the claim's examples, then
+    search. With `stored=False` there is only search.
+    """
+    if not isinstance(claim, Claim):
+        raise TypeError(f"check needs a function decorated with @claim(…), not {type(claim).__name__}")
+    hunt = Hunt(claim, whole("seed", seed, least=0), claim.budget.at(effort), progress)
+    folder = None if witnesses is None else Path(witnesses)
+    with threadpool_limits(1):  # The number of BLAS threads changes the rounding.
+        try:
+            hunt.run(_saved(folder, claim) if stored else [], claim.examples if stored else [])
+            ending = _unbroken(hunt)
+        except Found as found:
+            ending = _broken(hunt.shrink(found))
+        except Exception as error:  # In a strategy or a proof, so there is no instance to show.
+            ending = {"verdict": Verdict.INCONCLUSIVE, "error": _describe(error)}
+    counts = ("instances", "informative_generated", "informative_stored", "trials")
+    result = Result(claim=claim, **{name: getattr(hunt, name) for name in counts}, **ending)
+    return _save(result, folder)
+
+
+def replay(claim: Claim, witness: Witness) -> Result:
+    """The verdict on the witness's instance alone, with the witness's seeds."""
+    sample = Sample(claim, witness.arguments, witness.seed)
+    try:
+        with threadpool_limits(1):
+            sample.extend(witness.trials)
+    except Exception as error:
+        failed = replace(witness, summary=_describe(error))
+        return Result(claim=claim, verdict=Verdict.INCONCLUSIVE, witness=failed, error=failed.summary)
+    if sample.p_value < statistics.FALSE_REFUTATION:
+        verdict = Verdict.REFUTED
+    elif sample.nan is not None or not sample.outcomes:
+        verdict = Verdict.INCONCLUSIVE
+    else:
+        verdict = Verdict.SURVIVED if sample.informative else Verdict.VACUOUS
+    return Result(
+        claim=claim,
+        verdict=verdict,
+        instances=int(bool(sample.outcomes)),
+        informative_stored=int(sample.informative),
+        tightness=sample.tightness,
+        witness=replace(witness, summary=str(sample)),
+        trials=sample.trials * sample.random,
+    )
+
+
+def _broken(found: Found) -> dict[str, Any]:
+    if found.error is None:
+        witness = _witness(found.case, "counterexample")
+        return {"verdict": Verdict.REFUTED, "witness": witness, "tightness": found.case.sample.tightness}
+    witness = _witness(found.case, "error", _describe(found.error))
+    return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "error": witness.summary}
+
+
+def _unbroken(hunt: Hunt) -> dict[str, Any]:
+    if hunt.nan is not None:
+        witness = _witness(_smallest_nan(hunt, hunt.nan), "error")
+        return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "note": "A side was NaN."}
+    if not hunt.instances:
+        note = "No instance met the hypotheses: build them into the strategies instead of filtering."
+        return {"verdict": Verdict.INCONCLUSIVE, "note": note}
+    if not hunt.informative_generated + hunt.informative_stored:
+        note = "On no instance was the bound better than the value that holds for free."
+        return {"verdict": Verdict.VACUOUS, "note": note}
+    ending: dict[str, Any] = {"verdict": Verdict.SURVIVED}
+    if shown := hunt.tightest or hunt.closest:
+        ending |= {"witness": _witness(shown, "tightest"), "tightness": shown.sample.tightness}
+    if hunt.worst and hunt.worst.sample.outcomes and not (worst := hunt.worst.sample).of_a_mean:
+        ending["failure_limit"] = statistics.upper_limit(worst.failures, worst.trials)
+    if hunt.worst and hunt.worst.sample.looks_broken:
+        ending["note"] = f"One instance looks broken, but more effort is needed to tell: {hunt.worst.sample}."
+    if hunt.claim.proof is not None:
+        obligations = list(hunt.claim.proof())
+        if obligations and not (unproved := [o for o in obligations if not o.holds()]):
+            ending["verdict"] = Verdict.PROVED
+        else:
+            ending["note"] = f"sympy did not establish {unproved[0] if obligations else 'anything'}."
+    return ending
+
+
+def _smallest_nan(hunt: Hunt, case: Case) -> Case:
+    seed, trials = case.sample.seed, case.sample.trials
+
+    def fails(sample: Sample) -> bool:
+        with contextlib.suppress(Exception):
+            return sample.extend(trials).nan is not None
+        return False
+
+    instance = hunt.smallest(case.instance, seed, fails)
+    return Case(instance, Sample(hunt.claim, instance.arguments, seed).extend(trials))
+
+
+def _witness(case: Case, kind: Kind, summary: str = "") -> Witness:
+    sample = case.sample
+    return Witness(
+        claim=sample.claim.id,
+        file=claim_file(sample.claim),
+        kind=kind,
+        arguments=sample.arguments,
+        summary=summary or str(sample),
+        seed=sample.seed if sample.random else 0,
+        trials=sample.trials,
+        choices=case.instance.choices,
+    )
+
+
+def _describe(error: Exception) -> str:
+    """The exception, and the last line of the user's own code that it passed through."""
+    lines = [
+        f"{Path(frame.f_code.co_filename).name}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if "site-packages" not in frame.f_code.co_filename
+        and not frame.f_globals.get("__name__", "").startswith("gammaregret.")
+    ]
+    notes = "; ".join([*getattr(error, "__notes__", []), *lines[-1:]])
+    return f"{type(error).__name__}: {error}" + (f" ({notes})" if notes else "")
+
+
+def _saved(folder: Path | None, claim: Claim) -> list[tuple[Any, int]]:
+    """A saved witness goes through today's strategies, so it cannot refute a claim that has excluded it."""
+    with contextlib.suppress(OSError, ValueError):
+        if folder and (witness := load_witness(witness_path(folder, claim, "counterexample"))).choices:
+            return [(witness.choices, witness.seed + witness.trials - 1)]
+    return []
+
+
+def _save(result: Result, folder: Path | None) -> Result:
+    if result.witness is None:
+        return result
+    try:
+        result.witness.to_json()
+        if folder is None:
+            return result
+        path = witness_path(folder, result.claim, result.witness.kind)
+        result.witness.save(path)
+    except (TypeError, OSError) as error:
+        return replace(result, note=f"{result.note} The witness was not saved: {error}.".strip())
+    return replace(result, witness=replace(result.witness, path=path))

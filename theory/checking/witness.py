@@ -1,0 +1,86 @@
+"""An instance worth keeping, and its file."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ...mdps._storage import strict_json, write_text
+from .claims import Arguments, Claim
+from .codec import decode, encode
+
+FOLDER = Path(".gammaregret/witnesses")
+LONGEST_LINE = 1000
+
+Kind = Literal["counterexample", "tightest", "error"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Witness:
+    """Trial k of `trials` calls the claim with `arguments` and `rng=numpy.random.default_rng(seed + k)`."""
+
+    claim: str
+    kind: Kind
+    arguments: Arguments
+    summary: str
+    seed: int = 0
+    trials: int = 1
+    file: str | None = None  # That defines the claim, unless it is in the ledger.
+    choices: Sequence[Any] | None = None  # From which Hypothesis builds the arguments.
+    path: Path | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {name: getattr(self, name) for name in ("claim", "file", "kind", "summary", "seed", "trials")}
+        arguments = {name: encode(value) for name, value in self.arguments.items()}
+        choices = None if self.choices is None else encode(list(self.choices))
+        return {"format": 1, **plain, "arguments": arguments, "choices": choices}
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_text(Path(path), strict_json(self.to_json()))
+
+    def __str__(self) -> str:
+        lines = [f"{name} = {_spell(value)}" for name, value in self.arguments.items()]
+        clipped = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + " …" for line in lines]
+        return "\n".join([*clipped, self.summary])
+
+
+def load_witness(path: str | os.PathLike[str]) -> Witness:
+    try:
+        stored = json.loads(Path(path).read_bytes())
+        if not isinstance(stored, dict) or "arguments" not in stored:
+            raise ValueError("it has no arguments")
+        if stored["format"] != 1:
+            raise ValueError(f"its format is {stored['format']!r}, and this version reads format 1")
+        return Witness(
+            claim=str(stored["claim"]),
+            kind=stored["kind"],
+            arguments={name: decode(value) for name, value in stored["arguments"].items()},
+            summary=str(stored["summary"]),
+            seed=int(stored["seed"]),
+            trials=int(stored["trials"]),
+            file=stored["file"] and str(stored["file"]),
+            choices=decode(stored["choices"]),
+            path=Path(path),
+        )
+    except (ValueError, TypeError, AttributeError, KeyError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"{path} is not a witness: {cause}") from None
+
+
+def claim_file(claim: Claim) -> str | None:
+    return claim.file and Path(os.path.relpath(claim.file)).as_posix()
+
+
+def witness_path(folder: Path, claim: Claim, kind: Kind) -> Path:
+    parts = [*(claim_file(claim) or "").removesuffix(".py").split("/"), *claim.id.split("/")]
+    *folders, name = [re.sub(r"[^\w.=-]|^\.", "_", part)[:200] for part in parts if part] or ["_"]
+    return folder.joinpath(*folders, name + (".json" if kind == "counterexample" else f".{kind}.json"))
+
+
+def _spell(value: Any) -> str:
+    return repr(value.tolist() if isinstance(value, np.ndarray) else value)

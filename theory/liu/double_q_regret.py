@@ -1,0 +1,105 @@
+"""Chapter 4: the regret of Algorithm 2, on runs long enough that the bound is below T."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+from sympy import Rational, log, pi, sqrt
+
+from ...algorithms import Agent, DoubleQ, Task, watch
+from ...algorithms.compiled import CompiledLearner, jit
+from ...algorithms.double_q import updater
+from ...mdps import TabularMDP
+from ...mdps.families import deterministic
+from ..checking import Budget, Comparison, all_of, at_most, claim
+from ..checking.bounds import Bound
+from ..strategies import discounts, reals, tabular_mdps
+from ..symbols import DEFAULTS, A, H, P, S, T, p
+
+LONGEST = 200_000_000  # Steps of one run. Only a user's own MDP can ask for more.
+
+LEADING = 14 * sqrt(S * A * T * log(pi**2 * S * A * T**2 / p)) * H ** Rational(3, 2)
+REGRET = Bound(LEADING + (2 * S * A + 4) * H, trivial=T, horizon=T, where=DEFAULTS)
+
+ALGORITHM_2 = DoubleQ(P)
+
+
+def sizes(mdp: TabularMDP) -> dict[str, float]:
+    return {"S": mdp.n_states, "A": mdp.n_actions, "gamma": mdp.gamma}
+
+
+def informative_runs(bound: Bound) -> dict[str, Any]:
+    """Random MDPs, each with a length between the bound's horizon and twice that."""
+
+    def lengths(mdp: TabularMDP) -> st.SearchStrategy[int]:
+        horizon = bound.informative_from(**sizes(mdp)) or LONGEST
+        return reals(1.0, 2.0).map(lambda stretch: min(math.ceil(horizon * stretch), LONGEST))
+
+    # The horizon grows as SAH³, and these sizes keep it to a few million steps.
+    mdps = (
+        tabular_mdps(1, 10, min_actions=2, gammas=discounts(0.75))
+        | tabular_mdps(2, 3, min_states=2, min_actions=2, gammas=discounts(0.6))
+        | tabular_mdps(4, 3, min_states=2, min_actions=2, gammas=discounts(0.4))
+    )
+    return {"mdp": mdps, "steps": lengths}
+
+
+def regret_within(
+    bound: Callable[..., Any], agent: Agent, mdp: TabularMDP, steps: int, rng: np.random.Generator
+) -> Comparison:
+    return all_of(
+        at_most(run.regret, bound(**sizes(mdp), T=run.steps), trivial=run.steps, steps=run.steps)
+        for run in watch(agent, mdp, steps, rng, tables=False)
+    )
+
+
+def one_good_arm(actions: int, gamma: float, gap: float) -> dict[str, Any]:
+    """The tightest kind of instance known, just past its horizon."""
+    mdp = deterministic([[0] * actions], [[1 - gap] * (actions - 1) + [1]], gamma)
+    return {"mdp": mdp, "steps": REGRET.informative_from(**sizes(mdp))}
+
+
+@claim(
+    "liu/thm-4.2.1",
+    source="Liu (2022), Theorem 4.2.1",
+    over=informative_runs(REGRET),
+    examples=[one_good_arm(4, gamma=0, gap=0.2), one_good_arm(10, gamma=0.9, gap=0.3)],
+    budget=Budget(instances=200, trials=200, steps=100_000_000),
+    bound=REGRET,
+    uses=["liu/lem-2.3.1"],
+)
+def double_q_regret(mdp: TabularMDP, steps: int, rng: np.random.Generator, agent: Agent = ALGORITHM_2) -> Comparison:
+    """With probability 1 − p, at every T, Algorithm 2 has Regret(T) ≤ 14√(SAT ln(π²SAT²/p))·H^1.5 + (2SA + 4)H.
+
+    The step size is α_t = (2 − γ)/(1 + t(1 − γ)), as in the proof.
+    """
+    return regret_within(REGRET, agent, mdp, steps, rng).with_probability(1 - P)
+
+
+@jit
+def _step_size_as_it_reads(t: float, gamma: float) -> float:
+    return (2 - gamma) / (1 + t - gamma)
+
+
+_observe_as_it_reads = updater(_step_size_as_it_reads)
+
+
+def _as_it_reads(task: Task) -> CompiledLearner:
+    return replace(ALGORITHM_2(task), update=_observe_as_it_reads)
+
+
+@claim(
+    "liu/thm-4.2.1-literal",
+    source="Liu (2022), Theorem 4.2.1 and Algorithm 2",
+    expected="refuted",
+    over=informative_runs(REGRET),
+    examples=[{"mdp": deterministic([[0, 0]], [[0, 1]], gamma=0.7), "steps": 500_000}],
+    budget=Budget(instances=200, trials=200, steps=100_000_000),
+    bound=REGRET,
+)
+def double_q_regret_as_it_reads(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
+    """The bound of Theorem 4.2.1, with the step size α_t = (2 − γ)/(1 + t − γ) of our copy of Algorithm 2."""
+    return regret_within(REGRET, _as_it_reads, mdp, steps, rng).with_probability(1 - P)

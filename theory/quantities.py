@@ -1,0 +1,33 @@
+"""What the claims measure."""
+
+import numpy as np
+from scipy.signal import lfilter
+
+from ..mdps._inputs import Floats
+
+
+def discounted_sums(terms: Floats, gamma: float, start: Floats | float = 0.0) -> Floats:
+    """y_t = x_t + γ·y_{t−1} along the first axis, from y_0 = `start`."""
+    initial = np.full((1, *terms.shape[1:]), gamma * start)
+    return np.asarray(lfilter([1.0], [1.0, -gamma], terms, axis=0, zi=initial)[0])
+
+
+def returns(rewards: Floats, gamma: float, tail: float) -> Floats:
+    """G_t = Σ_k γ^k r_{t+k} for t = 1 … T, where G_{T+1} is `tail`."""
+    return discounted_sums(rewards[::-1], gamma, tail)[::-1]
+
+
+def effective_dimension(gram: Floats, ridge: float) -> float:
+    """d_eff = tr((K + λI)⁻¹K): Liu (2022), Definition 5.4.1."""
+    return float(np.trace(np.linalg.solve(gram + ridge * np.eye(len(gram)), gram)))
+
+
+def pseudo_dimension(gram: Floats, ridge: float) -> float:
+    """d_pse = ln det(I + K/λ): Liu (2022), Definition 5.4.8."""
+    return float(np.linalg.slogdet(np.eye(len(gram)) + gram / ridge)[1])
+
+
+def squared_widths(points: Floats, seen: Floats, ridge: float) -> Floats:
+    """‖x‖² in the norm of (Σ + λI)⁻¹ for each row x of `points`, where Σ sums x ⊗ x over the rows of `seen`."""
+    inverse_times = np.linalg.solve(seen.T @ seen + ridge * np.eye(points.shape[1]), points.T)
+    return np.asarray((points * inverse_times.T).sum(axis=1))
