@@ -1,13 +1,13 @@
 """Every claim that we ship, by id, in the order of its source."""
 
-from types import ModuleType
-
 from . import liu
-from .checking import Claim
-
-
-def claims_in(module: ModuleType) -> list[Claim]:
-    return list(dict.fromkeys(value for value in vars(module).values() if isinstance(value, Claim)))
-
+from .checking.claims import Claim, Verdict, claims_in
 
 LEDGER = {claim.id: claim for module in liu.MODULES for claim in claims_in(module)}
+
+
+def refuted_steps(claim: Claim) -> list[str]:
+    """The ids of the refuted claims that its proof uses, at any depth."""
+    used = [LEDGER[id] for id in claim.uses]
+    found = [[step.id] if step.expected == Verdict.REFUTED else refuted_steps(step) for step in used]
+    return list(dict.fromkeys(id for ids in found for id in ids))

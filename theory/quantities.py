@@ -28,6 +28,6 @@ def pseudo_dimension(gram: Floats, ridge: float) -> float:
 
 
 def squared_widths(points: Floats, seen: Floats, ridge: float) -> Floats:
-    """‖x‖² in the norm of (Σ + λI)⁻¹ for each row x of `points`, where Σ sums x ⊗ x over the rows of `seen`."""
+    """‖x‖² in the norm of (Σ + λI)⁻¹ for each row x of `points`, where Σ sums x ⊗ x over `seen`."""
     inverse_times = np.linalg.solve(seen.T @ seen + ridge * np.eye(points.shape[1]), points.T)
     return np.asarray((points * inverse_times.T).sum(axis=1))

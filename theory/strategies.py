@@ -26,7 +26,9 @@ def reals(low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[float]:
 @cache
 def magnitudes(low: float, high: float) -> st.SearchStrategy[float]:
     """Positive numbers, spread evenly over the powers of ten."""
-    return st.floats(math.log10(low), math.log10(high)).map(lambda x: min(max(float(f"{10**x:.3g}"), low), high))
+    return st.floats(math.log10(low), math.log10(high)).map(
+        lambda x: min(max(float(f"{10**x:.3g}"), low), high)
+    )
 
 
 @cache
@@ -83,7 +85,10 @@ def tabular_mdps(
 
     With `deterministic` there is only the first kind. Without `bernoulli`, a step always pays its mean.
     """
-    n_states, n_actions = draw(st.integers(min_states, max_states)), draw(st.integers(min_actions, max_actions))
+    n_states, n_actions = (
+        draw(st.integers(min_states, max_states)),
+        draw(st.integers(min_actions, max_actions)),
+    )
     gamma = draw(discounts() if gammas is None else gammas)
     branches = 0 if deterministic else min(draw(st.sampled_from([0, 1, max_states])), n_states - 1)
     coins = bernoulli and not deterministic and draw(st.integers(0, 3)) == 3
@@ -101,10 +106,18 @@ def tabular_mdps(
 
 @st.composite
 def point_sets(
-    draw: st.DrawFn, max_points: int = 6, max_dimension: int = 3, *, min_points: int = 1, min_dimension: int = 1
+    draw: st.DrawFn,
+    max_points: int = 6,
+    max_dimension: int = 3,
+    *,
+    min_points: int = 1,
+    min_dimension: int = 1,
 ) -> Floats:
     """Points of the unit ball, as rows."""
-    size, dimension = draw(st.integers(min_points, max_points)), draw(st.integers(min_dimension, max_dimension))
+    size, dimension = (
+        draw(st.integers(min_points, max_points)),
+        draw(st.integers(min_dimension, max_dimension)),
+    )
     points = draw(arrays(size, dimension, low=-1.0))
     return np.asarray(points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1))
 
@@ -124,23 +137,33 @@ def kernel_mdps(
     max_actions: int = 3,
     *,
     min_states: int = 1,
+    min_actions: int = 1,
     gammas: st.SearchStrategy[float] | None = None,
     deterministic: bool = False,
 ) -> KernelMDP:
-    """MDPs that meet Liu (2022), §5.2. A kernel of full rank makes any MDP exact; one of low rank seldom does.
+    """MDPs that meet Liu (2022), §5.2.
 
-    So the last kind is a linear MDP, whose rewards may then be moved a little.
+    A kernel of full rank makes any MDP exact, and one of low rank seldom does. So the last kind is a linear
+    MDP, whose rewards may then be moved a little.
     """
     mdp = draw(
         tabular_mdps(
-            max_states, max_actions, min_states=min_states, gammas=gammas, deterministic=deterministic, bernoulli=False
+            max_states,
+            max_actions,
+            min_states=min_states,
+            min_actions=min_actions,
+            gammas=gammas,
+            deterministic=deterministic,
+            bernoulli=False,
         )
     )
     pairs = mdp.rewards.size
     match draw(st.sampled_from(["blend", "gaussian", "any", "linear"])):
         case "blend":  # Of I with any other matrix, which keeps ρ small.
             share = draw(reals(0.0, 0.9))
-            gram = (1 - share) * np.eye(pairs) + share * _normalized(draw(gram_matrices(pairs, min_size=pairs)))
+            gram = (1 - share) * np.eye(pairs) + share * _normalized(
+                draw(gram_matrices(pairs, min_size=pairs))
+            )
         case "gaussian":
             gram = finite_gram(Gaussian(draw(magnitudes(0.1, 3))), mdp.n_states, mdp.n_actions).matrix
         case "any":
@@ -170,4 +193,4 @@ def _linear_mdps(draw: st.DrawFn, mdp: TabularMDP) -> KernelMDP:
 
 def _normalized(gram: Floats) -> Floats:
     """Raise the diagonal to ¼ where it is lower."""
-    return gram + np.diag(np.maximum(0.25 - np.diag(gram), 0))
+    return np.asarray(gram + np.diag(np.maximum(0.25 - np.diag(gram), 0)))

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from hypothesis import strategies as st
@@ -52,7 +53,7 @@ class Budget:
         return Budget(*(math.ceil(count * EFFORTS[effort]) for count in astuple(self)))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)  # Not frozen, so that a pytest mark can be put on it.
 class Claim:
     function: Statement
     id: str
@@ -70,6 +71,10 @@ class Claim:
 
     def __repr__(self) -> str:
         return f"<Claim {self.id}>"
+
+    @property
+    def __name__(self) -> str:
+        return self.id
 
     @property
     def statement(self) -> str:
@@ -105,7 +110,9 @@ class Claim:
 
 def _required(function: Callable[..., Any]) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
-    return [p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+    return [
+        p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+    ]
 
 
 @st.composite
@@ -144,7 +151,9 @@ def claim(
     always tried.
     """
     if not isinstance(id, str | None):
-        raise TypeError("@claim needs parentheses, as in @claim(over={'x': strategy}), and its id is a string")
+        raise TypeError(
+            "@claim needs parentheses, as in @claim(over={'x': strategy}), and its id is a string"
+        )
     verdict = Verdict(expected or ("proved" if proof else "survived"))
 
     def decorate(function: Statement) -> Claim:
@@ -154,3 +163,7 @@ def claim(
         )
 
     return decorate
+
+
+def claims_in(module: ModuleType) -> list[Claim]:
+    return list(dict.fromkeys(value for value in vars(module).values() if isinstance(value, Claim)))

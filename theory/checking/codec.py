@@ -38,7 +38,12 @@ def _parts(value: Any) -> dict[str, Any]:
     if kind is np.ndarray and value.dtype.kind in "biufc":
         return {"dtype": value.dtype.name, "shape": list(value.shape), "items": value.tolist()}
     if kind is sparse.csr_array:
-        return {"shape": list(value.shape), "data": value.data, "indices": value.indices, "rows": value.indptr}
+        return {
+            "shape": list(value.shape),
+            "data": value.data,
+            "indices": value.indices,
+            "rows": value.indptr,
+        }
     if kind is TabularMDP:
         return {
             "transitions": value.matrix if sparse.issparse(value.matrix) else value.transitions.tolist(),

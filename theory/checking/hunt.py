@@ -56,7 +56,9 @@ class Hunt:
         self.instances = self.trials = self.informative_generated = self.informative_stored = 0
         self.tightest: Case | None = None
         self.closest: Case | None = None  # Stands in where no comparison has a tightness.
-        self.worst: Case | None = None  # Among random instances, with trials that played no part in picking it.
+        self.worst: Case | None = (
+            None  # Among random instances, with trials that played no part in picking it.
+        )
         self.nan: Case | None = None
         self._runners: list[tuple[tuple[float, float], Case]] = []
         self._seen: set[int] = set()
@@ -141,7 +143,9 @@ class Hunt:
         if (tightness := case.sample.tightness) is not None:
             if self.tightest is None or tightness > (self.tightest.sample.tightness or 0):
                 self.tightest = case
-        elif case.sample.informative and (not self.closest or case.sample.scores > self.closest.sample.scores):
+        elif case.sample.informative and (
+            not self.closest or case.sample.scores > self.closest.sample.scores
+        ):
             self.closest = case
 
     # Trials
@@ -271,5 +275,5 @@ def _fingerprint(arguments: Arguments, otherwise: Any) -> int:
 
 
 def _global_randomness() -> Any:
-    numpy_state = np.random.get_bit_generator().state["state"]
-    return global_random.getstate(), [np.asarray(part).tolist() for part in numpy_state.values()]
+    numpy_state = np.random.get_state()  # noqa: NPY002
+    return global_random.getstate(), [np.asarray(part).tolist() for part in numpy_state]

@@ -41,9 +41,9 @@ class Obligation:
             if not all(_factored(divisor, case).is_nonzero for divisor in divisors):
                 return False
             gap = _factored(sides[1] - sides[0], case)
-            if not (gap.is_positive if self.relation == "<" else gap.is_nonnegative and self.relation == "≤"):
-                if self.relation == "<" or sympy.simplify(gap) != 0:
-                    return False
+            gap = sympy.simplify(gap) if self.relation == "=" else gap
+            if not {"=": gap.is_zero, "≤": gap.is_nonnegative, "<": gap.is_positive}[self.relation]:
+                return False
         return True
 
     def __str__(self) -> str:

@@ -65,7 +65,9 @@ class Result:
             "expected": str(self.claim.expected),
             "verdict": str(self.verdict),
             "as_expected": self.as_expected,
-            **{name: getattr(self, name) for name in (*counts, "tightness", "failure_limit", "error", "note")},
+            **{
+                name: getattr(self, name) for name in (*counts, "tightness", "failure_limit", "error", "note")
+            },
             "details": self.details(),
             "witness": witness,
             "witness_file": self.witness.path.as_posix() if self.witness and self.witness.path else None,

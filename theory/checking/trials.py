@@ -133,7 +133,9 @@ class Sample:
             return str(self.shown)
         if self.of_a_mean:
             return f"{self.shown}, over {self.trials:,} trials"
-        return f"{self.failures:,} of {self.trials:,} trials failed, where {self.allowed:.4g} may; {self.shown}"
+        return (
+            f"{self.failures:,} of {self.trials:,} trials failed, where {self.allowed:.4g} may; {self.shown}"
+        )
 
 
 def _state(rng: np.random.Generator | None) -> Any:

@@ -73,7 +73,7 @@ def load_witness(path: str | os.PathLike[str]) -> Witness:
 
 
 def claim_file(claim: Claim) -> str | None:
-    return claim.file and Path(os.path.relpath(claim.file)).as_posix()
+    return Path(os.path.relpath(claim.file)).as_posix() if claim.file else None
 
 
 def witness_path(folder: Path, claim: Claim, kind: Kind) -> Path:

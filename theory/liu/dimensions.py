@@ -42,7 +42,10 @@ def effective_dimension_grows(gram: Floats, ridge: float) -> Comparison:
 
 @claim("liu/eq-5.2", source="Liu (2022), (5.2)", over=GRAMS, budget=BUDGET)
 def width_is_a_ratio_of_determinants(gram: Floats, ridge: float) -> Comparison:
-    """1 + w_i(x_i)² = exp(d_pse(x_{1:i}) − d_pse(x_{1:i−1})). The middle line of our copy has K/λ for K/√λ."""
+    """1 + w_i(x_i)² = exp(d_pse(x_{1:i}) − d_pse(x_{1:i−1})).
+
+    The middle line of our copy has K/λ for K/√λ.
+    """
     features = Gram(gram).features
     squares = np.array([squared_widths(features, features[:i], ridge)[i] for i in range(len(gram))])
     growth = np.diff([pseudo_dimension(prefix, ridge) for prefix in prefixes(gram)])
@@ -56,7 +59,9 @@ def pseudo_dimension_is_within_a_log_of_effective(gram: Floats, ridge: float) ->
     return at_most(pseudo_dimension(gram, ridge), log_factor * effective_dimension(gram, ridge))
 
 
-@claim("liu/lem-5.4.12-i", source="Liu (2022), Lemma 5.4.12 (I)", over=GRAMS, budget=BUDGET, uses=["liu/eq-5.2"])
+@claim(
+    "liu/lem-5.4.12-i", source="Liu (2022), Lemma 5.4.12 (I)", over=GRAMS, budget=BUDGET, uses=["liu/eq-5.2"]
+)
 def pseudo_dimension_grows(gram: Floats, ridge: float) -> Comparison:
     """d_pse(x_{1:n}) ≥ d_pse(x_{1:n−1})."""
     pseudo = [pseudo_dimension(prefix, ridge) for prefix in prefixes(gram)]

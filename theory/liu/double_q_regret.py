@@ -59,7 +59,7 @@ def regret_within(
 def one_good_arm(actions: int, gamma: float, gap: float) -> dict[str, Any]:
     """The tightest kind of instance known, just past its horizon."""
     mdp = deterministic([[0] * actions], [[1 - gap] * (actions - 1) + [1]], gamma)
-    return {"mdp": mdp, "steps": REGRET.informative_from(**sizes(mdp))}
+    return {"mdp": mdp, "steps": math.ceil(1.25 * (REGRET.informative_from(**sizes(mdp)) or 0))}
 
 
 @claim(
@@ -71,10 +71,12 @@ def one_good_arm(actions: int, gamma: float, gap: float) -> dict[str, Any]:
     bound=REGRET,
     uses=["liu/lem-2.3.1"],
 )
-def double_q_regret(mdp: TabularMDP, steps: int, rng: np.random.Generator, agent: Agent = ALGORITHM_2) -> Comparison:
-    """With probability 1 − p, at every T, Algorithm 2 has Regret(T) ≤ 14√(SAT ln(π²SAT²/p))·H^1.5 + (2SA + 4)H.
+def double_q_regret(
+    mdp: TabularMDP, steps: int, rng: np.random.Generator, agent: Agent = ALGORITHM_2
+) -> Comparison:
+    """With probability 1 − p, at every T, Regret(T) ≤ 14√(SAT ln(π²SAT²/p))·H^1.5 + (2SA + 4)H.
 
-    The step size is α_t = (2 − γ)/(1 + t(1 − γ)), as in the proof.
+    Algorithm 2 runs with the step size of the proof, α_t = (2 − γ)/(1 + t(1 − γ)).
     """
     return regret_within(REGRET, agent, mdp, steps, rng).with_probability(1 - P)
 

@@ -27,7 +27,9 @@ Maker = Callable[..., Agent]
 BUDGET = Budget(instances=300, trials=600)
 RUNS: dict[str, Any] = {
     "world": kernel_mdps(),
-    "rho": lambda world: reals(1.0, 2.0).map(lambda slack: slack * world.rho),  # Any bound on the norms serves.
+    "rho": lambda world: reals(1.0, 2.0).map(
+        lambda slack: slack * world.rho
+    ),  # Any bound on the norms serves.
     "ridge": ridges(),
     "steps": magnitudes(1, 3000).map(round),
 }
@@ -80,7 +82,12 @@ class Setting:
 @claim(
     "liu/fact-5.3.1",
     source="Liu (2022), Fact 5.3.1",
-    over={"world": kernel_mdps(), "ridge": ridges(), "beta": magnitudes(1e-3, 10), "steps": st.integers(1, 60)},
+    over={
+        "world": kernel_mdps(),
+        "ridge": ridges(),
+        "beta": magnitudes(1e-3, 10),
+        "steps": st.integers(1, 60),
+    },
     budget=BUDGET,
 )
 def closed_forms(
@@ -101,8 +108,12 @@ def closed_forms(
     return all_of(
         equal(ridge * root @ root.mT, ridge * products, steps=after, label="λŴ"),
         equal(run.after["estimates"], estimates, scale=size, steps=after, label="Q̂"),
-        equal(run.after["q"], (estimates + beta * widths).clip(0, horizon), scale=size, steps=after, label="Q̃"),
-        equal(seen[np.arange(steps), run.actions], seen.max(axis=1), steps=run.steps, label="Q̃ of the action"),
+        equal(
+            run.after["q"], (estimates + beta * widths).clip(0, horizon), scale=size, steps=after, label="Q̃"
+        ),
+        equal(
+            seen[np.arange(steps), run.actions], seen.max(axis=1), steps=run.steps, label="Q̃ of the action"
+        ),
     )
 
 
@@ -112,14 +123,22 @@ def optimism(setting: Setting, rng: Generator, agent: Maker = KernelQ) -> Compar
         at_least(
             run.before["q"],
             optimal - setting.drift(run),
-            trivial=np.where(run.before["q"] < setting.horizon, 0, np.inf),  # The clip at H is optimistic for free.
+            trivial=np.where(
+                run.before["q"] < setting.horizon, 0, np.inf
+            ),  # The clip at H is optimistic for free.
             steps=run.steps,
         )
         for run, _ in setting.watch(rng, agent)
     ).with_probability(1 - P)
 
 
-@claim("liu/lem-5.4.22-lower", source="Liu (2022), Lemma 5.4.22", over=RUNS, budget=BUDGET, uses=["liu/fact-5.3.1"])
+@claim(
+    "liu/lem-5.4.22-lower",
+    source="Liu (2022), Lemma 5.4.22",
+    over=RUNS,
+    budget=BUDGET,
+    uses=["liu/fact-5.3.1"],
+)
 def optimistic(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Comparison:
@@ -145,7 +164,9 @@ def one_step_upper_bound(
     ).with_probability(1 - P)
 
 
-def unrolled(setting: Setting, rng: Generator, weigh: Callable[[Stretch, Floats], Floats]) -> Iterator[Comparison]:
+def unrolled(
+    setting: Setting, rng: Generator, weigh: Callable[[Stretch, Floats], Floats]
+) -> Iterator[Comparison]:
     """Q̃_t ≤ Q* + 2β·sums + 2εH²(1 − γ^t), where `weigh` carries the sums of the widths through a stretch."""
     optimal = solve(setting.world.mdp).q_values
     sums = np.zeros((1, *optimal.shape))

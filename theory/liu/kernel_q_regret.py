@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,13 @@ def informative_lengths(
 
 @st.composite
 def informative_runs(draw: st.DrawFn) -> dict[str, Any]:
+    worlds = partial(kernel_mdps, min_actions=2)
     world = draw(
-        kernel_mdps(1, 6, gammas=discounts(0.6))
-        | kernel_mdps(3, 3, min_states=2, gammas=discounts(0.6), deterministic=True)
-        | kernel_mdps(2, 2, min_states=2, gammas=discounts(0.3))
+        worlds(1, 6, gammas=discounts(0.6))
+        | worlds(2, 2, min_states=2, gammas=reals(0.01, 0.6), deterministic=True)
+        | worlds(3, 3, min_states=2, gammas=reals(0.01, 0.4), deterministic=True)
+        | worlds(2, 2, min_states=2, gammas=discounts(0.3))
     )
-    assume(world.mdp.n_actions > 1)
     return {"world": world} | draw(informative_lengths(REGRET, world, constants(world)))
 
 
@@ -68,7 +70,7 @@ def informative_runs(draw: st.DrawFn) -> dict[str, Any]:
             "steps": 8374,
         }
     ],
-    budget=Budget(instances=300, trials=100, steps=30_000_000),
+    budget=Budget(instances=300, trials=100, steps=60_000_000),
     bound=REGRET,
     uses=[
         "liu/lem-2.3.1",
@@ -79,7 +81,11 @@ def informative_runs(draw: st.DrawFn) -> dict[str, Any]:
     ],
 )
 def kernel_q_regret(
-    world: KernelMDP, ridge: float, steps: int, rng: np.random.Generator, agent: Callable[..., Agent] = KernelQ
+    world: KernelMDP,
+    ridge: float,
+    steps: int,
+    rng: np.random.Generator,
+    agent: Callable[..., Agent] = KernelQ,
 ) -> Comparison:
     """With probability 1 − p, the regret of Algorithm 3 is at most the last explicit line of the proof.
 

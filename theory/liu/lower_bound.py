@@ -50,4 +50,6 @@ def closed_form_values(gamma: float, epsilon: float, best: int) -> Comparison:
 
     Here D = (1 − γ)(1 − 2γ² + γ + γε), and 0 ≤ ε ≤ γ < 1.
     """
-    return equal(solve(two_state(gamma, epsilon, actions=3, best=best)).values, optimal_values(gamma, epsilon))
+    return equal(
+        solve(two_state(gamma, epsilon, actions=3, best=best)).values, optimal_values(gamma, epsilon)
+    )

@@ -51,8 +51,16 @@ RUNS: dict[str, Any] = {"mdp": tabular_mdps(), "script": scripts, "steps": st.in
 BUDGET = Budget(instances=300, trials=500)
 
 
-@claim("liu/lem-2.3.1", source="Liu (2022), Lemma 2.3.1", over=RUNS, budget=BUDGET, uses=["liu/lem-2.3.1-identity"])
-def sandwich(mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator) -> Iterator[Comparison]:
+@claim(
+    "liu/lem-2.3.1",
+    source="Liu (2022), Lemma 2.3.1",
+    over=RUNS,
+    budget=BUDGET,
+    uses=["liu/lem-2.3.1-identity"],
+)
+def sandwich(
+    mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator
+) -> Iterator[Comparison]:
     """(1 − γ)ΣΔ_t − H ≤ Regret(T) ≤ (1 − γ)ΣΔ_t + H."""
     run, horizon = play(mdp, script, steps, rng), 1 / (1 - mdp.gamma)
     for _, deltas in shortfalls(mdp, run):

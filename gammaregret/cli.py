@@ -1,0 +1,126 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    help="The theorems of discounted reinforcement learning, as tests that can fail.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+class Effort(StrEnum):
+    quick = "quick"
+    standard = "standard"
+    deep = "deep"
+
+
+Json = Annotated[
+    Path | None, Option("--json", metavar="F", help="Write JSON here, or to standard output for -.")
+]
+Workers = Annotated[int | None, Option(min=1, metavar="N", help="Processes. One for each core unless given.")]
+
+
+@app.command()
+def verify(
+    patterns: Annotated[
+        list[str] | None, Argument(help="Globs over ids, such as 'liu/lem-5.*', or Python files of claims.")
+    ] = None,
+    effort: Annotated[
+        Effort, Option(help="A tenth of the standard budgets, or ten times them.")
+    ] = Effort.standard,
+    seed: Annotated[int, Option(min=0, metavar="N")] = 0,
+    workers: Workers = None,
+    stored: Annotated[bool, Option(help="Try saved witnesses and stored examples before searching.")] = True,
+    json: Json = None,
+) -> None:
+    """Try to refute claims: the whole ledger, unless some are named."""
+    from . import report
+    from .verify import verify
+
+    _require_writable(json)
+    rows = verify(patterns or [], seed, effort.value, workers, stored)
+    report.print_verdicts(_console(json), rows)
+    _write_json(json, report.document(rows, seed, effort.value))
+    raise typer.Exit(0 if all(row["as_expected"] for row in rows) else UNEXPECTED)
+
+
+@app.command()
+def show(
+    id: Annotated[str | None, Argument(help="A claim of the ledger. Without it, all are listed.")] = None,
+    values: Annotated[list[str] | None, Argument(help="For its bound, as in S=10 A=4 gamma=0.9.")] = None,
+) -> None:
+    """Print a claim, what its proof uses, and where its bound becomes informative."""
+    from .show import show_claim, show_ledger
+
+    if id is None:
+        show_ledger(_console())
+    else:
+        show_claim(_console(), id, values or [])
+
+
+@app.command()
+def replay(
+    witness: Annotated[Path, Argument(help="A file under .gammaregret/witnesses.")],
+    claims: Annotated[
+        Path | None, Option(metavar="FILE", help="The claim's Python file, if it has moved.")
+    ] = None,
+) -> None:
+    """Run a claim again on the instance in a witness."""
+    from .report import print_details
+    from .verify import replay_file
+
+    row = replay_file(witness, claims)
+    print_details(_console(), row)
+    raise typer.Exit(0 if row["as_expected"] else UNEXPECTED)
+
+
+def _console(json: Path | None = None) -> Any:
+    from .report import terminal
+
+    return terminal(stderr=str(json) == "-")
+
+
+def _require_writable(*paths: Path | None) -> None:
+    """Before the work, so that none of it is lost."""
+    from .mdps._storage import require_writable
+
+    for path in paths:
+        if path is not None and str(path) != "-":
+            require_writable(path)
+
+
+def _write_json(path: Path | None, content: dict[str, Any]) -> None:
+    from .mdps._storage import strict_json, write_text
+
+    if str(path) == "-":
+        sys.stdout.write(strict_json(content))
+    elif path is not None:
+        write_text(path, strict_json(content))
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and give its exit status. Bad input gets one line."""
+    try:
+        return (
+            app((sys.argv[1:] if arguments is None else arguments) or ["--help"], standalone_mode=False) or 0
+        )
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except typer.TyperException as error:
+        cause = error.format_message()
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except ValueError as error:
+        cause = str(error)
+    print("gammaregret:", *cause.split(), file=sys.stderr)
+    return BAD_INPUT

@@ -1,0 +1,73 @@
+"""The verdict table and the witnesses, from results as JSON. pytest and the command line both end with it."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+Row = dict[str, Any]
+
+COLOURS = {"proved": "blue", "survived": "green", "refuted": "magenta", "vacuous": "yellow"}
+
+
+def document(rows: Sequence[Row], seed: int, effort: str) -> dict[str, Any]:
+    return {"format": 1, "seed": seed, "effort": effort, "claims": list(rows)}
+
+
+def plain_table(*headers: str, left: int = 1) -> Table:
+    """A table whose first `left` columns hold words, and the others numbers."""
+    columns = [Column(header, justify="left" if i < left else "right") for i, header in enumerate(headers)]
+    return Table(*columns, box=None, pad_edge=False)
+
+
+def terminal(**options: Any) -> Console:
+    """A console that reads no markup in users' text, and cuts no line short."""
+    return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, width=1000, **options)
+
+
+def print_verdicts(console: Console, rows: Sequence[Row]) -> None:
+    table = plain_table("claim", "verdict", "informative", "tightness", "trials", "failure rate", left=2)
+    for row in rows:
+        limit = "" if row["failure_limit"] is None else f"< {row['failure_limit']:.2g}"
+        trials = f"{row['trials']:,}" if row["trials"] else ""
+        table.add_row(row["id"], _verdict(row), informative(row), tightness(row), trials, limit)
+    console.print(table)
+    for row in rows:
+        if row["verdict"] == "refuted" or not row["as_expected"] or row["note"]:
+            console.print()
+            print_details(console, row)
+    console.print(f"\n{summary(rows)}")
+
+
+def print_details(console: Console, row: Row) -> None:
+    console.print(Text.assemble((row["id"], "bold"), ": ", _verdict(row)))
+    replay = [f"gammaregret replay {shlex.quote(row['witness_file'])}"] if row["witness_file"] else []
+    for line in row["details"] + replay:
+        console.print(f"  {line}")
+
+
+def informative(row: Row) -> str:
+    stored = f"{row['informative_stored']} stored + " if row["informative_stored"] else ""
+    return f"{stored}{row['informative_generated']:,} of {row['instances']:,}"
+
+
+def tightness(row: Row) -> str:
+    return "" if row["tightness"] is None else f"{row['tightness']:#.3g}"
+
+
+def summary(rows: Sequence[Row]) -> str:
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(r["verdict"] for r in rows).items())
+    surprises = [row["id"] for row in rows if not row["as_expected"]]
+    return f"{counts}. " + (f"Not as expected: {', '.join(surprises)}." if surprises else "All as expected.")
+
+
+def _verdict(row: Row) -> Text:
+    if row["error"]:
+        return Text("inconclusive (error)", "bold red")
+    if not row["as_expected"]:
+        return Text(f"{row['verdict']} (expected {row['expected']})", "bold red")
+    return Text(row["verdict"], COLOURS.get(row["verdict"], ""))

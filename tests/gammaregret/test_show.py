@@ -1,0 +1,41 @@
+import pytest
+
+from gammaregret.theory.ledger import LEDGER
+
+
+def test_the_ledger_is_listed_and_every_claim_can_be_shown(command):
+    listed = [line.split()[0] for line in command("show").out.splitlines()[1:]]
+    assert listed == list(LEDGER)
+    for id, claim in LEDGER.items():
+        status, out, _ = command("show", id)
+        assert status == 0
+        assert claim.source
+        assert claim.statement
+        assert claim.source in out
+        assert claim.statement in out
+
+
+def test_values_give_the_horizon_and_the_bound(command):
+    assert "T = 380,132,978" in command("show", "liu/thm-4.2.1", "S=10", "A=4", "gamma=0.9").out
+    assert "14,226.188: informative" in command("show", "liu/thm-4.2.1", "S=1", "A=2", "gamma=0", "T=2e4").out
+
+
+def test_a_theorem_that_leans_on_a_refuted_step_is_marked(command):
+    assert "leans on a refuted step: liu/lem-5.4.22-upper-as-used" in command("show", "liu/thm-5.4.17").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["liu/thm-4.2"], "did you mean"),
+        (["liu/thm-4.2.1", "S=2"], "needs a value for A, gamma"),
+        (["liu/thm-4.2.1", "S=2", "A=2", "gamma=1"], "gamma must be in [0, 1)"),
+        (["liu/thm-4.2.1", "S=2.5"], "S must be a whole number"),
+        (["liu/thm-4.2.1", "gama=0.5"], "did you mean 'gamma'"),
+        (["liu/thm-4.2.1", "gamma=nan"], "gamma must be"),
+        (["liu/thm-4.2.1", "0.5"], "name=value"),
+        (["liu/lem-5.4.3", "S=2"], "no bound that takes values"),
+    ],
+)
+def test_bad_input_gets_one_line(refused, arguments, cause):
+    assert cause in refused("show", *arguments)

@@ -1,0 +1,75 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+def test_a_misprint_passes_by_being_refuted_and_replays(command):
+    status, out, _ = command("verify", "liu/lem-5.4.22-upper-as-used", "--json", "out/run.json")
+    (row,) = json.loads(Path("out/run.json").read_text())["claims"]
+    assert (status, row["expected"], row["verdict"]) == (0, "refuted", "refuted")
+    assert f"gammaregret replay {row['witness_file']}" in out
+    status, out, _ = command("replay", row["witness_file"])
+    assert status == 0
+    assert "step 3, entry [0, 0]: 0.07631447368 > 0.07342105263" in out
+
+
+def test_a_users_file_runs_to_the_end_whatever_its_claims_do(command, lemmas):
+    Path("mine.py").write_text(lemmas)
+    status, out, err = command("verify", "mine.py", "--json", "-", "--workers", 1)
+    rows = json.loads(out)["claims"]
+    assert status == 1
+    assert [row["verdict"] for row in rows] == ["survived", "inconclusive", "refuted"]
+    assert "n = 3\n  ZeroDivisionError: division by zero (mine.py, line 13)" in err
+    assert [command("replay", row["witness_file"]).status for row in rows] == [0, 1, 1]
+
+
+def test_a_witness_finds_its_claim_from_another_folder(command, refused, lemmas, monkeypatch):
+    Path("mine.py").write_text(lemmas)
+    command("verify", "mine.py", "--workers", 1)
+    monkeypatch.chdir(".gammaregret/witnesses/mine/mine")
+    assert "7 > 6" in command("replay", "false.json").out
+    Path("../../../../mine.py").rename("moved.py")
+    assert "--claims" in refused("replay", "false.json")
+    assert "7 > 6" in command("replay", "false.json", "--claims", "moved.py").out
+
+
+def test_results_depend_on_neither_workers_nor_selection(command):
+    def rows(*arguments):
+        out = command("verify", *arguments, "--effort", "quick", "--seed", 4, "--json", "-").out
+        return {row["id"]: row for row in json.loads(out)["claims"]}
+
+    alone = rows("liu/lem-2.3.1", "--workers", 1)
+    together = rows("liu/lem-5.4.11", "liu/lem-2.3.1*", "--workers", 2)
+    assert len(together) >= 3
+    assert together["liu/lem-2.3.1"] == alone["liu/lem-2.3.1"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["verify", "liu/thm-4.21"], "did you mean 'liu/thm-4.2.1'"),
+        (["verify", "absent.py"], "no Python file"),
+        (["verify", "empty.py"], "defines no claim"),
+        (["verify", "broken.py"], "broken.py, line 2: NameError"),
+        (["verify", "--effort", "huge"], "--effort"),
+        (["verify", "--workers", "0"], "--workers"),
+        (["verify", "--json", "."], "is a folder"),
+        (["verify", "--json", "empty.py/x.json"], "not a folder"),
+        (["replay", "absent.json"], "absent.json: No such file"),
+        (["replay", "empty.py"], "not a witness"),
+        (["verfy"], "verfy"),
+    ],
+)
+def test_bad_input_gets_one_line(refused, arguments, cause):
+    Path("empty.py").write_text("")
+    Path("broken.py").write_text("x = 1\ny = z\n")
+    assert cause in refused(*arguments)
+
+
+def test_the_front_door_loads_nothing_heavy():
+    program = "import sys, gammaregret.cli, gammaregret.plugin; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert not loaded & {"numpy", "scipy", "numba", "sympy", "hypothesis", "matplotlib", "joblib"}
