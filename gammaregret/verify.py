@@ -26,7 +26,7 @@ def _check(name: Name, seed: int, effort: str, stored: bool) -> Row:
 
 
 def replay_file(path: Path, claims: Path | None) -> Row:
-    """One instance cannot prove a claim or make it vacuous: it is as expected if it refutes when it should."""
+    """One instance proves nothing, so it is as expected if it refutes the claim just when it should."""
     witness = load_witness(path)
     if claims is None and witness.file is not None:
         # The witness names its file from where the run was, which is usually a folder above it.

@@ -1,8 +1,12 @@
 """What the claims measure."""
 
 import numpy as np
+from scipy.linalg.lapack import dpstrf
 from scipy.signal import lfilter
+from scipy.special import gammaln
 
+from ..algorithms import Stretch
+from ..mdps import Solution, TabularMDP
 from ..mdps._inputs import Floats
 
 
@@ -15,6 +19,13 @@ def discounted_sums(terms: Floats, gamma: float, start: Floats | float = 0.0) ->
 def returns(rewards: Floats, gamma: float, tail: float) -> Floats:
     """G_t = Σ_k γ^k r_{t+k} for t = 1 … T, where G_{T+1} is `tail`."""
     return discounted_sums(rewards[::-1], gamma, tail)[::-1]
+
+
+def bad_luck(mdp: TabularMDP, optimal: Solution, run: Stretch) -> Floats:
+    """r̄_t − r_t + γ(PV*(s_t, a_t) − V*(s_{t+1})), whose mean is 0 whatever came before."""
+    return (
+        optimal.q_values[run.states, run.actions] - run.rewards - mdp.gamma * optimal.values[run.next_states]
+    )
 
 
 def effective_dimension(gram: Floats, ridge: float) -> float:
@@ -31,3 +42,15 @@ def squared_widths(points: Floats, seen: Floats, ridge: float) -> Floats:
     """‖x‖² in the norm of (Σ + λI)⁻¹ for each row x of `points`, where Σ sums x ⊗ x over `seen`."""
     inverse_times = np.linalg.solve(seen.T @ seen + ridge * np.eye(points.shape[1]), points.T)
     return np.asarray((points * inverse_times.T).sum(axis=1))
+
+
+def log_covering_at_least(gram: Floats, epsilon: float) -> float:
+    """A lower bound on ln N, for the ε-cover of the unit ball of an RKHS in the supremum norm.
+
+    On m points the ball's values fill an ellipsoid of volume V_m √det K, and each member of a cover takes
+    care of a cube of side 2ε. The points are picked from those of `gram`, by largest remaining variance.
+    """
+    factor, _, rank, _ = dpstrf(gram, tol=1e-10)
+    m = np.arange(1, rank + 1)
+    log_balls = m / 2 * np.log(np.pi) - gammaln(m / 2 + 1)
+    return float(np.max(log_balls + np.cumsum(np.log(factor.diagonal()[:rank] / (2 * epsilon))), initial=0))

@@ -32,6 +32,12 @@ def magnitudes(low: float, high: float) -> st.SearchStrategy[float]:
 
 
 @cache
+def lengths(most: int) -> st.SearchStrategy[int]:
+    """Whole numbers from 1, most of them far below `most`."""
+    return st.floats(0, math.log(most)).map(lambda x: min(round(math.exp(x)), most))
+
+
+@cache
 def arrays(*shape: int, low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[Floats]:
     entries: st.SearchStrategy[Any] = reals(low, high)
     for size in reversed(shape):

@@ -6,12 +6,12 @@ import sympy
 
 S, A, T, H, p = sympy.symbols("S A T H p", positive=True)
 gamma, epsilon, sigma = sympy.symbols("gamma epsilon sigma", nonnegative=True)
-rho, ridge, d, c, Lambda = sympy.symbols("rho ridge d c Lambda", positive=True)
+rho, ridge, d, c, Lambda, n, eta = sympy.symbols("rho ridge d c Lambda n eta", positive=True)
 
 P = 0.05  # The failure probability of the theorems' runs.
 DEFAULTS = {H: 1 / (1 - gamma), p: sympy.Rational(str(P))}
 
-COUNTS = {"S", "A", "T"}
+COUNTS = {"S", "A", "T", "n"}
 
 
 def checked(name: str, value: float, text: str) -> float:

@@ -1,6 +1,6 @@
 """A bound, written once as a sympy expression. Its numbers, its typesetting and its horizon follow."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -31,8 +31,7 @@ class Bound:
 
     def evaluate(self, expression: Any, **values: Any) -> Floats:
         """Any expression in the bound's symbols, for numbers or arrays."""
-        function = self._function(expression, tuple(values))
-        return np.asarray(function(*(np.asarray(value, dtype=np.float64) for value in values.values())))
+        return evaluate(expression, tuple(self.where.items()), **values)
 
     def informative_from(self, **values: float) -> int | None:
         return self.reaches(self.trivial, **values)
@@ -59,15 +58,21 @@ class Bound:
         parts = [self.expression, *self.where.values()]
         return sorted({symbol.name for part in parts for symbol in sympy.sympify(part).free_symbols})
 
-    @cache  # noqa: B019 (bounds are constants of their modules)
-    def _function(self, expression: Any, names: tuple[str, ...]) -> Callable[..., Any]:
-        definitions = {symbol: meaning for symbol, meaning in self.where.items() if symbol.name not in names}
-        expression = sympy.sympify(expression)
-        while expression.free_symbols & set(definitions):
-            expression = expression.subs(definitions)
-        symbols = {symbol.name: symbol for symbol in expression.free_symbols}
-        if missing := sorted(set(symbols) - set(names)):
-            raise ValueError(f"the bound needs a value for {', '.join(missing)}")
-        parameters = [symbols.get(name, sympy.Dummy()) for name in names]
-        function: Callable[..., Any] = sympy.lambdify(parameters, expression, "numpy", cse=True, dummify=True)
-        return function
+
+def evaluate(expression: Any, where: tuple[tuple[Any, Any], ...] = (), /, **values: Any) -> Floats:
+    """The value of a sympy expression, for numbers or arrays given by the names of its symbols."""
+    function = _function(expression, where, tuple(values))
+    return np.asarray(function(*(np.asarray(value, dtype=np.float64) for value in values.values())))
+
+
+@cache
+def _function(expression: Any, where: tuple[tuple[Any, Any], ...], names: tuple[str, ...]) -> Any:
+    definitions = {symbol: sympy.sympify(meaning) for symbol, meaning in where if symbol.name not in names}
+    expression = sympy.sympify(expression)
+    while expression.free_symbols & set(definitions):
+        expression = expression.xreplace(definitions)
+    symbols = {symbol.name: symbol for symbol in expression.free_symbols}
+    if missing := sorted(set(symbols) - set(names)):
+        raise ValueError(f"the bound needs a value for {', '.join(missing)}")
+    parameters = [symbols.get(name, sympy.Symbol(name)) for name in names]
+    return sympy.lambdify(parameters, expression, "numpy", cse=True, docstring_limit=0)

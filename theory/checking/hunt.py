@@ -22,7 +22,8 @@ from .drawing import Drawer
 from .search import Point, Search
 from .trials import Sample
 
-SCOUTING = 0.5  # The share of trials and steps that search may spend, once it has met a random instance.
+SCOUTING = 0.5  # The share of the trials that search may spend,
+STEPS_KEPT = 0.2  # and of the steps that it must leave, once it has met a random instance.
 RUNNERS = 64  # The most instances that get more trials than search gave them.
 FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
 AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
@@ -50,8 +51,8 @@ class Found(Exception):
 
 
 class Hunt:
-    def __init__(self, claim: Claim, seed: int, budget: Budget, progress: Callable[[float], None]):
-        self.claim, self.budget, self._progress = claim, budget, progress
+    def __init__(self, claim: Claim, seed: int, budget: Budget):
+        self.claim, self.budget = claim, budget
         self._random = Random(f"{seed} {claim.id}")
         self.instances = self.trials = self.informative_generated = self.informative_stored = 0
         self.tightest: Case | None = None
@@ -94,15 +95,12 @@ class Hunt:
     # Search
 
     def _spent(self) -> float:
-        share = SCOUTING if self._runners else 1
-        spent = max(
+        return max(
             self._searched / self.budget.instances,
             self._draws / (3 * self.budget.instances),
-            self.trials / (share * self.budget.trials),
-            (meter.steps - self._start) / (share * self.budget.steps),
+            self.trials / (SCOUTING * self.budget.trials),
+            (meter.steps - self._start) / ((1 - STEPS_KEPT * bool(self._runners)) * self.budget.steps),
         )
-        self._progress(min(spent, 1) * share)
-        return spent
 
     def _attempt(self, tape: Tape, seed: int | None) -> Point | None:
         self._draws += 1
@@ -179,7 +177,7 @@ class Hunt:
         ranked = [sorted(self._runners, key=lambda runner: -runner[0][score]) for score in (0, 1)]
         instances = dict.fromkeys(case.instance for pair in zip(*ranked, strict=True) for _, case in pair)
         cost = max((meter.steps - self._start) / max(self.trials, 1), 1)
-        left = int((1 - SCOUTING) * min(self.budget.trials, self.budget.steps / cost))
+        left = int(min((1 - SCOUTING) * self.budget.trials, STEPS_KEPT * self.budget.steps / cost))
         runners = list(instances)[: min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)]
         cases = [self._sample(instance, self._fresh_seed(), 0) for instance in runners]
         each_round = left / 2 / max(math.ceil(math.log2(len(cases) or 1)), 1)

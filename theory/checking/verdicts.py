@@ -3,7 +3,6 @@
 import contextlib
 import os
 import traceback
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -26,7 +25,6 @@ def check(
     *,
     stored: bool = True,
     witnesses: str | os.PathLike[str] | None = FOLDER,
-    progress: Callable[[float], None] = lambda share: None,
 ) -> Result:
     """Try to refute `claim`, and save the witness in the folder `witnesses`, unless that is None.
 
@@ -35,7 +33,7 @@ def check(
     """
     if not isinstance(claim, Claim):
         raise TypeError(f"check needs a function decorated with @claim(…), not {type(claim).__name__}")
-    hunt = Hunt(claim, whole("seed", seed, least=0), claim.budget.at(effort), progress)
+    hunt = Hunt(claim, whole("seed", seed, least=0), claim.budget.at(effort))
     folder = None if witnesses is None else Path(witnesses)
     with threadpool_limits(1):  # The number of BLAS threads changes the rounding.
         try:

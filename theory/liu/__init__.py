@@ -4,6 +4,30 @@ An id that ends in `-literal` is the statement as our machine-transcribed copy r
 form that we believe is meant.
 """
 
-from . import dimensions, double_q_regret, kernel_q_lemmas, kernel_q_regret, lower_bound, regret
+from . import (
+    covering,
+    dimensions,
+    double_q_lemmas,
+    double_q_regret,
+    exploration,
+    kernel_q_lemmas,
+    kernel_q_optimism,
+    kernel_q_regret,
+    lower_bound,
+    regret,
+    step_sizes,
+)
 
-MODULES = (regret, lower_bound, double_q_regret, dimensions, kernel_q_lemmas, kernel_q_regret)
+MODULES = (
+    regret,
+    lower_bound,
+    step_sizes,
+    double_q_lemmas,
+    double_q_regret,
+    exploration,
+    dimensions,
+    covering,
+    kernel_q_lemmas,
+    kernel_q_optimism,
+    kernel_q_regret,
+)

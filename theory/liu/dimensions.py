@@ -1,12 +1,17 @@
 """§5.4.1: the effective and the pseudo dimension of points x_1 … x_n with Gram matrix K."""
 
-import numpy as np
+from collections.abc import Iterable, Iterator
 
-from ...mdps import Gram
+import numpy as np
+from hypothesis import strategies as st
+
+from ...mdps import Gaussian, Gram
 from ...mdps._inputs import Floats
 from ..checking import Budget, Comparison, at_least, at_most, claim, equal
+from ..checking.bounds import evaluate
 from ..quantities import effective_dimension, pseudo_dimension, squared_widths
-from ..strategies import discounts, gram_matrices, point_sets, ridges
+from ..strategies import discounts, gram_matrices, lengths, magnitudes, point_sets, reals, ridges
+from .kernel_q_constants import GAUSSIAN_DIMENSION
 
 GRAMS = {"gram": gram_matrices(), "ridge": ridges()}
 FEATURES = {"features": point_sets(max_dimension=6), "ridge": ridges()}
@@ -85,3 +90,92 @@ def discounted_widths(gram: Floats, ridge: float, gamma: float) -> Comparison:
     weights = np.triu(gamma ** np.abs(order - order[:, None]))
     bound = pseudo_dimension(gram, ridge) / (ridge * np.log1p(1 / ridge) * (1 - gamma) ** 2)
     return at_most((weights * squares).sum(), bound, trivial=weights.sum() / ridge)
+
+
+@claim(
+    "liu/lem-5.4.11-literal",
+    source="Liu (2022), Lemma 5.4.11",
+    expected="refuted",
+    over=GRAMS | {"scale": magnitudes(1, 1000)},
+    examples=[{"gram": np.eye(1), "ridge": 1.0, "scale": 100.0}],
+    budget=BUDGET,
+)
+def within_a_log_for_any_kernel(
+    gram: Floats, ridge: float, scale: float
+) -> Comparison | Iterable[Comparison]:
+    """For any kernel, d_pse ≤ ln(e(n + λ)/λ) · d_eff."""
+    return pseudo_dimension_is_within_a_log_of_effective(scale * gram, ridge)
+
+
+@claim(
+    "liu/rem-5.4.2-5.4.10",
+    source="Liu (2022), Remarks 5.4.2, 5.4.9 and 5.4.10",
+    over=GRAMS | {"factor": magnitudes(1, 100), "order": lambda gram: st.permutations(range(len(gram)))},
+    budget=BUDGET,
+)
+def shape_of_the_dimensions(
+    gram: Floats, ridge: float, factor: float, order: list[int]
+) -> Iterator[Comparison]:
+    """Both dimensions are non-negative, non-increasing in λ and invariant to order, and d_eff ≤ n."""
+    for name, dimension in {"d_eff": effective_dimension, "d_pse": pseudo_dimension}.items():
+        value = dimension(gram, ridge)
+        yield at_least(value, 0, label=name)
+        yield at_most(dimension(gram, factor * ridge), value, label=f"{name} at a larger λ")
+        yield equal(dimension(gram[np.ix_(order, order)], ridge), value, label=f"{name} in another order")
+    yield at_most(effective_dimension(gram, ridge), len(gram), label="d_eff")
+
+
+@claim(
+    "liu/lem-5.4.6",
+    source="Liu (2022), Lemma 5.4.6",
+    over={"points": point_sets(max_points=10), "ridge": ridges()},
+    budget=BUDGET,
+    uses=["liu/lem-5.4.3"],
+)
+def linear_effective_dimension(points: Floats, ridge: float) -> Comparison:
+    """For the linear kernel on R^d, d_eff ≤ d."""
+    return at_most(effective_dimension(points @ points.T, ridge), points.shape[1], trivial=len(points))
+
+
+@claim(
+    "liu/lem-5.4.7",
+    source="Liu (2022), Lemma 5.4.7",
+    over={
+        "n": st.integers(1, 400),
+        "dimension": st.integers(1, 2),
+        "eta": magnitudes(1e-3, 3),
+        "ridge": lambda n: ridges(high=n),
+    },
+    budget=Budget(instances=150, trials=250),
+)
+def gaussian_effective_dimension(
+    n: int, dimension: int, eta: float, ridge: float, rng: np.random.Generator
+) -> Comparison:
+    """For the Gaussian kernel on the unit ball of R^d and λ ≤ n, d_eff ≤ 3(6 + 41η/d + 3 ln(n/λ)/d)^d."""
+    points = rng.uniform(-1.2, 1.2, (n, dimension))  # Some land on the sphere, where they add the most.
+    points /= np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1)
+    effective = effective_dimension(Gaussian(eta)(points, points), ridge)
+    return at_most(effective, evaluate(GAUSSIAN_DIMENSION, T=n, n=dimension, eta=eta, ridge=ridge), trivial=n)
+
+
+@claim(
+    "liu/lem-5.4.13",
+    source="Liu (2022), Lemma 5.4.13",
+    over=FEATURES | {"steps": lengths(300), "p": reals(0.01, 0.9)},
+    budget=Budget(instances=200, trials=4000),
+)
+def self_normalized_bound(
+    features: Floats, ridge: float, steps: int, p: float, rng: np.random.Generator
+) -> Comparison:
+    """With probability 1 − p, at all T, ‖Σ η_t K_{x_t}‖² under (Σ + λI)⁻¹ is at most 2R²(d_pse + ln(1/p)).
+
+    The noise is ±1, so R = 1. The points adapt to it: each is played until its noise is −1 twice in a row.
+    """
+    noise, times = rng.choice([-1.0, 1.0], steps), np.arange(1, steps + 1)
+    losses = np.append([False, False], noise < 0)
+    points = features[np.cumsum(losses[:-2] & losses[1:-1]) % len(features)]
+    sums = np.cumsum(noise[:, None] * points, axis=0)
+    scaled = np.eye(points.shape[1]) + np.cumsum(points[:, :, None] * points[:, None], axis=0) / ridge
+    squares = (sums * np.linalg.solve(scaled, sums[..., None])[..., 0]).sum(axis=1) / ridge
+    bound = 2 * (np.linalg.slogdet(scaled)[1] + np.log(1 / p))
+    return at_most(squares, bound, trivial=times, steps=times).with_probability(1 - p)

@@ -1,18 +1,31 @@
 """§5.4.3: the constants of Theorem 5.4.17 and of its proof."""
 
+from dataclasses import replace
 from typing import Any
 
-from sympy import E, log, sqrt
+from sympy import E, ceiling, log, sqrt
 
 from ...mdps import KernelMDP
 from ...mdps.rkhs import covering_radii
 from ..checking.bounds import Bound
-from ..symbols import DEFAULTS, H, Lambda, T, c, d, epsilon, gamma, p, rho, ridge, sigma
+from ..symbols import DEFAULTS, H, Lambda, T, c, d, epsilon, eta, gamma, n, p, rho, ridge, sigma
 
 PHI = H * (3 * rho * sqrt(ridge) + epsilon * sqrt(T * d))
 PSI = 2 * sigma * H * sqrt(d * Lambda + log(1 / p) + c)
 
-_FUNCTIONS, _OPERATORS = covering_radii(ridge, T, gamma)
+# What the lemmas give for points in the unit ball of R^n. N is an ε-covering number.
+LINEAR_FUNCTIONS = n * log(1 + 2 / epsilon)  # ln N, Lemma 5.4.14
+LINEAR_OPERATORS = n**2 * log(1 + 2 / epsilon)
+GAUSSIAN_FUNCTIONS = ceiling(2 * (log(2 / epsilon) + E**2 * eta)) ** n * log(1 + 4 / epsilon)  # Lemma 5.4.15
+GAUSSIAN_OPERATORS = ceiling(2 * (log(sqrt(8) / epsilon) + E**2 * eta)) ** (2 * n) * log(1 + 4 / epsilon)
+GAUSSIAN_DIMENSION = 3 * (6 + 41 * eta / n + 3 * log(T / ridge) / n) ** n  # d_eff of T points, Lemma 5.4.7
+
+
+def entropy(functions: Any, operators: Any) -> Any:
+    """c_λ of (5.3)."""
+    radii = covering_radii(ridge, T, gamma)
+    return functions.subs(epsilon, radii[0]) + operators.subs(epsilon, radii[1])
+
 
 # The theorem is stated with O(·), which no run can contradict. This is the last explicit line of its proof.
 REGRET = Bound(
@@ -26,11 +39,14 @@ REGRET = Bound(
     where=DEFAULTS
     | {
         Lambda: log(E * (T + ridge) / ridge),
-        c: d * log(1 + 2 / _FUNCTIONS) + d**2 * log(1 + 2 / _OPERATORS),  # Lemma 5.4.14
+        c: entropy(LINEAR_FUNCTIONS, LINEAR_OPERATORS).subs(n, d),
         ridge: 1 / T,
         epsilon: 0,
         sigma: 0,
     },
+)
+GAUSSIAN = replace(
+    REGRET, where={**REGRET.where, d: GAUSSIAN_DIMENSION, c: entropy(GAUSSIAN_FUNCTIONS, GAUSSIAN_OPERATORS)}
 )
 
 
@@ -44,11 +60,9 @@ def constants(world: KernelMDP) -> dict[str, Any]:
     }
 
 
-def confidence(**values: float) -> float:
-    """Φ + Ψ_p."""
-    return float(REGRET.evaluate(PHI + PSI, **values))
+def beta(bound: Bound, factor: int, **values: float) -> float:
+    """min(Φ + Ψ_p, factor · H√(T + λ)). The source's factor is 2, and Lemma 5.4.22 needs 3."""
+    return float(min(bound.evaluate(CONFIDENCE, **values), factor * bound.evaluate(_CAP, **values)))
 
 
-def cap(factor: int, **values: float) -> float:
-    """The most that β may be. The source's factor is 2, and Lemma 5.4.22 needs 3."""
-    return float(factor * REGRET.evaluate(H * sqrt(T + ridge), **values))
+CONFIDENCE, _CAP = PHI + PSI, H * sqrt(T + ridge)

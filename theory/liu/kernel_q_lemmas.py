@@ -1,93 +1,25 @@
-"""§5.3 and §5.4.3: what Algorithm 3 maintains, and its optimism, at every step, state and action.
+"""Fact 5.3.1 and Lemmas 5.4.18 to 5.4.21: what Algorithm 3 maintains, at every step of a run."""
 
-w_t(z) is ‖K_z‖ in the norm of Ŵ_t. Arrays are indexed [step, state, action].
-"""
-
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
-from hypothesis import assume
 from hypothesis import strategies as st
 
-from ...algorithms import Agent, KernelQ, Stretch, watch
-from ...mdps import Gram, KernelMDP, solve
-from ...mdps._inputs import Floats
+from ...algorithms import KernelQ, watch
+from ...mdps import Gram, KernelMDP
+from ...mdps._inputs import Floats, Ints
 from ...mdps.families import deterministic
-from ..checking import Budget, Comparison, all_of, at_least, at_most, claim, equal
-from ..quantities import discounted_sums
-from ..strategies import kernel_mdps, magnitudes, reals, ridges
-from ..symbols import P
-from .kernel_q_constants import cap, confidence, constants
+from ..checking import Comparison, all_of, at_least, at_most, claim, equal
+from ..strategies import kernel_mdps, lengths, magnitudes, ridges
+from .kernel_q_setting import BUDGET, Generator, Maker
 
-Generator = np.random.Generator
-Maker = Callable[..., Agent]
-
-BUDGET = Budget(instances=300, trials=600)
-RUNS: dict[str, Any] = {
-    "world": kernel_mdps(),
-    "rho": lambda world: reals(1.0, 2.0).map(
-        lambda slack: slack * world.rho
-    ),  # Any bound on the norms serves.
-    "ridge": ridges(),
-    "steps": magnitudes(1, 3000).map(round),
-}
-
-
-@dataclass(frozen=True)
-class Setting:
-    """A run with β = min(Φ + Ψ_p, factor · H√(T + λ))."""
-
-    world: KernelMDP
-    rho: float
-    ridge: float
-    steps: int
-    factor: int = 3
-
-    def __post_init__(self) -> None:
-        assume(self.rho >= self.world.rho)
-
-    @property
-    def horizon(self) -> float:
-        return 1 / (1 - self.world.mdp.gamma)
-
-    @property
-    def values(self) -> dict[str, float]:
-        return constants(self.world) | {"rho": self.rho, "ridge": self.ridge, "T": self.steps}
-
-    @property
-    def beta(self) -> float:
-        return min(confidence(**self.values), cap(self.factor, **self.values))
-
-    def watch(self, rng: Generator, agent: Maker = KernelQ) -> Iterator[tuple[Stretch, Floats]]:
-        """Each stretch, with Ṽ_{t−1} at its steps. Ṽ_0 is 0."""
-        last = np.zeros(self.world.mdp.n_states)
-        for run in watch(agent(self.world.gram, self.ridge, self.beta), self.world.mdp, self.steps, rng):
-            values = np.vstack([last, run.before["q"].max(axis=2)])
-            last = values[-1]
-            yield run, values[:-1]
-
-    def backup(self, values: Floats) -> Floats:
-        """r + γPV for each row V."""
-        mdp = self.world.mdp
-        return np.asarray(mdp.rewards + mdp.gamma * np.tensordot(values, mdp.transitions, (1, 2)))
-
-    def drift(self, run: Stretch) -> Floats:
-        """2εH²(1 − γ^t), the error of the model summed over t backups."""
-        decay = self.world.mdp.gamma ** run.steps[:, None, None]
-        return 2 * self.world.epsilon * self.horizon**2 * (1 - decay)
+RUNS = {"world": kernel_mdps(), "ridge": ridges(), "beta": magnitudes(1e-3, 10), "steps": lengths(2000)}
 
 
 @claim(
     "liu/fact-5.3.1",
     source="Liu (2022), Fact 5.3.1",
-    over={
-        "world": kernel_mdps(),
-        "ridge": ridges(),
-        "beta": magnitudes(1e-3, 10),
-        "steps": st.integers(1, 60),
-    },
+    over=RUNS | {"steps": st.integers(1, 60)},
     budget=BUDGET,
 )
 def closed_forms(
@@ -117,87 +49,85 @@ def closed_forms(
     )
 
 
-def optimism(setting: Setting, rng: Generator, agent: Maker = KernelQ) -> Comparison:
-    optimal = solve(setting.world.mdp).q_values
-    return all_of(
-        at_least(
-            run.before["q"],
-            optimal - setting.drift(run),
-            trivial=np.where(
-                run.before["q"] < setting.horizon, 0, np.inf
-            ),  # The clip at H is optimistic for free.
-            steps=run.steps,
-        )
-        for run, _ in setting.watch(rng, agent)
-    ).with_probability(1 - P)
+def spectra(
+    world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator
+) -> Iterator[tuple[Ints, Floats]]:
+    """The eigenvalues of each Ŵ_t, as [step, dimension]."""
+    features, counts = world.gram.features, np.zeros((1, world.mdp.rewards.size))
+    for run in watch(KernelQ(world.gram, ridge, beta), world.mdp, steps, rng, tables=False):
+        visits = np.eye(len(features))[run.states * world.mdp.n_actions + run.actions]
+        counts = np.cumsum(np.vstack([counts[-1:], visits]), axis=0)
+        singular = np.linalg.svd(np.sqrt(counts[:-1, :, None]) * features, compute_uv=False)
+        yield run.steps, 1 / (singular**2 + ridge)
 
 
-@claim(
-    "liu/lem-5.4.22-lower",
-    source="Liu (2022), Lemma 5.4.22",
-    over=RUNS,
-    budget=BUDGET,
-    uses=["liu/fact-5.3.1"],
-)
-def optimistic(
-    world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
-) -> Comparison:
-    """With probability 1 − p and β = min(Φ + Ψ_p, 3H√(T + λ)), always Q̃_t ≥ Q* − 2εH²(1 − γ^t)."""
-    return optimism(Setting(world, rho, ridge, steps), rng, agent)
+SHORT_RUNS = RUNS | {"steps": lengths(300)}
 
 
-@claim("liu/lem-5.4.22-upper", source="Liu (2022), (5.4)", over=RUNS, budget=BUDGET, uses=["liu/fact-5.3.1"])
-def one_step_upper_bound(
-    world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
-) -> Comparison:
-    """With probability 1 − p, always Q̃_t ≤ r + γPṼ_{t−1} + 2βw_t + 2εH."""
-    setting = Setting(world, rho, ridge, steps)
-    beta, horizon = setting.beta, setting.horizon
-    return all_of(
-        at_most(
-            run.before["q"],
-            setting.backup(previous) + 2 * beta * run.before["widths"] + 2 * world.epsilon * horizon,
-            trivial=horizon,
-            steps=run.steps,
-        )
-        for run, previous in setting.watch(rng, agent)
-    ).with_probability(1 - P)
-
-
-def unrolled(
-    setting: Setting, rng: Generator, weigh: Callable[[Stretch, Floats], Floats]
+@claim("liu/lem-5.4.18", source="Liu (2022), Lemma 5.4.18", over=SHORT_RUNS, budget=BUDGET)
+def norms_are_equivalent(
+    world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator
 ) -> Iterator[Comparison]:
-    """Q̃_t ≤ Q* + 2β·sums + 2εH²(1 − γ^t), where `weigh` carries the sums of the widths through a stretch."""
-    optimal = solve(setting.world.mdp).q_values
-    sums = np.zeros((1, *optimal.shape))
-    for run, _ in setting.watch(rng):
-        sums = weigh(run, sums[-1])
-        bound = optimal + 2 * setting.beta * sums + setting.drift(run)
-        yield at_most(run.before["q"], bound, trivial=setting.horizon, steps=run.steps)
+    """For every f, ‖f‖/√(λ + T) ≤ ‖f‖ under Ŵ_t ≤ ‖f‖/√λ. The eigenvectors of Ŵ_t are the worst f."""
+    for times, eigenvalues in spectra(world, ridge, beta, steps, rng):
+        norms = np.sqrt(eigenvalues)
+        yield all_of(
+            at_least(norms, 1 / np.sqrt(ridge + steps), trivial=0, steps=times, label="lower side"),
+            at_most(norms, 1 / np.sqrt(ridge), steps=times, label="upper side"),
+        )
 
 
 @claim(
-    "liu/lem-5.4.22-upper-as-used",
-    source="Liu (2022), Lemma 5.4.22 in the proof of Theorem 5.4.17",
+    "liu/cor-5.4.19", source="Liu (2022), Corollary 5.4.19", over=RUNS, budget=BUDGET, uses=["liu/lem-5.4.18"]
+)
+def widths_stay_positive(
+    world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator, agent: Maker = KernelQ
+) -> Iterator[Comparison]:
+    """Always w_t(z) ≥ 1/(2√(T + λ))."""
+    for run in watch(agent(world.gram, ridge, beta), world.mdp, steps, rng):
+        yield at_least(run.before["widths"], 0.5 / np.sqrt(steps + ridge), trivial=0, steps=run.steps)
+
+
+@claim("liu/lem-5.4.20", source="Liu (2022), Lemma 5.4.20", over=SHORT_RUNS, budget=BUDGET)
+def operator_norm(
+    world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator
+) -> Iterator[Comparison]:
+    """‖Ŵ_t − I/λ‖_HS ≤ √(t − 1)/λ."""
+    for times, eigenvalues in spectra(world, ridge, beta, steps, rng):
+        norms = np.linalg.norm(eigenvalues - 1 / ridge, axis=1)
+        yield at_most(norms, np.sqrt(times - 1) / ridge, trivial=np.sqrt(world.d_lambda) / ridge, steps=times)
+
+
+@claim(
+    "liu/lem-5.4.20-literal",
+    source="Liu (2022), Lemma 5.4.20",
     expected="refuted",
-    over=RUNS,
+    over=SHORT_RUNS,
     examples=[
         {
-            "world": KernelMDP(deterministic([[1], [0]], [[0], [0]], gamma=1 / 20), Gram(np.eye(2))),
-            "rho": 1.5,
-            "ridge": 1 / 39999,
-            "steps": 3,
+            "world": KernelMDP(deterministic([[0, 0]], [[0, 0]], gamma=0), Gram(np.eye(2))),
+            "ridge": 1.0,
+            "beta": 1.0,
+            "steps": 1,
         }
     ],
     budget=BUDGET,
 )
-def upper_bound_as_used(world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator) -> Comparison:
-    """With probability 1 − p, always Q̃_t(z) ≤ Q*(z) + 2β Σ_{τ≤t} γ^(t−τ) w_τ(z) + 2εH²(1 − γ^t).
+def operator_norm_as_it_reads(
+    world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator
+) -> Iterator[Comparison]:
+    """‖Ŵ_t‖_HS ≤ √T/λ. The proof leaves out the eigenvalues 1/λ of directions that no data have reached."""
+    for times, eigenvalues in spectra(world, ridge, beta, steps, rng):
+        norms = np.linalg.norm(eigenvalues, axis=1)
+        yield at_most(norms, np.sqrt(steps) / ridge, trivial=np.sqrt(world.d_lambda) / ridge, steps=times)
 
-    The induction needs the widths at the successors of z, and takes those at z.
-    """
 
-    def weigh(run: Stretch, start: Floats) -> Floats:
-        return discounted_sums(run.before["widths"], world.mdp.gamma, start)
-
-    return all_of(unrolled(Setting(world, rho, ridge, steps), rng, weigh)).with_probability(1 - P)
+@claim("liu/lem-5.4.21", source="Liu (2022), Lemma 5.4.21", over=RUNS, budget=BUDGET, uses=["liu/lem-5.4.18"])
+def estimate_norm(
+    world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator, agent: Maker = KernelQ
+) -> Iterator[Comparison]:
+    """‖Q̂_t‖ ≤ TH/λ, in the norm of the RKHS."""
+    features, bound = world.gram.features, steps / (ridge * (1 - world.mdp.gamma))
+    for run in watch(agent(world.gram, ridge, beta), world.mdp, steps, rng):
+        weights = run.before["estimates"].reshape(-1, len(features)) @ features / (features**2).sum(axis=0)
+        yield at_most(np.linalg.norm(weights, axis=1), bound, steps=run.steps)

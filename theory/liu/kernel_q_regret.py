@@ -10,13 +10,14 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from ...algorithms import Agent, KernelQ, rollout
-from ...mdps import Gram, KernelMDP
+from ...mdps import Gaussian, Gram, KernelMDP, TabularMDP
+from ...mdps._inputs import Floats
 from ...mdps.families import deterministic
 from ..checking import Budget, Comparison, at_most, claim
 from ..checking.bounds import Bound
-from ..strategies import discounts, kernel_mdps, reals, ridges
-from ..symbols import P
-from .kernel_q_constants import REGRET, cap, confidence, constants
+from ..strategies import discounts, kernel_mdps, lengths, magnitudes, point_sets, reals, ridges, tabular_mdps
+from ..symbols import Lambda, P
+from .kernel_q_constants import GAUSSIAN, REGRET, beta, constants
 
 MOST_WORK = 30_000_000  # Steps times pairs² of one run, which keeps it under a second.
 
@@ -29,8 +30,8 @@ def regret_within(
     agent: Callable[..., Agent] = KernelQ,
 ) -> Comparison:
     """Run with the β that the theorem states. It depends on T, so only the last step is compared."""
-    beta = min(cap(2, **values), confidence(**values, p=P / 2))
-    run = rollout(agent(world.gram, values["ridge"], beta), world.mdp, int(values["T"]), rng)
+    weight = beta(bound, 2, **values, p=P / 2)
+    run = rollout(agent(world.gram, values["ridge"], weight), world.mdp, int(values["T"]), rng)
     return at_most(run.regret, bound(**values), trivial=values["T"]).with_probability(1 - P)
 
 
@@ -92,3 +93,85 @@ def kernel_q_regret(
     That proof leans on a refuted step, so the bound is open. No violation is known.
     """
     return regret_within(REGRET, constants(world) | {"ridge": ridge, "T": steps}, world, rng, agent)
+
+
+@st.composite
+def linear_runs(draw: st.DrawFn) -> dict[str, Any]:
+    mdp = draw(tabular_mdps(2, 2, min_actions=2, gammas=discounts(0.5), bernoulli=False))
+    pairs = mdp.rewards.size
+    features = draw(point_sets(pairs, pairs + 2, min_points=pairs, min_dimension=pairs))
+    assume(np.linalg.norm(features, axis=1).min() >= 0.5)
+    world, values = linear_setting(mdp, features)
+    return {"mdp": mdp, "features": features} | draw(informative_lengths(REGRET, world, values))
+
+
+def linear_setting(mdp: TabularMDP, features: Floats) -> tuple[KernelMDP, dict[str, float]]:
+    world = KernelMDP(mdp, Gram(features @ features.T))
+    return world, constants(world) | {"d": features.shape[1]}
+
+
+@claim(
+    "liu/cor-5.4.25",
+    source="Liu (2022), Corollary 5.4.25",
+    over=linear_runs(),
+    budget=Budget(instances=150, trials=50, steps=30_000_000),
+    bound=REGRET,
+    uses=["liu/thm-5.4.17", "liu/lem-5.4.6", "liu/lem-5.4.14"],
+)
+def linear_regret(
+    mdp: TabularMDP, features: Floats, ridge: float, steps: int, rng: np.random.Generator
+) -> Comparison:
+    """For the linear kernel on features in the unit ball of R^d, Theorem 5.4.17's bound holds.
+
+    d_λ is d, and c_λ comes from Lemma 5.4.14.
+    """
+    world, values = linear_setting(mdp, features)
+    return regret_within(REGRET, values | {"ridge": ridge, "T": steps}, world, rng)
+
+
+@st.composite
+def gaussian_runs(draw: st.DrawFn) -> dict[str, Any]:
+    """Only a deterministic MDP, with features in R¹ or R², has a horizon within reach."""
+    mdp = draw(tabular_mdps(2, 2, min_actions=2, gammas=discounts(0.3), deterministic=True))
+    features, eta = (
+        draw(point_sets(mdp.rewards.size, 2, min_points=mdp.rewards.size)),
+        draw(magnitudes(0.1, 10)),
+    )
+    world, values = gaussian_setting(mdp, features, eta)
+    return {"mdp": mdp, "features": features, "eta": eta} | draw(informative_lengths(GAUSSIAN, world, values))
+
+
+def gaussian_setting(mdp: TabularMDP, features: Floats, eta: float) -> tuple[KernelMDP, dict[str, float]]:
+    world = KernelMDP(mdp, Gram(Gaussian(eta)(features, features)))
+    values = {name: value for name, value in constants(world).items() if name != "d"}
+    return world, values | {"n": features.shape[1], "eta": eta}
+
+
+@claim(
+    "liu/cor-5.4.27",
+    source="Liu (2022), Corollary 5.4.27",
+    over=gaussian_runs(),
+    budget=Budget(instances=150, steps=30_000_000),
+    bound=GAUSSIAN,
+    uses=["liu/thm-5.4.17", "liu/lem-5.4.7", "liu/lem-5.4.15", "liu/lem-5.4.16"],
+)
+def gaussian_regret(
+    mdp: TabularMDP, features: Floats, eta: float, ridge: float, steps: int, rng: np.random.Generator
+) -> Comparison:
+    """For the Gaussian kernel on features in the unit ball of R^n, Theorem 5.4.17's bound holds.
+
+    d_λ comes from Lemma 5.4.7, and c_λ from Lemmas 5.4.15 and 5.4.16.
+    """
+    world, values = gaussian_setting(mdp, features, eta)
+    return regret_within(GAUSSIAN, values | {"ridge": ridge, "T": steps}, world, rng)
+
+
+@claim(
+    "liu/rem-5.4.26-5.4.28",
+    source="Liu (2022), Remarks 5.4.26 and 5.4.28",
+    over={"steps": lengths(10**15)},
+    budget=Budget(instances=300),
+)
+def logarithms_cancel(steps: int) -> Comparison:
+    """At λ = 1/T, Λ/ln(1 + 1/λ) ≤ 2.45, so the bound loses its logarithm."""
+    return at_most(REGRET.evaluate(Lambda, T=steps) / math.log1p(steps), 2.45)

@@ -14,7 +14,7 @@ from ...algorithms import Stretch, watch
 from ...mdps import TabularMDP, solve
 from ...mdps._inputs import Floats
 from ..checking import Budget, Comparison, at_least, at_most, claim, equal
-from ..quantities import returns
+from ..quantities import bad_luck, returns
 from ..strategies import tabular_mdps
 
 
@@ -78,3 +78,40 @@ def sandwich_identity(
     for tail, deltas in shortfalls(mdp, run):
         first = returns(run.rewards, gamma, tail)[0]
         yield equal(run.regret[-1] - (1 - gamma) * deltas.sum(), gamma * (tail - first))
+
+
+@claim(
+    "liu/lem-2.3.1-sharp",
+    source="Liu (2022), Lemma 2.3.1, sharpened",
+    over=RUNS,
+    budget=BUDGET,
+    uses=["liu/lem-2.3.1-identity"],
+)
+def sharp_sandwich(
+    mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator
+) -> Iterator[Comparison]:
+    """|Regret(T) − (1 − γ)ΣΔ_t| ≤ γ(1 − γ^T)H, and a run that earns nothing until T attains it."""
+    gamma = mdp.gamma
+    sharp = gamma * (1 - gamma**steps) / (1 - gamma)
+
+    def slack(mdp: TabularMDP) -> float:
+        run = play(mdp, script, steps, rng)
+        return float(
+            max(abs(run.regret[-1] - (1 - gamma) * deltas.sum()) for _, deltas in shortfalls(mdp, run))
+        )
+
+    yield at_most(slack(mdp), sharp, trivial=steps)
+    barren = TabularMDP(mdp.transitions, 0 * mdp.rewards, gamma)
+    yield equal(slack(barren), sharp, trivial=0, label="with no rewards")
+
+
+@claim("liu/regret-gaps", source="Liu (2022), §2.2, by the Bellman equation", over=RUNS, budget=BUDGET)
+def regret_by_gaps(mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator) -> Comparison:
+    """Regret(T) = Σ gap_t + γ(V*(s_{T+1}) − V*(s_1)) + Σ [r̄_t − r_t + γ(PV*(s_t, a_t) − V*(s_{t+1}))].
+
+    Here gap_t = V*(s_t) − Q*(s_t, a_t).
+    """
+    run, optimal = play(mdp, script, steps, rng), solve(mdp)
+    gaps = optimal.values[run.states] - optimal.q_values[run.states, run.actions]
+    drift = mdp.gamma * (optimal.values[run.next_states] - optimal.values[0])
+    return equal(run.regret, gaps.cumsum() + drift + bad_luck(mdp, optimal, run).cumsum(), steps=run.steps)
