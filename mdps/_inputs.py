@@ -58,6 +58,18 @@ def non_negative(name: str, value: float) -> float:
     return float(value)
 
 
+def within(name: str, value: float, low: float, high: float) -> float:
+    if not (isinstance(value, Real) and low <= value <= high):
+        raise ValueError(f"{name} must be in [{spell(low)}, {spell(high)}], not {value!r}")
+    return float(value)
+
+
+def rate(name: str, value: float) -> float:
+    if not (isinstance(value, Real) and 0 < value <= 1):
+        raise ValueError(f"{name} must be in (0, 1], not {value!r}")
+    return float(value)
+
+
 def whole(name: str, value: Any, least: int = 1) -> int:
     if not (isinstance(value, Integral) and int(value) >= least):
         raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")

@@ -1,12 +1,16 @@
-"""Named MDPs."""
+"""Named MDPs. Each family takes `gamma` and numbers that have defaults, and pays rewards in [0, 1]."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
-from ._inputs import discount, finite_array, refuse_entries, whole
+from ._inputs import Floats, Ints, discount, finite_array, non_negative, refuse_entries, whole, within
 from .tabular import TabularMDP
+
+LEFT, RIGHT = 0, 1  # The actions where the states lie in a row.
 
 
 def deterministic(successors: ArrayLike, rewards: ArrayLike, gamma: float) -> TabularMDP:
@@ -19,9 +23,61 @@ def deterministic(successors: ArrayLike, rewards: ArrayLike, gamma: float) -> Ta
     return TabularMDP(table[..., None] == states, rewards, gamma)
 
 
-def two_state(gamma: float, epsilon: float, actions: int = 2, best: int = 0) -> TabularMDP:
+def garnet(gamma: float, states: int = 10, actions: int = 4, branching: int = 2, seed: int = 0) -> TabularMDP:
+    """Each pair leads to `branching` states. They, their probabilities and the reward are drawn uniformly."""
+    shape = whole("states", states), whole("actions", actions)
+    if whole("branching", branching) > states:
+        raise ValueError(f"branching must be at most the {states} states, not {branching}")
+    rng = np.random.default_rng(whole("seed", seed, least=0))
+    successors = np.empty((*shape, branching), np.int64)
+    for taken, top in enumerate(range(states - branching, states)):  # Floyd's sampling without replacement
+        drawn = rng.integers(top + 1, size=shape)
+        successors[..., taken] = np.where((successors[..., :taken] == drawn[..., None]).any(-1), top, drawn)
+    return _sparse(successors, rng.dirichlet(np.ones(branching), shape), rng.random(shape), gamma)
+
+
+def chain(gamma: float, states: int = 6) -> TabularMDP:
+    """A row of states. Going left pays ¼ at the left end, and going right pays 1 at the right end."""
+    rewards = np.zeros((whole("states", states, least=2), 2))
+    rewards[0, LEFT], rewards[-1, RIGHT] = 0.25, 1
+    return _row(rewards, gamma)
+
+
+def riverswim(gamma: float, states: int = 6) -> TabularMDP:
+    """A chain with a current. Swimming left always works, and pays 0.005 at the left end.
+
+    Swimming right pays 1 at the right end. It goes left, stays or goes right with probabilities 0.05, 0.6
+    and 0.35. At either end it goes left with 0.4 and right with 0.6, as far as there is room.
+    """
+    rewards = np.zeros((whole("states", states, least=2), 2))
+    rewards[0, LEFT], rewards[-1, RIGHT] = 0.005, 1
+    probabilities = np.tile([[1, 0, 0], [0.05, 0.6, 0.35]], (states, 1, 1))
+    probabilities[[0, -1], RIGHT] = 0.4, 0, 0.6
+    return _sparse(_moves(states, [[-1, 0, 1]] * 2), probabilities, rewards, gamma)
+
+
+def bandit(gamma: float, actions: int = 2, mean: float = 0.5, gap: float = 0.1) -> TabularMDP:
+    """One state. Every arm pays 1 with probability `mean`, but the last, which is better by `gap`."""
+    rewards = np.full((1, whole("actions", actions)), within("mean", mean, 0, 1))
+    rewards[0, -1] = within("mean + gap", mean + non_negative("gap", gap), 0, 1)
+    return TabularMDP(np.ones((1, actions, 1)), rewards, gamma, bernoulli=True)
+
+
+def crossing(gamma: float, middle: int = 3, stay: float = 1, leave: float = 0, rich: float = 3) -> TabularMDP:
+    """Liu (2022), Figure 1.1, with one state for each side and N = `middle` states between them.
+
+    In the figure's units, the first state pays `stay` for going left and `leave` for going right, a middle
+    state pays −1 and the last pays `rich`. An agent needs rewards in [0, 1], so the MDP pays (r + 1)/5.
+    """
+    rewards = np.full((whole("middle", middle) + 2, 2), -1.0)
+    rewards[0] = within("stay", stay, 0, 1), within("leave", leave, 0, 1)
+    rewards[-1] = within("rich", rich, 3, 4)
+    return _row((rewards + 1) / 5, gamma)
+
+
+def two_state(gamma: float, epsilon: float = 0.05, actions: int = 2, best: int = 0) -> TabularMDP:
     """Liu (2022), Figure 3.1. Only state 1 pays, and action `best` (a*) gets there more often, by ε."""
-    if not 0 <= epsilon <= discount(gamma):
+    if discount(gamma) < non_negative("epsilon", epsilon):
         raise ValueError(f"epsilon must be in [0, gamma], or 1 − γ + ε is no probability, not {epsilon!r}")
     if whole("best", best, least=0) >= whole("actions", actions):
         raise ValueError(f"best must be one of the {actions} actions, not {best}")
@@ -34,3 +90,27 @@ def two_state_tables(gamma: Any, epsilon: Any, actions: int, best: int) -> tuple
     from_0[best] = [gamma - epsilon, 1 - gamma + epsilon]
     from_1 = [[1 - gamma, gamma]] * actions
     return [from_0, from_1], [[0] * actions, [1] * actions]
+
+
+FAMILIES: dict[str, Callable[..., TabularMDP]] = {
+    family.__name__: family for family in (garnet, chain, riverswim, bandit, crossing, two_state)
+}
+
+
+def _row(rewards: Floats, gamma: float) -> TabularMDP:
+    successors = _moves(len(rewards), [[-1], [1]])
+    return _sparse(successors, np.ones(successors.shape), rewards, gamma)
+
+
+def _moves(states: int, offsets: list[list[int]]) -> Ints:
+    """Where each action's offsets lead from each state of a row. They stop at its ends."""
+    return np.clip(np.add.outer(np.arange(states), offsets), 0, states - 1)
+
+
+def _sparse(successors: Ints, probabilities: Floats, rewards: Floats, gamma: float) -> TabularMDP:
+    """From the outcomes of each pair, as [S, A, outcomes]."""
+    starts = np.arange(0, successors.size + 1, successors.shape[-1])
+    matrix = sparse.csr_array(
+        (probabilities.ravel(), successors.ravel(), starts), (rewards.size, len(rewards))
+    )
+    return TabularMDP(matrix, rewards, gamma)
