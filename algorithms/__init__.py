@@ -1,8 +1,27 @@
 """Agents, and the one loop that runs them. Nothing here knows a theorem."""
 
+from .actor_critic import ActorCritic
+from .blind import Uniform
 from .double_q import DoubleQ
 from .kernel_q import KernelQ
 from .loop import Run, Stretch, rollout, watch
+from .named import AGENTS
 from .protocol import Agent, Learner, Task
+from .q_learning import HasseltDoubleQ, QLearning
 
-__all__ = ["Agent", "DoubleQ", "KernelQ", "Learner", "Run", "Stretch", "Task", "rollout", "watch"]
+__all__ = [
+    "AGENTS",
+    "ActorCritic",
+    "Agent",
+    "DoubleQ",
+    "HasseltDoubleQ",
+    "KernelQ",
+    "Learner",
+    "QLearning",
+    "Run",
+    "Stretch",
+    "Task",
+    "Uniform",
+    "rollout",
+    "watch",
+]

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
 
-from ..mdps._inputs import Floats, Ints
+from ..mdps._inputs import Floats, Ints, rate
 from .compiled import END, CompiledLearner, allocate, argmax, jit, maximum
 from .protocol import Task, table_shape
 
@@ -68,8 +67,7 @@ class DoubleQ:
     p: float = 0.05
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.p, Real) and 0 < self.p <= 1):
-            raise ValueError(f"p must be in (0, 1], not {self.p!r}")
+        rate("p", self.p)
 
     def __call__(self, task: Task) -> CompiledLearner:
         shape = (2, *table_shape(task, self))
