@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test test-slow lint bench
+.PHONY: verify test test-slow lint bench power docs
 
 verify: .venv/.installed
 	$(BIN)/gammaregret verify
@@ -22,6 +22,12 @@ lint: .venv/.installed
 bench: .venv/.installed
 	mkdir -p .benchmarks
 	$(BIN)/pytest tests/benchmarks --benchmark-json .benchmarks/latest.json
+
+power: .venv/.installed
+	$(BIN)/python -m tests.faults.power
+
+docs: .venv/.installed
+	$(BIN)/python docs/generate.py
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

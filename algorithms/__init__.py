@@ -3,6 +3,7 @@
 from .actor_critic import ActorCritic
 from .blind import Uniform
 from .double_q import DoubleQ
+from .generative import GenerativeKernelQ
 from .kernel_q import KernelQ
 from .loop import Run, Stretch, rollout, watch
 from .named import AGENTS
@@ -14,6 +15,7 @@ __all__ = [
     "ActorCritic",
     "Agent",
     "DoubleQ",
+    "GenerativeKernelQ",
     "HasseltDoubleQ",
     "KernelQ",
     "Learner",

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..mdps._inputs import Floats, finite_array, non_negative, positive
-from ..mdps.kernels import Gram, Kernel, finite_gram
+from ..mdps._inputs import Floats, non_negative, positive
+from ..mdps.kernels import Gram, Kernel, finite_gram, require_kernel
 from .compiled import END, CompiledLearner, allocate, argmax, jit, maximum
 from .pair_regression import ExactRegressor
-from .protocol import Task, index, last_reward, table_shape, unit_reward
+from .protocol import Task, index, last_reward, state_vector, table_shape, unit_reward
 from .regression import absorb, estimate
 
 TIE = 1e-12  # A value this close to the best, relatively, differs from it only by rounding.
@@ -35,8 +35,7 @@ class KernelQ:
     beta: float
 
     def __post_init__(self) -> None:
-        if isinstance(self.kernel, type) or not (isinstance(self.kernel, Gram) or callable(self.kernel)):
-            raise ValueError("kernel must be a kernel, such as Gram(matrix), Gaussian(eta) or Linear()")
+        require_kernel(self.kernel)
         positive("ridge (λ)", self.ridge)
         non_negative("beta", self.beta)
 
@@ -177,7 +176,4 @@ class HistoryLearner:
         return q
 
     def _state(self, state: ArrayLike) -> Floats:
-        vector = np.atleast_1d(finite_array("state", state))
-        if vector.shape != (self._task.state_dim,):
-            raise ValueError(f"a state must have shape [{self._task.state_dim}], not {list(vector.shape)}")
-        return vector
+        return state_vector("state", state, self._task.state_dim or 0)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..mdps._inputs import discount, whole
+from ..mdps._inputs import Floats, discount, finite_array, whole
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +59,13 @@ def index(name: str, value: Any, size: int) -> int:
     if not (isinstance(value, int | np.integer) and 0 <= value < size):
         raise ValueError(f"the {name} must be an integer from 0 to {size - 1}, not {value!r}")
     return int(value)
+
+
+def state_vector(name: str, state: Any, length: int) -> Floats:
+    vector = np.atleast_1d(finite_array(name, state))
+    if vector.shape != (length,):
+        raise ValueError(f"a {name} must have shape [{length}], not {list(vector.shape)}")
+    return vector
 
 
 def unit_reward(reward: float) -> float:

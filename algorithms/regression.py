@@ -52,6 +52,28 @@ def estimate(root: Floats, totals: Floats, estimates: Floats, scratch: Floats) -
         estimates[z] = total
 
 
+class Regression:
+    """The same regression on points that are all known. `gram` is of the distinct ones, seen `counts` times.
+
+    Eigenvalues within rounding of 0 are dropped. Left in, they would be divided by a tiny ridge.
+    """
+
+    def __init__(self, gram: Floats, counts: Floats, ridge: float):
+        roots = np.sqrt(counts)
+        eigenvalues, eigenvectors = np.linalg.eigh(roots[:, None] * gram * roots)
+        kept = eigenvalues > len(gram) * np.finfo(float).eps * eigenvalues[-1]
+        self._root = roots[:, None] * eigenvectors[:, kept] / np.sqrt(eigenvalues[kept] + ridge)
+        self.information_gain = float(np.log1p(eigenvalues[kept] / ridge).sum() / 2)
+
+    def weights(self, means: Floats) -> Floats:
+        """The estimate at z is k(z) · weights, where `means` is the mean target at each point."""
+        return np.asarray(self._root @ (means @ self._root))
+
+    def variances(self, columns: Floats, priors: Floats) -> Floats:
+        """K(z, z) − k(z)ᵀ(K_n + λI)⁻¹k(z), for each row k(z) of `columns`."""
+        return np.asarray(np.maximum(priors - ((columns @ self._root) ** 2).sum(axis=1), 0))
+
+
 class InverseFactor:
     """L⁻¹, grown a row at a time and packed by rows."""
 

@@ -1,17 +1,17 @@
 """Finding claims: in the ledger by a glob over ids, or in a user's Python file."""
 
-import difflib
 import importlib.util
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from .mdps._specs import nearest
 from .theory.checking import Claim
 from .theory.checking.claims import claims_in
 
@@ -42,11 +42,6 @@ def select(patterns: Sequence[str]) -> list[Name]:
         else:
             raise ValueError(f"no claim matches {pattern!r}{nearest(pattern, _claims(None))}")
     return list(dict.fromkeys(names))
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(word, list(known), n=1, cutoff=0.5)
-    return f": did you mean {close[0]!r}?" if close else ""
 
 
 @cache

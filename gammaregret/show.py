@@ -3,16 +3,23 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
+from .mdps import FAMILIES, Gram
+from .mdps._specs import build, nearest
+from .mdps.kernels import KERNELS, finite_gram
 from .report import plain_table
-from .selection import Name, nearest
+from .selection import Name
 from .theory import symbols
 from .theory.checking import Claim, Verdict
 from .theory.checking.bounds import Bound
 from .theory.ledger import LEDGER, refuted_steps
+from .theory.yeh.sample_complexity import fewest_samples, sizes
+
+MOST_PAIRS = 4000
 
 
 def show_ledger(console: Console) -> None:
@@ -33,22 +40,28 @@ def show_claim(console: Console, id: str, assignments: Sequence[str]) -> None:
             console.print(f"  {symbol} = {meaning}")
     if claim.uses:
         console.print()
-        console.print(_tree(claim, Tree(_label(claim))))
+        console.print(_tree(claim, Tree(_label(claim)), set()))
     if answers:
         console.print("", *answers, sep="\n")
 
 
-def _tree(claim: Claim, node: Tree) -> Tree:
-    for id in claim.uses:
-        _tree(LEDGER[id], node.add(_label(LEDGER[id])))
+def _tree(claim: Claim, node: Tree, seen: set[str]) -> Tree:
+    """What a claim uses is spelled out only the first time."""
+    for step in map(LEDGER.__getitem__, claim.uses):
+        again = step.id in seen and step.uses
+        seen.add(step.id)
+        if again:
+            node.add(_label(step).append("  (as above)"))
+        else:
+            _tree(step, node.add(_label(step)), seen)
     return node
 
 
 def _label(claim: Claim) -> Text:
     if claim.expected == Verdict.REFUTED:
         return Text(f"{claim.id}  refuted", "bold red")
-    if steps := refuted_steps(claim):
-        return Text.assemble(claim.id, (f"  leans on a refuted step: {', '.join(steps)}", "red"))
+    if refuted_steps(claim):
+        return Text.assemble(claim.id, ("  leans on a refuted step", "red"))
     return Text(claim.id)
 
 
@@ -63,7 +76,40 @@ def _answers(claim: Claim, given: dict[str, str]) -> list[str]:
     if (bound := claim.bound) is None:
         takers = ", ".join(other.id for other in LEDGER.values() if other.bound)
         raise ValueError(f"{claim.id} has no bound that takes values. These do: {takers}")
-    values = {name: _number(bound, name, text) for name, text in given.items()}
+    if bound.horizon == symbols.J:
+        return _samples(bound, given)
+    return _horizon(bound, {name: _number(bound.names, name, text) for name, text in given.items()})
+
+
+def _samples(bound: Bound, given: dict[str, str]) -> list[str]:
+    """Yeh's bounds also take an MDP and a kernel in place of their sizes, and an accuracy to reach."""
+    names = [*bound.names, "epsilon", "mdp", "kernel"]
+    values = {
+        name: _number(names, name, text) for name, text in given.items() if name not in ("mdp", "kernel")
+    }
+    answers = []
+    if "mdp" in given:
+        if "gamma" not in values:
+            raise ValueError("an MDP needs a value for gamma")
+        mdp = build("MDP", given["mdp"], FAMILIES, gamma=values["gamma"])
+        if mdp.rewards.size > MOST_PAIRS:
+            raise ValueError(
+                f"ρ can be computed for at most {MOST_PAIRS:,} pairs: give S, A, d and rho instead"
+            )
+        tabular = given.get("kernel", "identity") == "identity"
+        kernel = Gram(np.eye(mdp.rewards.size)) if tabular else build("kernel", given["kernel"], KERNELS)
+        values = sizes(mdp, finite_gram(kernel, *mdp.rewards.shape)) | values
+        answers.append(", ".join(f"{name} = {values[name]:.6g}" for name in ("S", "A", "d", "rho")) + ".")
+    elif "kernel" in given:
+        raise ValueError("a kernel needs an MDP, as in mdp=chain:states=4")
+    if (accuracy := values.pop("epsilon", None)) is None:
+        return answers + _horizon(bound, values)
+    points, rounds = fewest_samples(bound, accuracy, values)
+    cost = f"J = {points:,} points and L = {rounds:,} rounds: {points * rounds:,} samples"
+    return [*answers, f"For an error below {accuracy:g}, the bound asks for {cost}."]
+
+
+def _horizon(bound: Bound, values: dict[str, float]) -> list[str]:
     name = bound.horizon.name
     horizon = bound.informative_from(**{other: value for other, value in values.items() if other != name})
     answers = [f"Informative from {name} = {horizon:,}." if horizon else f"Informative at no {name}."]
@@ -74,10 +120,9 @@ def _answers(claim: Claim, given: dict[str, str]) -> list[str]:
     return answers
 
 
-def _number(bound: Bound, name: str, text: str) -> float:
-    if name not in bound.names:
-        hint = nearest(name, bound.names) or f": it has {', '.join(bound.names)}"
-        raise ValueError(f"the bound has no {name!r}{hint}")
+def _number(names: list[str], name: str, text: str) -> float:
+    if name not in names:
+        raise ValueError(f"the bound has no {name!r}{nearest(name, names, or_list=True)}")
     try:
         value = float(text.replace(",", "") if name in symbols.COUNTS else text)
     except ValueError:

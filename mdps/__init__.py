@@ -1,8 +1,9 @@
 """What an MDP is. Nothing here knows an agent."""
 
 from .families import FAMILIES, bandit, chain, crossing, garnet, riverswim, two_state
-from .kernels import Gaussian, Gram, Linear
+from .kernels import Gaussian, Gram, Linear, Matern, NeuralTangent
 from .rkhs import KernelMDP
+from .simulator import Simulator
 from .solver import Solution, solve
 from .tabular import TabularMDP
 
@@ -12,6 +13,9 @@ __all__ = [
     "Gram",
     "KernelMDP",
     "Linear",
+    "Matern",
+    "NeuralTangent",
+    "Simulator",
     "Solution",
     "TabularMDP",
     "bandit",

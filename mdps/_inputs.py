@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import psutil
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
@@ -74,3 +75,12 @@ def whole(name: str, value: Any, least: int = 1) -> int:
     if not (isinstance(value, Integral) and int(value) >= least):
         raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
     return int(value)
+
+
+def require_memory(doubles: int, what: str, advice: str = "") -> None:
+    """Refuse at once what could never fit, rather than be killed halfway."""
+    needed, there = 8 * doubles, psutil.virtual_memory().total
+    if needed > there:
+        raise ValueError(
+            f"{what} needs {needed / 1e9:,.1f} GB of memory, and there are only {there / 1e9:,.1f} GB{advice}"
+        )

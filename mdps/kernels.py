@@ -4,6 +4,7 @@ A `Gram` lists the kernel of a finite MDP. The others are functions of points: `
 [n, d] and [m, d] and gives [n, m]. A state and an action make the point [state, one-hot action].
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
@@ -12,7 +13,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from ._inputs import FLOAT32_SLACK, Floats, finite_array, non_negative, positive, read_only, refuse_entries
+from ._inputs import (
+    FLOAT32_SLACK,
+    Floats,
+    finite_array,
+    non_negative,
+    positive,
+    read_only,
+    refuse_entries,
+    whole,
+)
 
 
 class Kernel(Protocol):
@@ -47,6 +57,57 @@ class Gaussian:
         return np.exp(-self.eta * cdist(x, y, "sqeuclidean"))
 
 
+@dataclass(frozen=True)
+class Matern:
+    """The Matérn kernel of smoothness ν, whose eigenvalues decay as m^−(1 + 2ν/d) in d dimensions."""
+
+    nu: float = 1.5
+    length: float = 1.0
+
+    def __post_init__(self) -> None:
+        if self.nu not in (0.5, 1.5, 2.5):
+            raise ValueError(f"nu must be 0.5, 1.5 or 2.5, not {self.nu!r}")
+        positive("length", self.length)
+
+    def __call__(self, x: Floats, y: Floats, /) -> Floats:
+        r = math.sqrt(2 * self.nu) / self.length * cdist(x, y)
+        return np.asarray(
+            np.exp(-r) * (1 if self.nu == 0.5 else 1 + r if self.nu == 1.5 else 1 + r + r**2 / 3)
+        )
+
+
+@dataclass(frozen=True)
+class NeuralTangent:
+    """The inner product of the gradients of an infinitely wide ReLU network with `depth` hidden layers.
+
+    The network has no biases, which the one-hot action stands in for. The kernel is scaled so that
+    K(x, x) = scale · ‖x‖².
+    """
+
+    depth: int = 1
+    scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        whole("depth", self.depth)
+        positive("scale", self.scale)
+
+    def __call__(self, x: Floats, y: Floats, /) -> Floats:
+        norms = [np.linalg.norm(points, axis=1, keepdims=True) for points in (x, y)]
+        units = [points / np.where(norm, norm, 1) for points, norm in zip((x, y), norms, strict=True)]
+        # 1 − cos θ is kept in place of the cosine, from which a small angle cannot be recovered.
+        versine = cdist(units[0], units[1], "sqeuclidean") / 2
+        tangent = 1 - versine
+        for _ in range(self.depth):
+            angle = 2 * np.arcsin(np.sqrt(np.clip(versine / 2, 0, 1)))
+            both_active = 1 - angle / np.pi
+            versine = both_active * versine + (angle - np.sin(angle)) / np.pi
+            tangent = both_active * tangent + 1 - versine
+        return np.asarray(self.scale / (self.depth + 1) * norms[0] * norms[1].T * tangent)
+
+
+KERNELS = {"linear": Linear, "gaussian": Gaussian, "matern": Matern, "tangent": NeuralTangent}
+
+
 class Gram:
     """A kernel on the pairs of a finite MDP, given as a matrix. Pair (s, a) is row s·A + a."""
 
@@ -79,9 +140,20 @@ class Gram:
         return f"Gram({self._matrix.tolist()})" if size <= 12 else f"<Gram: {size} × {size}>"
 
 
+def require_kernel(kernel: object) -> None:
+    if isinstance(kernel, type) or not (isinstance(kernel, Gram) or callable(kernel)):
+        raise ValueError("kernel must be a kernel, such as Gram(matrix), Gaussian(eta) or Linear()")
+
+
 def embed(states: Floats, n_actions: int) -> Floats:
     """The points [state, one-hot action] of every pair, with (s, a) in row s·A + a."""
     return np.hstack([np.repeat(states, n_actions, axis=0), np.tile(np.eye(n_actions), (len(states), 1))])
+
+
+def diagonal(kernel: Kernel, points: Floats) -> Floats:
+    """K(x, x) for each row, without the whole matrix."""
+    blocks = np.split(points, range(64, len(points), 64))
+    return np.concatenate([kernel(block, block).diagonal() for block in blocks])
 
 
 def finite_gram(kernel: Gram | Kernel, n_states: int, n_actions: int) -> Gram:

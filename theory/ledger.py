@@ -1,9 +1,9 @@
 """Every claim that we ship, by id, in the order of its source."""
 
-from . import liu
+from . import liu, yeh
 from .checking.claims import Claim, Verdict, claims_in
 
-LEDGER = {claim.id: claim for module in liu.MODULES for claim in claims_in(module)}
+LEDGER = {claim.id: claim for module in (*liu.MODULES, *yeh.MODULES) for claim in claims_in(module)}
 
 
 def refuted_steps(claim: Claim) -> list[str]:

@@ -7,7 +7,7 @@ from scipy.special import gammaln
 
 from ..algorithms import Stretch
 from ..mdps import Solution, TabularMDP
-from ..mdps._inputs import Floats
+from ..mdps._inputs import Floats, Ints
 
 
 def discounted_sums(terms: Floats, gamma: float, start: Floats | float = 0.0) -> Floats:
@@ -19,6 +19,13 @@ def discounted_sums(terms: Floats, gamma: float, start: Floats | float = 0.0) ->
 def returns(rewards: Floats, gamma: float, tail: float) -> Floats:
     """G_t = Σ_k γ^k r_{t+k} for t = 1 … T, where G_{T+1} is `tail`."""
     return discounted_sums(rewards[::-1], gamma, tail)[::-1]
+
+
+def policy_values(mdp: TabularMDP, policy: Ints) -> Floats:
+    """V^π of a deterministic policy."""
+    chosen = np.arange(mdp.n_states), policy
+    system = np.eye(mdp.n_states) - mdp.gamma * mdp.transitions[chosen]
+    return np.asarray(np.linalg.solve(system, mdp.rewards[chosen]), dtype=np.float64)
 
 
 def bad_luck(mdp: TabularMDP, optimal: Solution, run: Stretch) -> Floats:

@@ -15,11 +15,25 @@ from ..mdps import Gaussian, Gram, KernelMDP, Linear, TabularMDP
 from ..mdps._inputs import Floats
 from ..mdps.kernels import finite_gram
 
-__all__ = ["discounts", "gram_matrices", "kernel_mdps", "point_sets", "ridges", "tabular_mdps"]
+__all__ = [
+    "arrays",
+    "discounts",
+    "distributions",
+    "gram_matrices",
+    "kernel_mdps",
+    "perturbed_mdps",
+    "point_sets",
+    "policies",
+    "reals",
+    "ridges",
+    "tabular_mdps",
+    "value_vectors",
+]
 
 
 @cache
 def reals(low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[float]:
+    """Unlike `st.floats`, it gives no number so small that it is all rounding."""
     return st.floats(low, high).map(lambda x: min(max(round(x, 6), low), high) + 0.0)
 
 
@@ -105,6 +119,40 @@ def tabular_mdps(
         if absorbing:
             transitions[state] = np.eye(n_states)[state]
     return TabularMDP(transitions, rewards, gamma, bernoulli=coins)
+
+
+def policies(mdp: TabularMDP, stochastic: bool = False) -> st.SearchStrategy[Any]:
+    """An action for each state or, if `stochastic`, a distribution over the actions, as [S, A]."""
+    choice = distributions(mdp.n_actions) if stochastic else st.integers(0, mdp.n_actions - 1)
+    return st.tuples(*[choice] * mdp.n_states).map(np.array)
+
+
+def value_vectors(mdp: TabularMDP, low: float = 0.0, high: float | None = None) -> st.SearchStrategy[Floats]:
+    """A value for each state. `high` is 1/(1 − γ) unless given."""
+    span = (1 / (1 - mdp.gamma) if high is None else high) - low
+    return arrays(mdp.n_states).map(lambda shares: low + span * shares)
+
+
+@st.composite
+def perturbed_mdps(
+    draw: st.DrawFn, mdp: TabularMDP, rewards: float = 0.1, transitions: float = 0.1
+) -> TabularMDP:
+    """`mdp`, with each reward moved by at most `rewards`, and each row by at most `transitions` in L1."""
+    moves = rewards * draw(arrays(*mdp.rewards.shape, low=-1.0))
+    shares = min(transitions / 2, 1) * draw(arrays(*mdp.rewards.shape, 1))
+    others = np.reshape(draw(st.tuples(*[distributions(mdp.n_states)] * moves.size)), mdp.transitions.shape)
+    paid = np.clip(mdp.rewards + moves, np.minimum(mdp.rewards, 0), np.maximum(mdp.rewards, 1))
+    return TabularMDP(
+        (1 - shares) * mdp.transitions + shares * others, paid, mdp.gamma, bernoulli=mdp.bernoulli
+    )
+
+
+@cache
+def distributions(size: int | None = None, max_size: int = 5) -> st.SearchStrategy[Floats]:
+    """Probability vectors, of one size if that is given. Some entries may be 0."""
+    if size is None:
+        return st.integers(1, max_size).flatmap(distributions)
+    return arrays(size).map(lambda weights: weights / weights.sum() if weights.any() else np.eye(size)[0])
 
 
 # Kernels

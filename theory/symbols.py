@@ -7,11 +7,12 @@ import sympy
 S, A, T, H, p = sympy.symbols("S A T H p", positive=True)
 gamma, epsilon, sigma = sympy.symbols("gamma epsilon sigma", nonnegative=True)
 rho, ridge, d, c, Lambda, n, eta = sympy.symbols("rho ridge d c Lambda n eta", positive=True)
+J, L, Gamma, delta, noise, beta, w = sympy.symbols("J L Gamma delta noise beta w", positive=True)
 
 P = 0.05  # The failure probability of the theorems' runs.
 DEFAULTS = {H: 1 / (1 - gamma), p: sympy.Rational(str(P))}
 
-COUNTS = {"S", "A", "T", "n"}
+COUNTS = {"S", "A", "T", "n", "J", "L"}
 
 
 def checked(name: str, value: float, text: str) -> float:
@@ -20,7 +21,7 @@ def checked(name: str, value: float, text: str) -> float:
         fits, wanted = value >= 1 and value.is_integer(), "a whole number of at least 1"
     elif name == "gamma":
         fits, wanted = 0 <= value < 1, "in [0, 1)"
-    elif name == "p":
+    elif name in ("p", "delta"):
         fits, wanted = 0 < value <= 1, "in (0, 1]"
     elif name in ("epsilon", "sigma", "c"):
         fits, wanted = 0 <= value < math.inf, "a number of at least 0"

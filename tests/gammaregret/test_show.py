@@ -21,7 +21,10 @@ def test_values_give_the_horizon_and_the_bound(command):
 
 
 def test_a_theorem_that_leans_on_a_refuted_step_is_marked(command):
-    assert "leans on a refuted step: liu/lem-5.4.22-upper-as-used" in command("show", "liu/thm-5.4.17").out
+    out = command("show", "liu/thm-5.4.17").out
+    assert "liu/thm-5.4.17  leans on a refuted step" in out
+    assert "└── liu/lem-5.4.22-upper-as-used  refuted" in out
+    assert "leans on" not in command("show", "liu/lem-5.4.12-ii").out
 
 
 @pytest.mark.parametrize(
@@ -39,3 +42,15 @@ def test_a_theorem_that_leans_on_a_refuted_step_is_marked(command):
 )
 def test_bad_input_gets_one_line(refused, arguments, cause):
     assert cause in refused("show", *arguments)
+
+
+def test_the_samples_that_yehs_theorem_asks_for(command, refused):
+    question = ["show", "yeh/main", "gamma=0.5", "epsilon=0.1", "delta=0.01"]
+    on_an_mdp = command(*question, "mdp=chain:states=3").out.splitlines()[-1]
+    assert on_an_mdp == command(*question, "S=3", "A=2").out.splitlines()[-1]
+    assert "samples" in command(*question, "mdp=chain:states=3", "kernel=matern:nu=2.5").out
+    assert "K(z, z) ≤ 1" in refused(*question, "mdp=chain", "kernel=linear")
+    assert "range of the kernel" in refused(*question, "mdp=chain", "kernel=linear:scale=0.5")
+    assert "did you mean 'gaussian'" in refused(*question, "mdp=chain", "kernel=gauss")
+    assert "needs a value for eta" in refused(*question, "mdp=chain", "kernel=gaussian")
+    assert "L = 2 rounds" in refused(*question, "mdp=chain", "L=2")

@@ -10,72 +10,94 @@ from gammaregret import check
 from gammaregret.theory.checking.claims import claims_in
 from gammaregret.theory.ledger import LEDGER
 
-# For each claim, a piece of its module and what to put in its place.
-BREAKS = {
-    "liu/lem-2.3.1": ("at_most(slack, horizon,", "at_most(slack, horizon / 2,"),
-    "liu/lem-2.3.1-identity": ("gamma * (tail - first)", "gamma * -first"),
-    "liu/lem-2.3.1-sharp": ("(1 - gamma**steps)", "(1 - gamma ** (steps + 1))"),
-    "liu/regret-gaps": ("gaps.cumsum() + drift", "gaps.cumsum()"),
-    "liu/eq-3.1-3.2": ("1 - gamma**2 + gamma * epsilon]", "1 - gamma**2 + epsilon]"),
-    "liu/lem-4.2.2-i": ("terms, 2 * terms[-1]", "terms, 1.25 * terms[-1]"),
-    "liu/lem-4.2.2-i-sharp": ("/ (3 - gamma)", "/ (3.1 - gamma)"),
-    "liu/lem-4.2.2-ii": ("2 / ((1 - gamma) * t)", "1 / ((1 - gamma) * t)"),
-    "liu/lem-4.2.2-iii": ("return 2 - gamma\n", "return 2\n"),
-    "liu/lem-4.2.3": ("at.bonus + mdp.gamma * at.surplus", "at.bonus + at.surplus"),
-    "liu/lem-4.2.4-i": ("3 * beta(at.visits, mdp)", "1.1 * beta(at.visits, mdp)"),
-    "liu/lem-4.2.4-ii": ("math.sqrt(2 * steps", "math.sqrt(0.02 * steps"),
-    "liu/proof-4.2.1-counts": ("tables=2", "tables=1.8"),
-    "liu/thm-4.2.1": ("LEADING = 14", "LEADING = 1.4"),
-    "liu/thm-4.2.1-mean": ("LEADING = 14", "LEADING = 0.7"),
-    "liu/eq-4.3": ("LEADING = 14", "LEADING = 0.7"),
-    "liu/sec-4.2.2": ("/ horizon + horizon,", "/ horizon,"),
-    "liu/eq-4.5": ("rate, pairs * horizon**4,", "rate, pairs * horizon**3,"),
-    "liu/rem-5.4.2-5.4.10": ("factor * ridge", "ridge / factor"),
-    "liu/lem-5.4.3": ("covariance + ridge *", "covariance + ridge**2 *"),
-    "liu/lem-5.4.4": (
+# A claim, a piece of its module, and what to put in its place.
+BREAKS = [
+    ("liu/ex-1.2", "2 * middle + 2", "2 * middle + 1"),
+    ("liu/lem-2.3.1", "at_most(slack, horizon,", "at_most(slack, horizon / 2,"),
+    ("liu/lem-2.3.1-identity", "gamma * (tail - first)", "gamma * -first"),
+    ("liu/lem-2.3.1-sharp", "(1 - gamma**steps)", "(1 - gamma ** (steps + 1))"),
+    ("liu/regret-gaps", "gaps.cumsum() + drift", "gaps.cumsum()"),
+    ("liu/sec-2.3-limit", "optimal_gain(mdp))", "optimal_gain(mdp).max())"),
+    ("liu/eq-3.1-3.2", "1 - gamma**2 + gamma * epsilon]", "1 - gamma**2 + epsilon]"),
+    ("liu/eq-3.3", "MOST = 1, 4", "MOST = 1, 3"),
+    ("liu/eq-3.4", "ones - starred * epsilon * horizon", "ones"),
+    ("liu/eq-3.5", "steps, int(rng.integers(actions)), rng", "steps, 0, rng"),
+    ("liu/thm-3.0.1", "/ 2304 - H", "/ 96 - H"),
+    ("liu/lem-4.2.2-i", "terms, 2 * terms[-1]", "terms, 1.25 * terms[-1]"),
+    ("liu/lem-4.2.2-i-sharp", "/ (3 - gamma)", "/ (3.1 - gamma)"),
+    ("liu/lem-4.2.2-ii", "2 / ((1 - gamma) * t)", "1 / ((1 - gamma) * t)"),
+    ("liu/lem-4.2.2-iii", "return 2 - gamma\n", "return 2\n"),
+    ("liu/lem-4.2.3", "at.bonus + mdp.gamma * at.surplus", "at.bonus + at.surplus"),
+    ("liu/lem-4.2.4-i", "3 * beta(at.visits, mdp)", "1.1 * beta(at.visits, mdp)"),
+    ("liu/lem-4.2.4-ii", "math.sqrt(2 * steps", "math.sqrt(0.02 * steps"),
+    ("liu/proof-4.2.1-counts", "tables=2", "tables=1.8"),
+    ("liu/thm-4.2.1", "LEADING = 14", "LEADING = 1.4"),
+    ("liu/thm-4.2.1-mean", "LEADING = 14", "LEADING = 0.7"),
+    ("liu/eq-4.3", "LEADING = 14", "LEADING = 0.7"),
+    ("liu/sec-4.2.2", "/ horizon + horizon,", "/ horizon,"),
+    ("liu/eq-4.5", "rate, pairs * horizon**4,", "rate, pairs * horizon**3,"),
+    ("liu/lem-5.4.3", "covariance + ridge *", "covariance + ridge**2 *"),
+    (
+        "liu/lem-5.4.4",
         "squared_widths(features, features, ridge)",
         "squared_widths(features, features[1:], ridge)",
     ),
-    "liu/lem-5.4.5": (
+    (
+        "liu/lem-5.4.5",
         "effective_dimension(prefix, ridge)",
         "effective_dimension(prefix, ridge * 2 ** len(prefix))",
     ),
-    "liu/lem-5.4.6": ("effective_dimension(points @ points.T,", "effective_dimension(points @ points.T + 1,"),
-    "liu/lem-5.4.7": ("Gaussian(eta)(points, points)", "Gaussian(eta)(99 * points, 99 * points)"),
-    "liu/eq-5.2": ("equal(1 + squares,", "equal(1 + squares / ridge,"),
-    "liu/lem-5.4.11": (
+    ("liu/eq-5.2", "equal(1 + squares,", "equal(1 + squares / ridge,"),
+    (
+        "liu/lem-5.4.11",
         "log_factor = 1 + np.log1p(len(gram) / ridge)",
         "log_factor = np.log1p(len(gram) / ridge)",
     ),
-    "liu/lem-5.4.12-i": ("at_least(pseudo[1:],", "at_least(np.multiply(pseudo[1:], 0.99),"),
-    "liu/lem-5.4.12-ii": ("(1 - gamma) ** 2)", "1)"),
-    "liu/lem-5.4.13": ("bound = 2 * (np.linalg", "bound = 0.5 * (np.linalg"),
-    "liu/lem-5.4.14": ("gram**2, LINEAR_OPERATORS", "gram**2, LINEAR_FUNCTIONS"),
-    "liu/lem-5.4.15": ("covers(gram, GAUSSIAN_FUNCTIONS", "covers(gram, LINEAR_FUNCTIONS"),
-    "liu/lem-5.4.16": ("2 * math.e * eta", "2 * eta"),
-    "liu/fact-a.2": ("first * math.exp(t)", "first * math.exp(t / 2)"),
-    "liu/fact-5.3.1": ("run.rewards + mdp.gamma * run.before", "run.rewards + mdp.gamma * run.after"),
-    "liu/lem-5.4.18": ("np.sqrt(ridge + steps)", "np.sqrt(ridge + steps / 2)"),
-    "liu/cor-5.4.19": ("0.5 / np.sqrt", "1 / np.sqrt"),
-    "liu/lem-5.4.20": ("np.sqrt(times - 1) / ridge", "np.sqrt(times - 1) / (2 * ridge)"),
-    "liu/lem-5.4.21": ("steps / (ridge * (1 - world.mdp.gamma))", "np.sqrt(steps) / ridge"),
-    "liu/lem-5.4.22-lower": ("optimal - setting.drift(run)", "optimal"),
-    "liu/lem-5.4.22-upper": ('+ 2 * beta * run.before["widths"]', '+ 0.9 * beta * run.before["widths"]'),
-    "liu/lem-5.4.23": (" + REGRET.evaluate(PSI, **setting.values)", ""),
-    "liu/lem-5.4.24": (
+    ("liu/lem-5.4.12-i", "at_least(pseudo[1:],", "at_least(np.multiply(pseudo[1:], 0.99),"),
+    ("liu/lem-5.4.12-ii", "(1 - gamma) ** 2)", "1)"),
+    ("liu/rem-5.4.2-5.4.10", "factor * ridge", "ridge / factor"),
+    ("liu/lem-5.4.6", "effective_dimension(points @ points.T,", "effective_dimension(points @ points.T + 1,"),
+    ("liu/lem-5.4.7", "Gaussian(eta)(points, points)", "Gaussian(eta)(99 * points, 99 * points)"),
+    ("liu/lem-5.4.13", "bound = 2 * (np.linalg", "bound = 0.5 * (np.linalg"),
+    ("liu/lem-5.4.14", "gram**2, LINEAR_OPERATORS", "gram**2, LINEAR_FUNCTIONS"),
+    ("liu/lem-5.4.15", "covers(gram, GAUSSIAN_FUNCTIONS", "covers(gram, LINEAR_FUNCTIONS"),
+    ("liu/lem-5.4.16", "2 * math.e * eta", "2 * eta"),
+    ("liu/lem-5.4.16", "gram**2, GAUSSIAN_OPERATORS", "gram**2, LINEAR_OPERATORS"),
+    ("liu/fact-a.2", "first * math.exp(t)", "first * math.exp(t / 2)"),
+    ("liu/fact-5.3.1", "run.rewards + mdp.gamma * run.before", "run.rewards + mdp.gamma * run.after"),
+    ("liu/lem-5.4.18", "np.sqrt(ridge + steps)", "np.sqrt(ridge + steps / 2)"),
+    ("liu/lem-5.4.18", "norm / np.sqrt(ridge),", "norm / np.sqrt(ridge + 1),"),
+    ("liu/cor-5.4.19", "0.5 / np.sqrt", "1 / np.sqrt"),
+    ("liu/lem-5.4.20", "np.sqrt(times - 1) / ridge", "np.sqrt(times - 1) / (2 * ridge)"),
+    ("liu/lem-5.4.21", "steps / (ridge * (1 - world.mdp.gamma))", "np.sqrt(steps) / ridge"),
+    ("liu/lem-5.4.22-lower", "optimal - setting.drift(run)", "optimal"),
+    ("liu/lem-5.4.22-upper", '+ 2 * beta * run.before["widths"]', '+ 0.9 * beta * run.before["widths"]'),
+    ("liu/lem-5.4.23", " + REGRET.evaluate(PSI, **setting.values)", ""),
+    (
+        "liu/lem-5.4.24",
         ' * run.before["widths"] + 2 * world.epsilon * horizon\n',
         ' * run.before["widths"] / 4\n',
     ),
-    "liu/thm-5.4.17": ('values["ridge"], weight)', 'values["ridge"], 0)'),
-    "liu/cor-5.4.25": ('values["ridge"], weight)', 'values["ridge"], 0)'),
-    "liu/cor-5.4.27": ('values["ridge"], weight)', 'values["ridge"], 0)'),
-    "liu/rem-5.4.26-5.4.28": ("), 2.45)", "), 2.44)"),
-}
+    ("liu/thm-5.4.17", 'values["ridge"], weight)', 'values["ridge"], 0)'),
+    ("liu/cor-5.4.25", 'values["ridge"], weight)', 'values["ridge"], 0)'),
+    ("liu/cor-5.4.27", 'values["ridge"], weight)', 'values["ridge"], 0)'),
+    ("liu/rem-5.4.26-5.4.28", "), 2.45)", "), 2.44)"),
+    ("yeh/confidence", "scatter / noise *", "scatter / noise**2 *"),
+    ("yeh/variance-sum", "2 * fits[-1].information_gain", "fits[-1].information_gain"),
+    (
+        "yeh/max-variance",
+        "pick_pairs(Gram(gram).features, noise**2, points)",
+        "points * np.eye(len(gram))[0]",
+    ),
+    ("yeh/information-gain", " + scaled * tails / 2", ""),
+    ("yeh/main-q", " + gamma ** (L + 1) * H,", ","),
+    ("yeh/main", "expression=2 * gamma * beta * w", "expression=2 * gamma**3 * beta * w"),
+]
 
 
-def broken(id):
+def broken(id, old, new):
     original = sys.modules[LEDGER[id].function.__module__]
-    source, (old, new) = inspect.getsource(original), BREAKS[id]
+    source = inspect.getsource(original)
     assert source.count(old) == 1
     module = ModuleType(original.__name__)
     module.__package__ = original.__package__
@@ -83,11 +105,15 @@ def broken(id):
     return next(claim for claim in claims_in(module) if claim.id == id)
 
 
-@pytest.mark.parametrize(
-    "id", [id for id, claim in LEDGER.items() if claim.expected in ("survived", "proved")]
-)
-def test_a_broken_statement_is_refuted(id):
-    claim = broken(id)
+def test_no_claim_that_holds_is_left_out():
+    assert {id for id, _, _ in BREAKS} == {
+        c.id for c in LEDGER.values() if c.expected in ("survived", "proved")
+    }
+
+
+@pytest.mark.parametrize(("id", "old", "new"), BREAKS, ids=[id for id, _, _ in BREAKS])
+def test_a_broken_statement_is_refuted(id, old, new):
+    claim = broken(id, old, new)
     result = check(claim, witnesses=None)
     assert result.verdict == "refuted", str(result)
     if claim.proof:

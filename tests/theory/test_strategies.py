@@ -7,7 +7,15 @@ from hypothesis import strategies as st
 
 from gammaregret.theory.checking.choices import draw
 from gammaregret.theory.checking.drawing import Drawer
-from gammaregret.theory.strategies import gram_matrices, kernel_mdps, point_sets, tabular_mdps
+from gammaregret.theory.strategies import (
+    gram_matrices,
+    kernel_mdps,
+    perturbed_mdps,
+    point_sets,
+    policies,
+    tabular_mdps,
+    value_vectors,
+)
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 
@@ -70,3 +78,14 @@ def test_points_and_their_kernels_are_in_the_unit_ball(gram, points):
     assert np.linalg.eigvalsh(gram).min() > -1e-12
     assert gram.diagonal().max() <= 1 + 1e-12
     assert np.linalg.norm(points, axis=1).max() <= 1 + 1e-12
+
+
+@seeded
+@given(tabular_mdps(), st.data())
+def test_what_is_drawn_for_an_mdp_fits_it(mdp, data):
+    other = data.draw(perturbed_mdps(mdp, rewards=0.2, transitions=0.3))
+    assert np.abs(other.rewards - mdp.rewards).max() <= 0.2 + 1e-12
+    assert np.abs(other.transitions - mdp.transitions).sum(axis=2).max() <= 0.3 + 1e-12
+    assert data.draw(policies(mdp)).max() < mdp.n_actions
+    assert data.draw(policies(mdp, stochastic=True)).sum(axis=1) == pytest.approx(np.ones(mdp.n_states))
+    assert data.draw(value_vectors(mdp)).max() <= 1 / (1 - mdp.gamma)

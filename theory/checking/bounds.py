@@ -38,10 +38,11 @@ class Bound:
 
     def reaches(self, target: Any, **values: float) -> int | None:
         """The first horizon at which the bound is better than `target`, if there is one."""
-        gap = (self.expression - target) * (-1 if self.lower else 1)
 
         def better(horizon: int) -> bool:
-            return bool(self.evaluate(gap, **values, **{self.horizon.name: float(horizon)}) < 0)
+            at = values | {self.horizon.name: float(horizon)}
+            goal = target if isinstance(target, float) else self.evaluate(target, **at)
+            return bool(self(**at) > goal if self.lower else self(**at) < goal)
 
         low, high = 0, 1
         while not better(high):

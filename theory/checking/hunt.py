@@ -26,6 +26,7 @@ SCOUTING = 0.5  # The share of the trials that search may spend,
 STEPS_KEPT = 0.2  # and of the steps that it must leave, once it has met a random instance.
 RUNNERS = 64  # The most instances that get more trials than search gave them.
 FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
+LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many.
 AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
 CHEAP = 100_000  # if they simulate no more steps than this.
 SHRINKS = 1000  # The most instances that shrinking may try.
@@ -64,6 +65,7 @@ class Hunt:
         self._runners: list[tuple[tuple[float, float], Case]] = []
         self._seen: set[int] = set()
         self._draws = self._searched = self._tests = self._audits = 0
+        self._search_trials = self._search_steps = 0
         self._suspicion = 4.0  # The p-value of the last suspect that was cleared.
 
     def run(self, saved: Iterable[tuple[Any, int]], examples: Iterable[Arguments]) -> None:
@@ -74,7 +76,6 @@ class Hunt:
                 self._try_saved(instance, seed)
         for arguments in examples:
             self._examine(Instance(arguments), self._fresh_seed(), stored=True)
-        self._start = meter.steps
         Search(self._attempt, self._spent, self._random).run()
         self._race()
 
@@ -98,8 +99,8 @@ class Hunt:
         return max(
             self._searched / self.budget.instances,
             self._draws / (3 * self.budget.instances),
-            self.trials / (SCOUTING * self.budget.trials),
-            (meter.steps - self._start) / ((1 - STEPS_KEPT * bool(self._runners)) * self.budget.steps),
+            self._search_trials / (SCOUTING * self.budget.trials),
+            self._search_steps / ((1 - STEPS_KEPT * bool(self._runners)) * self.budget.steps),
         )
 
     def _attempt(self, tape: Tape, seed: int | None) -> Point | None:
@@ -123,6 +124,9 @@ class Hunt:
             self._audit(case)
         if sample.statistical:
             self._extend(case, min(int(SCOUTING * self.budget.trials / self.budget.instances), 16))
+        if not stored:
+            self._search_trials += sample.trials * sample.random
+            self._search_steps += meter.steps - before
         if not sample.outcomes:
             return None
         self.instances += 1
@@ -176,7 +180,7 @@ class Hunt:
         """Successive halving: the worse half of the instances gets twice the trials, until one is left."""
         ranked = [sorted(self._runners, key=lambda runner: -runner[0][score]) for score in (0, 1)]
         instances = dict.fromkeys(case.instance for pair in zip(*ranked, strict=True) for _, case in pair)
-        cost = max((meter.steps - self._start) / max(self.trials, 1), 1)
+        cost = max(self._search_steps / max(self._search_trials, 1), 1)
         left = int(min((1 - SCOUTING) * self.budget.trials, STEPS_KEPT * self.budget.steps / cost))
         runners = list(instances)[: min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)]
         cases = [self._sample(instance, self._fresh_seed(), 0) for instance in runners]
@@ -201,7 +205,7 @@ class Hunt:
     def _test(self, instance: Instance, least: int = 0) -> Case:
         """Test on fresh seeds, and raise `Found` if that refutes the instance."""
         self._tests += 1
-        most = max(self.budget.trials // 4, least, 2 * FIRST_LOOK)
+        most, start = max(self.budget.trials // 4, least, LAST_LOOK), meter.steps
         looks = sorted({min(FIRST_LOOK << k, most) for k in range(most.bit_length())} | {least} - {0})
         case = self._sample(instance, self._fresh_seed(), 0)
         for trials in looks:
@@ -210,7 +214,7 @@ class Hunt:
                 self._confirm(case)
             if sample.p_value < statistics.level(self._tests, len(looks)):
                 raise Found(case)
-            if trials >= least and not sample.looks_broken:
+            if trials >= least and (not sample.looks_broken or meter.steps - start > self.budget.steps):
                 break
         return case
 

@@ -41,7 +41,6 @@ class Obligation:
             if not all(_factored(divisor, case).is_nonzero for divisor in divisors):
                 return False
             gap = _factored(sides[1] - sides[0], case)
-            gap = sympy.simplify(gap) if self.relation == "=" else gap
             if not {"=": gap.is_zero, "≤": gap.is_nonnegative, "<": gap.is_positive}[self.relation]:
                 return False
         return True
@@ -51,4 +50,4 @@ class Obligation:
 
 
 def _factored(expression: Any, case: tuple[tuple[Any, Any], ...]) -> Any:
-    return sympy.factor(sympy.together(expression.subs(case)), deep=True)
+    return sympy.factor(sympy.cancel(expression.subs(case)))

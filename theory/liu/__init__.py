@@ -5,7 +5,9 @@ form that we believe is meant.
 """
 
 from . import (
+    average_reward,
     covering,
+    crossing,
     dimensions,
     double_q_lemmas,
     double_q_regret,
@@ -19,7 +21,9 @@ from . import (
 )
 
 MODULES = (
+    crossing,
     regret,
+    average_reward,
     lower_bound,
     step_sizes,
     double_q_lemmas,

@@ -61,7 +61,8 @@ def width_is_a_ratio_of_determinants(gram: Floats, ridge: float) -> Comparison:
 def pseudo_dimension_is_within_a_log_of_effective(gram: Floats, ridge: float) -> Comparison:
     """If K(x, x) ≤ 1, then d_pse ≤ ln(e(n + λ)/λ) · d_eff."""
     log_factor = 1 + np.log1p(len(gram) / ridge)
-    return at_most(pseudo_dimension(gram, ridge), log_factor * effective_dimension(gram, ridge))
+    free = len(gram) * np.log1p(gram.max() / ridge)
+    return at_most(pseudo_dimension(gram, ridge), log_factor * effective_dimension(gram, ridge), trivial=free)
 
 
 @claim(

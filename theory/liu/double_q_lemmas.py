@@ -142,7 +142,9 @@ def martingale(mdp: TabularMDP, steps: int, rng: Generator) -> Comparison:
         bad_luck(mdp, optimal, run).sum() for run in watch(ALGORITHM_2, mdp, steps, rng, tables=False)
     )
     xi = horizon * math.sqrt(2 * steps * math.log(3 / (2 * P)))
-    return at_most(total, xi, trivial=0 if mdp.deterministic else steps * horizon).with_probability(1 - P)
+    worst = np.where(mdp.transitions > 0, optimal.values, np.inf).min(axis=2)  # The least lucky next state.
+    most = (optimal.q_values - mdp.gamma * worst - (mdp.rewards == 1 if mdp.bernoulli else mdp.rewards)).max()
+    return at_most(total, xi, trivial=steps * most).with_probability(1 - P)
 
 
 @claim(

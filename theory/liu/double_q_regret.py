@@ -133,6 +133,7 @@ def mean_regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Compar
     uses=[
         "liu/lem-4.2.4-i",
         "liu/lem-4.2.4-ii",
+        "liu/lem-4.2.2-i-sharp",
         "liu/lem-4.2.2-iii",
         "liu/proof-4.2.1-delta-literal",
         "liu/proof-4.2.1-counts",

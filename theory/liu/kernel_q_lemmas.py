@@ -1,6 +1,7 @@
 """Fact 5.3.1 and Lemmas 5.4.18 to 5.4.21: what Algorithm 3 maintains, at every step of a run."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -10,10 +11,15 @@ from ...mdps import Gram, KernelMDP
 from ...mdps._inputs import Floats, Ints
 from ...mdps.families import deterministic
 from ..checking import Comparison, all_of, at_least, at_most, claim, equal
-from ..strategies import kernel_mdps, lengths, magnitudes, ridges
+from ..strategies import arrays, kernel_mdps, lengths, magnitudes, ridges
 from .kernel_q_setting import BUDGET, Generator, Maker
 
-RUNS = {"world": kernel_mdps(), "ridge": ridges(), "beta": magnitudes(1e-3, 10), "steps": lengths(2000)}
+RUNS: dict[str, Any] = {
+    "world": kernel_mdps(),
+    "ridge": ridges(),
+    "beta": magnitudes(1e-3, 10),
+    "steps": lengths(2000),
+}
 
 
 @claim(
@@ -64,16 +70,28 @@ def spectra(
 SHORT_RUNS = RUNS | {"steps": lengths(300)}
 
 
-@claim("liu/lem-5.4.18", source="Liu (2022), Lemma 5.4.18", over=SHORT_RUNS, budget=BUDGET)
+@claim(
+    "liu/lem-5.4.18",
+    source="Liu (2022), Lemma 5.4.18",
+    over=RUNS | {"weights": lambda world: arrays(world.mdp.rewards.size, low=-1.0)},
+    budget=BUDGET,
+)
 def norms_are_equivalent(
-    world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator
+    world: KernelMDP, ridge: float, beta: float, steps: int, weights: Floats, rng: Generator
 ) -> Iterator[Comparison]:
-    """For every f, ‖f‖/√(λ + T) ≤ ‖f‖ under Ŵ_t ≤ ‖f‖/√λ. The eigenvectors of Ŵ_t are the worst f."""
-    for times, eigenvalues in spectra(world, ridge, beta, steps, rng):
-        norms = np.sqrt(eigenvalues)
+    """For every f = Σ_z m_z K_z, ‖f‖/√(λ + T) ≤ ‖f‖ under Ŵ_t ≤ ‖f‖/√λ."""
+    norm = np.linalg.norm(weights @ world.gram.features)
+    for run in watch(KernelQ(world.gram, ridge, beta), world.mdp, steps, rng):
+        norms = np.linalg.norm(weights @ run.before["root"], axis=1)
         yield all_of(
-            at_least(norms, 1 / np.sqrt(ridge + steps), trivial=0, steps=times, label="lower side"),
-            at_most(norms, 1 / np.sqrt(ridge), steps=times, label="upper side"),
+            at_least(norms, norm / np.sqrt(ridge + steps), trivial=0, steps=run.steps, label="lower side"),
+            at_most(
+                norms,
+                norm / np.sqrt(ridge),
+                trivial=np.inf if norm else 0,
+                steps=run.steps,
+                label="upper side",
+            ),
         )
 
 

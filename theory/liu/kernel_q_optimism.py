@@ -120,13 +120,12 @@ def upper_bound_as_it_reads(
 ) -> Comparison:
     """With probability 1 − p, always Q̃_t(z) ≤ Q*(z) + 2β Σ_{τ≤t} γ^(τ−1) w_τ(z) + 2εH²(1 − γ^t).
 
-    The term τ = 1 alone exceeds H, at which Q̃ is clipped.
+    What τ = 1 adds to the two sums already exceeds H, at which Q̃ is clipped.
     """
 
     def weigh(run: Stretch, start: Floats) -> Floats:
-        return start + np.cumsum(
-            world.mdp.gamma ** (run.steps[:, None, None] - 1) * run.before["widths"], axis=0
-        )
+        decay = world.mdp.gamma ** (run.steps[:, None, None] - 1)
+        return np.asarray(start + np.cumsum(decay * run.before["widths"], axis=0))
 
     return all_of(unrolled(Setting(world, rho, ridge, steps), rng, weigh)).with_probability(1 - P)
 
@@ -175,9 +174,8 @@ def uniform_noise_bound(
     f = Σ_z m_z K_z and W = m₀²I, both scaled to fit.
     """
     setting, mdp, gram = Setting(world, rho, ridge, steps), world.mdp, world.gram.matrix
-    weights = (
-        member[1:] * setting.horizon / max(1, np.sqrt(abs(member[1:] @ gram @ member[1:])) * ridge / steps)
-    )
+    norm = float(np.linalg.norm(member[1:] @ world.gram.features))
+    weights = member[1:] * setting.horizon / max(1, norm * ridge / steps)
     q = gram @ weights + abs(member[0]) * np.sqrt(gram.diagonal() / np.sqrt(world.d_lambda))
     drawn = q.reshape(mdp.rewards.shape).clip(0, setting.horizon).max(axis=1)
     bound = np.sqrt(ridge) + REGRET.evaluate(PSI, **setting.values)
@@ -204,7 +202,9 @@ def uniform_noise_bound(
     budget=BUDGET,
     uses=[
         "liu/fact-5.3.1",
+        "liu/lem-5.4.4",
         "liu/lem-5.4.5",
+        "liu/lem-5.4.18",
         "liu/lem-5.4.20",
         "liu/lem-5.4.20-literal",
         "liu/lem-5.4.21",

@@ -77,7 +77,9 @@ def informative_runs(draw: st.DrawFn) -> dict[str, Any]:
         "liu/lem-2.3.1",
         "liu/lem-5.4.11",
         "liu/lem-5.4.12-ii",
+        "liu/lem-5.4.24",
         "liu/lem-5.4.22-lower",
+        "liu/lem-5.4.22-lower-literal",
         "liu/lem-5.4.22-upper-as-used",
     ],
 )
@@ -97,10 +99,9 @@ def kernel_q_regret(
 
 @st.composite
 def linear_runs(draw: st.DrawFn) -> dict[str, Any]:
-    mdp = draw(tabular_mdps(2, 2, min_actions=2, gammas=discounts(0.5), bernoulli=False))
-    pairs = mdp.rewards.size
-    features = draw(point_sets(pairs, pairs + 2, min_points=pairs, min_dimension=pairs))
-    assume(np.linalg.norm(features, axis=1).min() >= 0.5)
+    """Features of any rank, often fewer than the pairs, in a space that may be larger than they need."""
+    drawn = draw(kernel_mdps(3, 3, min_actions=2, gammas=discounts(0.5)))
+    mdp, features = drawn.mdp, np.pad(drawn.gram.features, [(0, 0), (0, draw(st.integers(0, 2)))])
     world, values = linear_setting(mdp, features)
     return {"mdp": mdp, "features": features} | draw(informative_lengths(REGRET, world, values))
 
@@ -151,7 +152,7 @@ def gaussian_setting(mdp: TabularMDP, features: Floats, eta: float) -> tuple[Ker
     "liu/cor-5.4.27",
     source="Liu (2022), Corollary 5.4.27",
     over=gaussian_runs(),
-    budget=Budget(instances=150, steps=30_000_000),
+    budget=Budget(instances=150, steps=100_000_000),
     bound=GAUSSIAN,
     uses=["liu/thm-5.4.17", "liu/lem-5.4.7", "liu/lem-5.4.15", "liu/lem-5.4.16"],
 )

@@ -65,7 +65,8 @@ class Setting:
 
     def visits(self, run: Stretch) -> Floats:
         """One-hot, as [step, pair]."""
-        return np.eye(self.world.mdp.rewards.size)[run.states * self.world.mdp.n_actions + run.actions]
+        mdp = self.world.mdp
+        return np.asarray(np.eye(mdp.rewards.size)[run.states * mdp.n_actions + run.actions])
 
     def backup(self, values: Floats) -> Floats:
         """r + γPV for each row V."""
@@ -75,4 +76,4 @@ class Setting:
     def drift(self, run: Stretch) -> Floats:
         """2εH²(1 − γ^t), the error of the model summed over t backups."""
         decay = self.world.mdp.gamma ** run.steps[:, None, None]
-        return 2 * self.world.epsilon * self.horizon**2 * (1 - decay)
+        return np.asarray(2 * self.world.epsilon * self.horizon**2 * (1 - decay))

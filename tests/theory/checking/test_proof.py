@@ -16,6 +16,7 @@ OPEN, CLOSED = (Range(x, 0, 1, "()"),), (Range(x, 0, 1, "[]"),)
         (Obligation(x**2, "<", x, CLOSED), False),
         (Obligation(x**2, "≤", x, (Range(x, 0),)), False),
         (Obligation(x**2, "=", x, CLOSED), False),
+        (Obligation(x / (1 + x) + 1 / (1 + x), "≤", 1, CLOSED), True),
         (Obligation((1 - x**2) / (1 - x), "=", 1 + x, OPEN), True),
         (Obligation((1 - x**2) / (1 - x), "=", 1 + x, CLOSED), False),
         (Obligation(x + y, "≤", 1, (*CLOSED, Range(y, 0, 1 - x, "[]"))), True),

@@ -1,0 +1,93 @@
+"""Write the parts of the manual that come from the code: `python docs/generate.py`, or `make docs`."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from gammaregret.algorithms import GenerativeKernelQ
+from gammaregret.mdps import Gaussian, Gram, Matern, NeuralTangent, Simulator, garnet, solve
+from gammaregret.theory.ledger import LEDGER
+from gammaregret.theory.yeh.sample_complexity import Q_ERROR, sizes
+
+DOCS = Path(__file__).parent
+
+
+def claims_page():
+    lines = [
+        "# The ledger",
+        "",
+        "Every claim that `gammaregret verify` checks. `make docs` writes this page from the code.",
+        "H = 1/(1 − γ), and p = δ = 0.05 unless a claim draws them. An id that ends in `-literal` is the",
+        "statement as our copy reads: see the [errata](errata.md).",
+        "",
+        "| Id | Expected | Source | Statement | Its proof uses |",
+        "| --- | --- | --- | --- | --- |",
+    ]
+    for claim in LEDGER.values():
+        statement = " ".join(claim.statement.split())
+        for sign in "|*_<":
+            statement = statement.replace(sign, "\\" + sign)
+        uses = ", ".join(f"`{id}`" for id in claim.uses)
+        lines.append(f"| `{claim.id}` | {claim.expected} | {claim.source} | {statement} | {uses} |")
+    return "\n".join(lines) + "\n"
+
+
+def log_axes(x, y):
+    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    return figure, figure.add_subplot(xscale="log", yscale="log", xlabel=x, ylabel=y)
+
+
+def error_against_samples():
+    mdp, rounds, noise = garnet(gamma=0.5, states=10, actions=3), 20, 0.3
+    gram = Gram(0.5 ** np.abs(np.arange(30) - np.arange(30)[:, None]))
+    points, optimal = np.geomspace(10, 10**5, 13).round().astype(int), solve(mdp).q_values
+    figure, axes = log_axes("samples, J·L", "‖Q̂ − Q*‖")
+    for pick, label in {"variance": "by largest variance", "random": "at random"}.items():
+        agents = [GenerativeKernelQ(gram, count, rounds, noise, pick) for count in points]
+        errors = [
+            [np.abs(agent.fit(mdp, seed).q_values - optimal).max() for seed in range(20)] for agent in agents
+        ]
+        low, median, high = np.quantile(errors, [0.1, 0.5, 0.9], axis=1)
+        axes.plot(points * rounds, median, marker=".", label=f"points picked {label}")
+        axes.fill_between(points * rounds, low, high, alpha=0.2)
+    axes.plot(
+        points * rounds, Q_ERROR(**sizes(mdp, gram), J=points, L=rounds, noise=noise), "k", label="the bound"
+    )
+    axes.axhline(mdp.gamma / (1 - mdp.gamma), color="grey", linestyle=":", label="γH, which holds for free")
+    axes.legend()
+    return figure
+
+
+def information_gain():
+    """On the sphere in R³, so d = 2. The one-hot action adds a constant coordinate."""
+    sphere = np.random.default_rng(0).standard_normal((8000, 3))
+    sphere /= np.linalg.norm(sphere, axis=1, keepdims=True)
+    domain = Simulator(
+        sample=lambda s, a, rng: s, reward=lambda s, a: 0, candidates=sphere, n_actions=1, gamma=0
+    )
+    points = np.geomspace(10, 2000, 9).round().astype(int)
+
+    def polynomial(decay):
+        return points ** (1 / decay) * np.log(points) ** (1 - 1 / decay)
+
+    kernels = {
+        "Matérn ν = ½, β_p = 3/2": (Matern(0.5), polynomial(1.5)),
+        "Matérn ν = 5/2, β_p = 7/2": (Matern(2.5), polynomial(3.5)),
+        "tangent, β_p = 3/2": (NeuralTangent(scale=0.5), polynomial(1.5)),
+        "Gaussian, β_e = ½": (Gaussian(0.5), np.log(points) ** 3),
+    }
+    figure, axes = log_axes("J", "information gain Γ")
+    for label, (kernel, rate) in kernels.items():
+        gains = [GenerativeKernelQ(kernel, count, 1).fit(domain).information_gain for count in points]
+        (line,) = axes.plot(points, gains, marker=".", label=label)
+        axes.plot(points, rate * gains[-1] / rate[-1], linestyle="--", linewidth=1, color=line.get_color())
+    axes.plot([], "k--", linewidth=1, label="the slides' rate, through the last point")
+    axes.legend()
+    return figure
+
+
+if __name__ == "__main__":
+    (DOCS / "claims.md").write_text(claims_page(), encoding="utf-8")
+    for draw in (error_against_samples, information_gain):
+        draw().savefig(DOCS / "figures" / f"{draw.__name__.replace('_', '-')}.png", dpi=110)

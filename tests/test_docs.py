@@ -1,0 +1,29 @@
+import re
+from pathlib import Path
+
+from docs.generate import claims_page
+from gammaregret.theory.ledger import LEDGER
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def test_the_page_of_claims_is_not_stale():
+    assert read("docs/claims.md") == claims_page(), "run `make docs`"
+
+
+def test_every_refuted_reading_has_its_erratum():
+    assert not [
+        c.id for c in LEDGER.values() if c.expected == "refuted" and c.id not in read("docs/errata.md")
+    ]
+
+
+def test_links_and_ids_lead_somewhere():
+    for page in PAGES:
+        assert set(re.findall(r"`((?:liu|yeh)/[\w.-]+)`", read(page))) <= set(LEDGER), page
+        for target in re.findall(r"\]\(([^)#]+)", read(page)):
+            assert (page.parent / target).exists(), (page, target)
