@@ -28,6 +28,10 @@ def _check(name: Name, seed: int, effort: str, stored: bool) -> Row:
 def replay_file(path: Path, claims: Path | None) -> Row:
     """One instance proves nothing, so it is as expected if it refutes the claim just when it should."""
     witness = load_witness(path)
+    if witness.file is None and witness.claim.startswith("agent/"):
+        raise ValueError(
+            f"{path} is from check_agent, and holds no agent: call that again, and it tries this first"
+        )
     if claims is None and witness.file is not None:
         # The witness names its file from where the run was, which is usually a folder above it.
         places = [folder / witness.file for folder in (Path.cwd(), *path.resolve().parents)]

@@ -21,11 +21,12 @@ def returns(rewards: Floats, gamma: float, tail: float) -> Floats:
     return discounted_sums(rewards[::-1], gamma, tail)[::-1]
 
 
-def policy_values(mdp: TabularMDP, policy: Ints) -> Floats:
-    """V^π of a deterministic policy."""
-    chosen = np.arange(mdp.n_states), policy
-    system = np.eye(mdp.n_states) - mdp.gamma * mdp.transitions[chosen]
-    return np.asarray(np.linalg.solve(system, mdp.rewards[chosen]), dtype=np.float64)
+def policy_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
+    """V^π, for an action in each state or a distribution over the actions."""
+    policy = np.asarray(policy)
+    shares = np.eye(mdp.n_actions)[policy.astype(np.int64)] if policy.ndim == 1 else policy
+    system = np.eye(mdp.n_states) - mdp.gamma * np.einsum("sa,sat->st", shares, mdp.transitions)
+    return np.asarray(np.linalg.solve(system, (shares * mdp.rewards).sum(axis=1)), dtype=np.float64)
 
 
 def bad_luck(mdp: TabularMDP, optimal: Solution, run: Stretch) -> Floats:

@@ -137,7 +137,10 @@ def value_vectors(mdp: TabularMDP, low: float = 0.0, high: float | None = None) 
 def perturbed_mdps(
     draw: st.DrawFn, mdp: TabularMDP, rewards: float = 0.1, transitions: float = 0.1
 ) -> TabularMDP:
-    """`mdp`, with each reward moved by at most `rewards`, and each row by at most `transitions` in L1."""
+    """`mdp`, with each reward moved by at most `rewards`, and each row by at most `transitions` in L1.
+
+    A reward in [0, 1] stays there.
+    """
     moves = rewards * draw(arrays(*mdp.rewards.shape, low=-1.0))
     shares = min(transitions / 2, 1) * draw(arrays(*mdp.rewards.shape, 1))
     others = np.reshape(draw(st.tuples(*[distributions(mdp.n_states)] * moves.size)), mdp.transitions.shape)
@@ -212,7 +215,7 @@ def kernel_mdps(
         )
     )
     pairs = mdp.rewards.size
-    match draw(st.sampled_from(["blend", "gaussian", "any", "linear"])):
+    match draw(st.sampled_from(["blend", "gaussian", "any", "thin", "linear"])):
         case "blend":  # Of I with any other matrix, which keeps ρ small.
             share = draw(reals(0.0, 0.9))
             gram = (1 - share) * np.eye(pairs) + share * _normalized(
@@ -222,6 +225,10 @@ def kernel_mdps(
             gram = finite_gram(Gaussian(draw(magnitudes(0.1, 3))), mdp.n_states, mdp.n_actions).matrix
         case "any":
             gram = _normalized(draw(gram_matrices(pairs, min_size=pairs)))
+        case "thin":  # Features that nearly lie on one line, which makes ρ large.
+            signs, jitter = draw(arrays(pairs, low=-1.0)), draw(magnitudes(1e-6, 0.1))
+            line = np.copysign(0.5, signs) + signs / 2
+            gram = (1 - jitter) * np.outer(line, line) + jitter * np.diag(line**2)
         case _:
             return draw(_linear_mdps(mdp))
     return KernelMDP(mdp, Gram(gram))

@@ -71,7 +71,7 @@ BREAKS = [
     ("liu/lem-5.4.20", "np.sqrt(times - 1) / ridge", "np.sqrt(times - 1) / (2 * ridge)"),
     ("liu/lem-5.4.21", "steps / (ridge * (1 - world.mdp.gamma))", "np.sqrt(steps) / ridge"),
     ("liu/lem-5.4.22-lower", "optimal - setting.drift(run)", "optimal"),
-    ("liu/lem-5.4.22-upper", '+ 2 * beta * run.before["widths"]', '+ 0.9 * beta * run.before["widths"]'),
+    ("liu/lem-5.4.22-upper", "+ 2 * beta * widths(run)", "+ 0.9 * beta * widths(run)"),
     ("liu/lem-5.4.23", " + REGRET.evaluate(PSI, **setting.values)", ""),
     (
         "liu/lem-5.4.24",

@@ -9,8 +9,7 @@ import numpy as np
 import sympy
 
 from ...mdps._inputs import Floats
-
-FARTHEST = 2**200
+from .horizon import first_horizon
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +43,7 @@ class Bound:
             goal = target if isinstance(target, float) else self.evaluate(target, **at)
             return bool(self(**at) > goal if self.lower else self(**at) < goal)
 
-        low, high = 0, 1
-        while not better(high):
-            low, high = high, 2 * high
-            if high > FARTHEST:
-                return None
-        while high - low > max(1, high >> 52):
-            middle = (low + high) // 2
-            low, high = (low, middle) if better(middle) else (middle, high)
-        return high
+        return first_horizon(better)
 
     @property
     def names(self) -> list[str]:

@@ -105,7 +105,22 @@ class Claim:
         for name in self.over:
             if name not in parameters and all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
                 raise TypeError(f"`over` names {name!r}, which is no parameter of the claim: add or drop it")
-        return _in_order(self.over, {name: _required(f) for name, f in self.over.items() if callable(f)})
+        names = list(self.over)
+        return _in_order(
+            self.over,
+            {
+                name: _needs(name, f, names[: names.index(name)])
+                for name, f in self.over.items()
+                if callable(f)
+            },
+        )
+
+
+def _needs(name: str, maker: Callable[..., Any], earlier: list[str]) -> list[str]:
+    """The earlier parameters that the maker of a strategy takes."""
+    if later := [need for need in _required(maker) if need not in earlier]:
+        raise TypeError(f"over[{name!r}] takes {later[0]!r}, which must be an earlier key of `over`")
+    return [need for need in inspect.signature(maker).parameters if need in earlier]
 
 
 def _required(function: Callable[..., Any]) -> list[str]:
@@ -120,8 +135,6 @@ def _in_order(draw: st.DrawFn, over: Mapping[str, Any], needs: Mapping[str, list
     arguments: Arguments = {}
     for name, strategy in over.items():
         if name in needs:
-            if later := [need for need in needs[name] if need not in arguments]:
-                raise TypeError(f"over[{name!r}] takes {later[0]!r}, which must be an earlier key of `over`")
             strategy = strategy(**{need: arguments[need] for need in needs[name]})
         if not isinstance(strategy, st.SearchStrategy):
             raise TypeError(

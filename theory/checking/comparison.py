@@ -188,14 +188,26 @@ def compare(
     informative = {"≤": np.less, "≥": np.greater, "=": np.not_equal}[relation](bounds, frees)
 
     # A tie is no lead for the search: most are instances on which both sides vanish or coincide.
-    leads = informative & ((np.abs(miss) > slack) | (relation == "="))
+    leads = informative & (np.abs(miss) > slack)
     ratios = np.where(leads, excess / (size + slack), FAR)
     quotients = np.where(informative & (bounds > 0) & (large > 0), small / large, -math.inf)
 
     broken, nan = excess > 0, np.isnan(excess) | np.isnan(frees)
     is_broken, is_nan, tightness = bool(broken.any()), bool(nan.any()), float(quotients.max())
     tight = relation != "=" and math.isfinite(tightness)
-    entry = int((broken if is_broken else nan if is_nan else quotients if tight else ratios).argmax())
+    entry = int(
+        (
+            broken
+            if is_broken
+            else nan
+            if is_nan
+            else quotients
+            if tight
+            else ratios
+            if leads.any()
+            else miss
+        ).argmax()
+    )
     index = tuple(map(int, np.unravel_index(entry, shape)))
     return Comparison(
         relation=relation,

@@ -6,8 +6,10 @@ fresh seeds confirms it.
 
 import math
 import random as global_random
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from random import Random
 from typing import Any
 
@@ -24,7 +26,7 @@ from .trials import Sample
 
 SCOUTING = 0.5  # The share of the trials that search may spend,
 STEPS_KEPT = 0.2  # and of the steps that it must leave, once it has met a random instance.
-RUNNERS = 64  # The most instances that get more trials than search gave them.
+RUNNERS = 128  # The most instances that get more trials than search gave them.
 FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
 LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many.
 AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
@@ -179,10 +181,18 @@ class Hunt:
     def _race(self) -> None:
         """Successive halving: the worse half of the instances gets twice the trials, until one is left."""
         ranked = [sorted(self._runners, key=lambda runner: -runner[0][score]) for score in (0, 1)]
-        instances = dict.fromkeys(case.instance for pair in zip(*ranked, strict=True) for _, case in pair)
+        # A climb's instances are alike and share their luck, so each climb gets two places at first.
+        places: Counter[int] = Counter()
+        instances: dict[Instance, int] = {}
+        for _, case in chain.from_iterable(zip(*ranked, strict=True)):
+            if case.instance not in instances:
+                places[case.sample.seed] += 1
+                instances[case.instance] = places[case.sample.seed] > 2
         cost = max(self._search_steps / max(self._search_trials, 1), 1)
         left = int(min((1 - SCOUTING) * self.budget.trials, STEPS_KEPT * self.budget.steps / cost))
-        runners = list(instances)[: min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)]
+        runners = sorted(instances, key=instances.__getitem__)[
+            : min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)
+        ]
         cases = [self._sample(instance, self._fresh_seed(), 0) for instance in runners]
         each_round = left / 2 / max(math.ceil(math.log2(len(cases) or 1)), 1)
         while len(cases) > 1:

@@ -37,10 +37,11 @@ class Obligation:
         """True only if it is established. False means that it is wrong, or that sympy could not tell."""
         sides = sympy.Tuple(self.left, self.right)
         divisors = [power.base for power in sides.atoms(sympy.Pow) if power.exp.is_negative]
+        difference = sympy.factor(sympy.cancel(sides[1] - sides[0]))
         for case in itertools.product(*(r.cases() for r in reversed(self.ranges))):
             if not all(_factored(divisor, case).is_nonzero for divisor in divisors):
                 return False
-            gap = _factored(sides[1] - sides[0], case)
+            gap = _factored(difference, case)
             if not {"=": gap.is_zero, "≤": gap.is_nonnegative, "<": gap.is_positive}[self.relation]:
                 return False
         return True
@@ -50,4 +51,4 @@ class Obligation:
 
 
 def _factored(expression: Any, case: tuple[tuple[Any, Any], ...]) -> Any:
-    return sympy.factor(sympy.cancel(expression.subs(case)))
+    return sympy.factor(sympy.together(expression.subs(case)), deep=True)

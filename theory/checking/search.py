@@ -10,6 +10,7 @@ from itertools import count
 from random import Random
 
 from .choices import Tape
+from .comparison import FAR
 from .mutation import extrapolate, mutate
 
 EXPLORE = 0.25  # The share of the budget that goes to new draws first,
@@ -45,7 +46,8 @@ class Search:
             self._explore()
 
     def _explore(self) -> None:
-        if point := self.attempt({}, None):
+        """A draw with no score, as that of an identity that holds, is nowhere to climb from."""
+        if (point := self.attempt({}, None)) and point.scores[0] > FAR:
             self.starts.append(point)
 
     def _next_start(self, score: int) -> Point:
@@ -62,7 +64,7 @@ class Search:
             if found is None or (gain := found.scores[score] - point.scores[score]) < 0:
                 continue
             # A climb that only creeps up on equality, as one along γ → 0 does, counts as stalled.
-            if gain > 0.003:
+            if gain > min(0.003, max(-found.scores[score] / 30, 1e-4)):
                 behind, stalled = point, 0
             point = found
         self.summits.append(point)

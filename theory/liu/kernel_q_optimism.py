@@ -57,11 +57,11 @@ def one_step_upper_bound(
 ) -> Comparison:
     """With probability 1 − p, always Q̃_t ≤ r + γPṼ_{t−1} + 2βw_t + 2εH."""
     setting = Setting(world, rho, ridge, steps)
-    beta, horizon = setting.beta, setting.horizon
+    beta, horizon, widths = setting.beta, setting.horizon, setting.true_widths()
     return all_of(
         at_most(
             run.before["q"],
-            setting.backup(previous) + 2 * beta * run.before["widths"] + 2 * world.epsilon * horizon,
+            setting.backup(previous) + 2 * beta * widths(run) + 2 * world.epsilon * horizon,
             trivial=horizon,
             steps=run.steps,
         )

@@ -25,7 +25,7 @@ RUNS: dict[str, Any] = {
     "rho": lambda world: reals(1.0, 2.0).map(
         lambda slack: slack * world.rho
     ),  # Any bound on the norms serves.
-    "ridge": ridges(),
+    "ridge": ridges(low=1e-8),
     "steps": lambda world: lengths(20_000 if world.sigma and world.d_lambda <= 2 else 2000),
 }
 
@@ -67,6 +67,19 @@ class Setting:
         """One-hot, as [step, pair]."""
         mdp = self.world.mdp
         return np.asarray(np.eye(mdp.rewards.size)[run.states * mdp.n_actions + run.actions])
+
+    def true_widths(self) -> Callable[[Stretch], Floats]:
+        """A function that gives w_t for one stretch after another, from the trajectory and not from the agent."""
+        features, counts = self.world.gram.features, np.zeros((1, self.world.mdp.rewards.size))
+
+        def widths(run: Stretch) -> Floats:
+            nonlocal counts
+            counts = np.cumsum(np.vstack([counts[-1:], self.visits(run)]), axis=0)
+            covariances = (features.T * counts[:-1, None]) @ features + self.ridge * np.eye(features.shape[1])
+            squares = (features.T * np.linalg.solve(covariances, features.T[None])).sum(axis=1)
+            return np.asarray(np.sqrt(squares).reshape(-1, *self.world.mdp.rewards.shape))
+
+        return widths
 
     def backup(self, values: Floats) -> Floats:
         """r + γPV for each row V."""

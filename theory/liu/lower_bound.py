@@ -153,7 +153,7 @@ def best_is_seldom_played(
     return at_most(starred, by_chance + by_learning, trivial=steps).in_expectation(between=(0, steps))
 
 
-@claim("liu/eq-3.5", source="Liu (2022), (3.5)", over=SHORT_RUNS, budget=SHORT_BUDGET, uses=["liu/eq-3.4"])
+@claim("liu/eq-3.5", source="Liu (2022), (3.5)", over=SHORT_RUNS, budget=SHORT_BUDGET)
 def plays_of_best(agent: str, gamma: float, actions: int, steps: int, rng: np.random.Generator) -> Comparison:
     """On average over a*, E[N_0*] ≤ T/(2A) + H/(2A) + (εT/2)√(TH/A) + εTH/(2√A).
 

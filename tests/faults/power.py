@@ -1,0 +1,138 @@
+"""How much the checker catches: `make power` prints the tables, and writes them to docs/power.md."""
+
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import hypothesis
+import numpy as np
+
+from gammaregret import Budget, all_of, check, check_agent
+from gammaregret.algorithms import DoubleQ, KernelQ
+from gammaregret.mdps import Gram
+from gammaregret.theory.checking import Comparison
+from gammaregret.theory.ledger import LEDGER
+from gammaregret.workers import run_all
+from tests.faults import kernel, tabular
+from tests.faults.lemmas import LEMMAS
+
+PAGE = Path(__file__).parents[2] / "docs" / "power.md"
+MARK = "<!-- `make power` writes what follows. -->\n"
+
+SEEDS, TRUE_SEEDS = range(10), range(3)
+KERNEL_SETTINGS = Gram(0.5 ** np.abs(np.arange(6) - np.arange(6)[:, None])), 0.3, 1.5
+MODULES = {"tabular": tabular, "kernel": kernel}
+THEOREMS = {"tabular": ["liu/thm-4.2.1"], "kernel": ["liu/thm-5.4.17"]}
+STEPS = {
+    "tabular": ["liu/lem-4.2.3", "liu/lem-4.2.4-i"],
+    "kernel": ["liu/lem-5.4.22-lower", "liu/lem-5.4.22-upper"],
+}
+
+
+def compared(kind, learner, **options):
+    if kind == "tabular":
+        return check_agent(learner, like=DoubleQ(), witnesses=None, **options)
+    return check_agent(
+        partial(learner, *KERNEL_SETTINGS), like=KernelQ(*KERNEL_SETTINGS), witnesses=None, **options
+    )
+
+
+def caught_by(ids, kind, learner):
+    """Ledger claims, with the learner in place of ours. They need its `q_values`, except for the theorems."""
+    agent = learner if kind == "tabular" else lambda *settings: partial(learner, *settings)
+    for claim in map(LEDGER.get, ids):
+        # A Python step is dear, so the lemmas get a larger budget, and the longest example is left out.
+        budget = replace(claim.budget, steps=max(claim.budget.steps, 20_000_000))
+        examples = [example | {"agent": agent} for example in claim.examples[:1]]
+        over = claim.strategy().map(lambda arguments: arguments | {"agent": agent})
+        if (
+            check(replace(claim, over=over, examples=examples, budget=budget), witnesses=None).verdict
+            == "refuted"
+        ):
+            return True
+    return False
+
+
+def fault_row(job):
+    kind, name = job
+    learner = MODULES[kind].FAULTS[name]
+    result = compared(kind, learner)
+    caught = result.verdict == "refuted" or "two runs from one seed differ" in (result.error or "")
+    return caught_by(THEOREMS[kind], kind, learner), caught_by(STEPS[kind], kind, learner), caught
+
+
+def plain_hypothesis_refutes(claim, seed):
+    """`@given` with as many examples as we have instances."""
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=Budget().instances,
+        database=None,
+        deadline=None,
+        phases=[hypothesis.Phase.generate],
+        suppress_health_check=list(hypothesis.HealthCheck),
+    )
+    @hypothesis.given(claim.strategy())
+    def test(arguments):
+        outcome = claim(**arguments)
+        assert not (outcome if isinstance(outcome, Comparison) else all_of(outcome)).broken
+
+    try:
+        test()
+    except AssertionError:
+        return True
+    return False
+
+
+def lemma_row(name):
+    true, wrong = LEMMAS[name]
+    ours = sum(check(wrong, seed, witnesses=None).verdict == "refuted" for seed in SEEDS)
+    plain = None if wrong.takes_rng else sum(plain_hypothesis_refutes(wrong, seed) for seed in SEEDS)
+    return ours, plain, sum(check(true, seed, witnesses=None).verdict != "survived" for seed in TRUE_SEEDS)
+
+
+def table(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+
+
+def faults_table(kind):
+    names = list(MODULES[kind].FAULTS)
+    rows = run_all(f"{kind} faults", fault_row, [(kind, name) for name in names], workers=None)
+    body = [
+        [name, *("caught" if caught else "" for caught in row)] for name, row in zip(names, rows, strict=True)
+    ]
+    total = [f"**Of {len(rows)}**", *(f"**{count}**" for count in np.sum(rows, axis=0))]
+    return table(["Fault", "The theorem alone", "The lemmas", "Comparison"], [*body, total])
+
+
+def lemmas_table():
+    rows = run_all("lemmas", lemma_row, list(LEMMAS), workers=None)
+    body = [
+        [name, ours, "n/a" if plain is None else plain, false]
+        for name, (ours, plain, false) in zip(LEMMAS, rows, strict=True)
+    ]
+    ours, plain, false = (
+        [count for count in column if count is not None] for column in zip(*rows, strict=True)
+    )
+    shares = [f"**{sum(counts)} of {len(counts) * len(SEEDS)}**" for counts in (ours, plain)]
+    total = ["**All**", *shares, f"**{sum(false)} of {len(false) * len(TRUE_SEEDS)}**"]
+    return table(
+        ["Lemma", "Wrong one refuted", "By plain Hypothesis", "True one did not survive"], [*body, total]
+    )
+
+
+if __name__ == "__main__":
+    from tests.faults import power  # Workers find the functions by this name.
+
+    sections = {
+        "Wrong lemmas": power.lemmas_table,
+        "Faulty versions of Algorithm 2": partial(power.faults_table, "tabular"),
+        "Faulty versions of Algorithm 3": partial(power.faults_table, "kernel"),
+    }
+    tables = ""
+    for title, make in sections.items():
+        tables += (section := f"\n## {title}\n\n{make()}")
+        sys.stdout.write(section)
+    PAGE.write_text(PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + tables, encoding="utf-8")

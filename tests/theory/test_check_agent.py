@@ -1,0 +1,144 @@
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from gammaregret import check_agent, load_witness
+from gammaregret.algorithms import DoubleQ, QLearning, Uniform
+from gammaregret.theory.liu.double_q_regret import REGRET
+
+
+class Stubborn:
+    """Always plays action 0, and values everything at `value` times H."""
+
+    value = 1.0
+
+    def __init__(self, task):
+        self.task = task
+
+    def act(self, state):
+        return 0
+
+    def observe(self, state, action, reward, next_state):
+        pass
+
+    def q_values(self, state):
+        return np.full(self.task.n_actions, self.value / (1 - self.task.gamma))
+
+
+def variant(**changes):
+    return type("Mine", (Stubborn,), changes)
+
+
+def test_a_difference_comes_with_the_smallest_mdp_the_first_step_and_both_values():
+    result = check_agent(Stubborn, like=DoubleQ())
+    mdp = load_witness(result.witness.path).arguments["mdp"]
+    assert (result.verdict, mdp.n_states, mdp.n_actions, mdp.gamma) == ("refuted", 1, 1, 0)
+    assert "step 3, entry [0, 0]: 1 ≠ 4.597909" in str(result)
+
+
+def test_an_agent_without_values_is_told_its_first_wrong_action():
+    class Blind:
+        __init__, act, observe = Stubborn.__init__, Stubborn.act, Stubborn.observe
+
+    summary = check_agent(Blind, like=DoubleQ()).witness.summary
+    assert "your action 0 and the reference's 1" in summary
+
+
+def test_a_reference_without_values_is_compared_by_actions():
+    class Last:
+        __init__, observe = Stubborn.__init__, Stubborn.observe
+
+        def act(self, state):
+            return self.task.n_actions - 1
+
+    assert check_agent(Last, like=Last, effort="quick").verdict == "survived"
+    assert check_agent(DoubleQ(), like=Last).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "reference",
+    [
+        QLearning(),
+        Uniform(),
+        variant(act=lambda self, s: np.random.default_rng().integers(self.task.n_actions)),
+    ],
+)
+def test_a_randomized_reference_is_refused(reference):
+    with pytest.raises(ValueError, match="deterministic reference"):
+        check_agent(Stubborn, like=reference)
+
+
+def test_optimism():
+    assert check_agent(DoubleQ(), optimistic=True, effort="quick").verdict == "survived"
+    assert check_agent(variant(value=0.99), optimistic=True).verdict == "refuted"
+
+
+def test_a_regret_bound_that_is_broken():
+    result = check_agent(
+        Stubborn, regret_at_most=lambda S, A, gamma, T: 5 * math.sqrt(S * A * T) / (1 - gamma)
+    )
+    assert result.verdict == "refuted"
+    assert result.witness.arguments["mdp"].rewards.tolist() == [[0, 1]]
+
+
+def test_a_regret_bound_that_holds_says_what_went_untried():
+    def theorem(S, A, gamma, T):
+        return REGRET(S=S, A=A, gamma=gamma, T=T)
+
+    result = check_agent(DoubleQ(), regret_at_most=theorem, effort="quick")
+    assert result.verdict == "survived"
+    assert "went untried" in result.note
+
+
+def test_a_vacuous_bound_says_what_horizon_it_needs():
+    result = check_agent(Stubborn, regret_at_most=lambda S, A, gamma, T: 1e6 * math.sqrt(T))
+    assert result.verdict == "vacuous"
+    assert "horizon 1,000,000,000,001" in result.note
+    assert "any T" in check_agent(Stubborn, regret_at_most=lambda S, A, gamma, T: T).note
+
+
+def test_a_bound_of_nan_never_passes():
+    assert check_agent(Stubborn, regret_at_most=lambda *_: math.nan, effort="quick").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize(
+    ("agent", "advice"),
+    [
+        (Stubborn(None), "pass the class Stubborn"),
+        (variant(__init__=lambda self, states, actions: None), "__init__(self, task)"),
+        (lambda task: None, "needs a method act(self, state)"),
+        (variant(observe=lambda self, s, a, r: None), "observe(self, state, action, reward, next_state)"),
+        (variant(q_values=None), "q_values(self, state)"),
+        (variant(q_values=lambda self, s: np.zeros((2, 2))), "one an action"),
+        (variant(value=math.nan), "one an action"),
+        (variant(act=lambda self, s: 0.0), "must be an integer"),
+        (variant(act=lambda self, s: np.random.default_rng().integers(self.task.n_actions)), "task.rng"),
+    ],
+)
+def test_a_breach_of_the_protocol_says_what_to_change(agent, advice):
+    result = check_agent(agent, optimistic=True)
+    assert result.verdict == "inconclusive"
+    assert advice in result.error
+
+
+@pytest.mark.parametrize("act", [lambda self, state: 1 // (1 - state) - 1, lambda self, state: -state])
+def test_a_crash_or_a_bad_action_comes_with_the_step_and_the_mdp(act):
+    result = check_agent(variant(act=act))
+    assert "at step 2, in state 1" in result.error
+    assert "mdp = TabularMDP([[[0.0, 1.0]], [[0.0, 1.0]]]" in str(result)
+
+
+def test_a_users_lemma_compiles_nothing():
+    program = """
+from numba.core import event
+from gammaregret import at_most, check, claim
+from gammaregret.mdps import solve
+from gammaregret.theory.strategies import tabular_mdps
+with event.install_recorder("numba:compile") as compilations:
+    bounded = claim(over={"mdp": tabular_mdps()})(lambda mdp: at_most(solve(mdp).values, 1 / (1 - mdp.gamma)))
+    print(check(bounded, effort="quick").verdict, len(compilations.buffer))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["survived", "0"]

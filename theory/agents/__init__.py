@@ -1,0 +1,59 @@
+"""Checks of a user's own agent. Each is a claim like any other, built around the agent."""
+
+import os
+from dataclasses import replace
+
+from hypothesis import strategies as st
+
+from ...algorithms import Agent
+from ...mdps import TabularMDP
+from ...mdps._inputs import non_negative
+from ..checking import Result, Verdict, check
+from ..checking.witness import FOLDER
+from .guarantees import RegretBound, keeps_its_bound, stays_optimistic
+from .likeness import behaves_like
+from .protocol import follows_the_protocol, suitable_mdps
+
+__all__ = ["check_agent"]
+
+
+def check_agent(
+    agent: Agent,
+    *,
+    like: Agent | None = None,
+    optimistic: bool = False,
+    regret_at_most: RegretBound | None = None,
+    p: float = 0.05,
+    tolerance: float = 1e-6,
+    mdps: st.SearchStrategy[TabularMDP] | None = None,
+    seed: int = 0,
+    effort: str = "standard",
+    witnesses: str | os.PathLike[str] | None = FOLDER,
+) -> Result:
+    """Check the protocol, then each property that is asked for. The first result short of `survived` ends it.
+
+    like: its actions and `q_values` are those of this agent, to `tolerance`, up to the choice among ties.
+    optimistic: with probability 1 − p, its `q_values` never fall below Q*.
+    regret_at_most: with probability 1 − p, its γ-regret is at most `regret_at_most(S, A, gamma, T)`.
+    """
+    if not 0 <= p < 1:
+        raise ValueError(f"p is the probability of failure, in [0, 1), not {p!r}")
+    if not (regret_at_most is None or callable(regret_at_most)):
+        raise ValueError("regret_at_most must be a function of (S, A, gamma, T)")
+    non_negative("tolerance", tolerance)
+    mdps = suitable_mdps(like, agent) if mdps is None else mdps
+    claims = [follows_the_protocol(agent, mdps, needs_values=optimistic)]
+    if like is not None:
+        claims.append(behaves_like(agent, like, mdps, tolerance))
+    if optimistic:
+        claims.append(stays_optimistic(agent, mdps, p, tolerance))
+    for claim in claims:
+        result = check(claim, seed, effort, witnesses=witnesses)
+        if result.verdict != Verdict.SURVIVED:
+            return result
+    if regret_at_most is not None:
+        claim, reach = keeps_its_bound(agent, regret_at_most, mdps, p, effort)
+        result = check(claim, seed, effort, witnesses=witnesses)
+        if result.verdict in (Verdict.SURVIVED, Verdict.VACUOUS):
+            return replace(result, note=f"{result.note} {reach()}".strip())
+    return result
