@@ -1,8 +1,10 @@
 """Agents, and the one loop that runs them. Nothing here knows a theorem."""
 
 from .actor_critic import ActorCritic
+from .bases import Fourier, LowRank
 from .blind import Uniform
 from .double_q import DoubleQ
+from .episodes import evaluate, train
 from .generative import GenerativeKernelQ
 from .kernel_q import KernelQ
 from .loop import Run, Stretch, rollout, watch
@@ -15,15 +17,19 @@ __all__ = [
     "ActorCritic",
     "Agent",
     "DoubleQ",
+    "Fourier",
     "GenerativeKernelQ",
     "HasseltDoubleQ",
     "KernelQ",
     "Learner",
+    "LowRank",
     "QLearning",
     "Run",
     "Stretch",
     "Task",
     "Uniform",
+    "evaluate",
     "rollout",
+    "train",
     "watch",
 ]

@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..mdps._inputs import Floats, non_negative, positive
-from ..mdps.kernels import Gram, Kernel, finite_gram, require_kernel
+from ..mdps.kernels import Gram, Kernel, Linear, finite_gram, require_kernel
+from .bases import Fourier, LinearBasis, LowRank
 from .compiled import END, CompiledLearner, allocate, argmax, jit, maximum
-from .pair_regression import ExactRegressor
-from .protocol import Task, index, last_reward, state_vector, table_shape, unit_reward
+from .exact import ExactRegressor
+from .features import FeatureRegressor
+from .history import HistoryLearner
+from .optimism import optimistic
+from .pairs import Pairs, Regressor
+from .protocol import Task, table_shape
 from .regression import absorb, estimate
-
-TIE = 1e-12  # A value this close to the best, relatively, differs from it only by rounding.
 
 
 @dataclass(frozen=True)
@@ -27,37 +29,37 @@ class KernelQ:
     """Algorithm 3 with ridge λ and bonus weight β.
 
     On a finite MDP a watcher sees `q` (Q̃), `estimates` (Q̂) and `widths`, all [S, A], and `root`, whose
-    rows have the inner products ⟨ŴK_z, K_z'⟩.
+    rows have the inner products ⟨ŴK_z, K_z'⟩. On continuous states an `approximation` makes long runs cheaper.
     """
 
     kernel: Gram | Kernel
     ridge: float
     beta: float
+    approximation: LowRank | Fourier | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.approximation, LowRank | Fourier | None):
+            raise ValueError(
+                f"approximation must be LowRank(), Fourier() or None, not {self.approximation!r}"
+            )
         require_kernel(self.kernel)
         positive("ridge (λ)", self.ridge)
         non_negative("beta", self.beta)
 
-    def __call__(self, task: Task) -> "CompiledLearner | HistoryLearner":
+    def __call__(self, task: Task) -> CompiledLearner | HistoryLearner:
         if task.state_dim is None:
             return _from_counts(self, task)
         if isinstance(self.kernel, Gram):
             raise ValueError("a Gram matrix needs a finite MDP: give continuous states a kernel of points")
-        return HistoryLearner(task, ExactRegressor(self.kernel, self.ridge, task), float(self.beta))
+        return HistoryLearner(task, self._regressor(self.kernel, task), float(self.beta))
 
-
-@jit
-def optimistic(estimates: Floats, widths: Floats, beta: float, gamma: float, q: Floats) -> None:
-    """Lines 7 and 12. Ties with the best action are made exact, or rounding would choose among them."""
-    for state in range(q.shape[0]):
-        for action in range(q.shape[1]):
-            raised = estimates[state, action] + beta * widths[state, action]
-            q[state, action] = min(max(raised, 0.0), 1 / (1 - gamma))
-        best = maximum(q[state])
-        for action in range(q.shape[1]):
-            if q[state, action] >= best * (1 - TIE):
-                q[state, action] = best
+    def _regressor(self, kernel: Kernel, task: Task) -> Regressor:
+        pairs, ridge = Pairs(kernel, task.state_dim or 0, task.n_actions), float(self.ridge)
+        if self.approximation is not None:
+            return FeatureRegressor(self.approximation.basis(kernel, pairs), pairs, ridge, task)
+        if isinstance(kernel, Linear):  # Its features are few, and exact.
+            return FeatureRegressor(LinearBasis(kernel, pairs), pairs, ridge, task)
+        return ExactRegressor(kernel, pairs, ridge, task)
 
 
 # On a finite MDP, counts stand in for the history, so a step costs the same at any t.
@@ -131,49 +133,3 @@ def _from_counts(agent: KernelQ, task: Task) -> CompiledLearner:
     optimistic(tables.estimates, tables.widths, tables.beta, tables.gamma, tables.q)
     work = pairs * (4 * rank + shape[0])
     return CompiledLearner(task, tables, memory, act, observe, _q_values, _estimates, work)
-
-
-# On continuous states the history is kept, and the regressor tracks every next state.
-
-
-class HistoryLearner:
-    def __init__(self, task: Task, regressor: ExactRegressor, beta: float):
-        self._task, self._regressor, self._beta = task, regressor, beta
-        self._steps = 0
-        self._rewards, self._discounts = np.empty(task.steps), np.empty(task.steps)
-
-    def q_values(self, state: ArrayLike) -> Floats:
-        estimates, widths = self._regressor.predict(self._state(state))
-        return np.asarray(self._optimistic(estimates[None], widths[None])[0])  # Lines 5 to 8
-
-    def act(self, state: ArrayLike) -> int:
-        return int(self.q_values(state).argmax())  # Line 9
-
-    def greedy(self, state: ArrayLike) -> int:
-        return int(self._regressor.predict(self._state(state))[0].argmax())
-
-    def observe(self, state: ArrayLike, action: int, reward: float, next_state: ArrayLike) -> None:
-        self._learn(
-            self._state(state), action, unit_reward(reward), self._task.gamma, self._state(next_state)
-        )
-
-    def observe_end(self, state: ArrayLike, action: int, reward: float, final_value: float) -> None:
-        last = self._state(state)
-        self._learn(last, action, last_reward(reward, final_value, self._task.gamma), 0.0, last)
-
-    def _learn(self, state: Floats, action: int, reward: float, discount: float, next_state: Floats) -> None:
-        action, t = index("action", action, self._task.n_actions), self._steps + 1
-        if t > self._task.steps:
-            raise ValueError(f"this learner was made for {self._task.steps} steps, and has had them")
-        self._steps, self._rewards[t - 1], self._discounts[t - 1] = t, reward, discount
-        self._regressor.track(next_state)
-        values = self._optimistic(*self._regressor.tracked()).max(axis=1)  # Lines 10 to 14
-        self._regressor.update(state, action, self._rewards[:t] + self._discounts[:t] * values)  # 15 to 23
-
-    def _optimistic(self, estimates: Floats, widths: Floats) -> Floats:
-        q = np.empty(estimates.shape)
-        optimistic(estimates, widths, self._beta, float(self._task.gamma), q)
-        return q
-
-    def _state(self, state: ArrayLike) -> Floats:
-        return state_vector("state", state, self._task.state_dim or 0)

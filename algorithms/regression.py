@@ -1,11 +1,8 @@
-"""Kernel ridge regression that takes one point at a time.
+"""Kernel ridge regression on explicit features, a point at a time, and on points that are all known.
 
 After points z_1 … z_n with targets y, Ŵ = (Σ K_i ⊗ K_i + λI)⁻¹. The estimate is (Σ y_i K_i)Ŵ, and the width
-at z is ‖K_z‖ in the norm of Ŵ. Updating Ŵ itself (Sherman–Morrison) loses all accuracy at small λ, so both
-forms here update a square root of it.
-
-On a finite domain with K = ΦΦᵀ, that is `root` = ΦŴ^½, which has one row for each point of the domain.
-Elsewhere it is L⁻¹, where LLᵀ = K_n + λI for the Gram matrix K_n of the points so far.
+at z is ‖K_z‖ in the norm of Ŵ. Updating Ŵ itself (Sherman–Morrison) loses all accuracy at small λ, so we
+update a square root of it. On a finite domain with K = ΦΦᵀ, that is `root` = ΦŴ^½, with a row for each point.
 """
 
 import math
@@ -13,7 +10,7 @@ import math
 import numpy as np
 
 from ..mdps._inputs import Floats
-from .compiled import jit, jit_sums
+from .compiled import jit
 
 
 @jit
@@ -72,53 +69,3 @@ class Regression:
     def variances(self, columns: Floats, priors: Floats) -> Floats:
         """K(z, z) − k(z)ᵀ(K_n + λI)⁻¹k(z), for each row k(z) of `columns`."""
         return np.asarray(np.maximum(priors - ((columns @ self._root) ** 2).sum(axis=1), 0))
-
-
-class InverseFactor:
-    """L⁻¹, grown a row at a time and packed by rows."""
-
-    def __init__(self, ridge: float, capacity: int):
-        self.ridge, self.size = ridge, 0
-        self._packed = np.empty(capacity * (capacity + 1) // 2)
-
-    def whiten(self, columns: Floats) -> Floats:
-        """L⁻¹k for each row k of `columns`."""
-        out = np.empty(columns.shape)
-        _forward(self._packed, np.ascontiguousarray(columns), out)
-        return out
-
-    def weights(self, whitened: Floats) -> Floats:
-        """L⁻ᵀv for each row v of `whitened`. After `whiten`, that makes (K_n + λI)⁻¹k."""
-        out = np.zeros(whitened.shape)
-        _backward(self._packed, np.ascontiguousarray(whitened), out)
-        return out
-
-    def append(self, weights: Floats, variance: float) -> Floats:
-        """Add a point with weights (K_n + λI)⁻¹k and variance λ·width². Returns the new row of L⁻¹."""
-        start = self.size * (self.size + 1) // 2
-        self.size += 1
-        row = self._packed[start : start + self.size]
-        row[:-1], row[-1] = -weights, 1
-        row /= math.sqrt(max(variance, 0) + self.ridge)
-        return row
-
-
-@jit_sums
-def _forward(packed: Floats, columns: Floats, out: Floats) -> None:
-    for i in range(columns.shape[1]):
-        row = packed[i * (i + 1) // 2 :]
-        for c in range(len(columns)):
-            total = 0.0
-            for j in range(i + 1):
-                total += row[j] * columns[c, j]
-            out[c, i] = total
-
-
-@jit
-def _backward(packed: Floats, whitened: Floats, out: Floats) -> None:
-    for i in range(whitened.shape[1]):
-        row = packed[i * (i + 1) // 2 :]
-        for c in range(len(whitened)):
-            weight = whitened[c, i]
-            for j in range(i + 1):
-                out[c, j] += weight * row[j]

@@ -1,0 +1,172 @@
+"""Exact regression over the pairs of continuous states and finite actions, in O(t²) a step.
+
+With LLᵀ = K_t + λI for the Gram matrix K_t of the points so far, and k(z) their kernel with z,
+
+    Q̂(z) = k(z) · L⁻ᵀL⁻¹y,     λ · width(z)² = K(z, z) − ‖L⁻¹k(z)‖².
+
+L⁻¹ gains a row with each point and its old rows never change, so no error builds up, as it does in Ŵ under
+Sherman–Morrison. A step makes two passes over L⁻¹, and one over the kernel of the points with the tracked states.
+"""
+
+import math
+
+import numpy as np
+
+from ..mdps._inputs import Floats, Ints, require_memory
+from ..mdps.kernels import Kernel
+from . import passes
+from .compiled import jit_sums
+from .pairs import Pairs
+from .protocol import Task
+
+
+class ExactRegressor:
+    def __init__(self, kernel: Kernel, pairs: Pairs, ridge: float, task: Task):
+        self._kernel, self._pairs, self._ridge = kernel, pairs, ridge
+        steps, size = task.steps, passes.padded(task.steps)
+        require_memory(
+            size * (size + 4) // 2 + pairs.per_state * steps**2,
+            f"the exact kernel update for {steps:,} steps",
+            advice=": use the low-rank one, KernelQ(…, approximation=LowRank())",
+        )
+        self._n = self._m = 0  # Points, and tracked states.
+        self._factor = np.zeros(size * (size + 4) // 2)  # L⁻¹
+        self._points = np.empty((steps + pairs.per_state, pairs.site_dim))
+        self._mixes = np.zeros((pairs.groups, steps))  # mix[group, the group of each point]
+        self._members = np.zeros((pairs.groups, steps), np.int64)  # The points of each group,
+        self._sizes = np.zeros(pairs.groups, np.int64)  # and how many they are.
+        self._tracked = np.empty((pairs.per_state, steps, pairs.site_dim))
+        self._cross = np.empty((pairs.per_state, steps, steps))  # kernel(point, tracked site)
+        self._solved = np.zeros((2, size))  # The newest row of L⁻¹, and L⁻ᵀL⁻¹y.
+        self._columns = np.zeros((task.n_actions + task.n_actions % 2, size))
+        self._sums = np.empty((2, pairs.groups, steps))
+        self.estimates, self.squares = np.empty((2, task.n_actions, steps))
+
+    def estimate(self, state: Floats) -> Floats:
+        values = self._kernel(self._pairs.sites(state), self._points[: self._n])
+        return np.asarray((values * self._solved[1, : self._n]) @ self._mixes[:, : self._n].T).ravel()
+
+    def predict(self, state: Floats) -> tuple[Floats, Floats]:
+        return self._posterior(self._with_points(self._pairs.sites(state)))
+
+    def track(self, state: Floats) -> None:
+        sites, n, m = self._pairs.sites(state), self._n, self._m
+        values = self._with_points(sites)
+        self.estimates[:, m], self.squares[:, m] = self._posterior(values)
+        self._tracked[:, m], self._cross[:, :n, m] = sites, values[:, :n]
+        self._m += 1
+
+    def update(self, state: Floats, action: int, targets: Floats) -> None:
+        (site, group), n, m = self._pairs.locate(state, action), self._n, self._m
+        self._mixes[:, n], self._members[group, self._sizes[group]] = self._pairs.mix[group], n
+        self._sizes[group] += 1
+        for cross, tracked in zip(self._cross, self._tracked, strict=True):
+            cross[n, :m] = self._kernel(site, tracked[:m])
+        column = self._with_points(site)[0] * self._mixes[group, : n + 1]
+        _append(self._factor, self._ridge, column, targets, self._columns, self._solved)
+        _sweep(
+            self._cross,
+            m,
+            self._members,
+            self._sizes,
+            self._pairs.mix,
+            self._ridge,
+            self._solved,
+            self._sums,
+            self.estimates,
+            self.squares,
+        )
+        self._n += 1
+
+    def _posterior(self, values: Floats) -> tuple[Floats, Floats]:
+        estimates, squares = np.empty((2, len(self._columns)))
+        _posterior(
+            self._factor,
+            self._n,
+            self._ridge,
+            values,
+            self._mixes,
+            self._solved,
+            self._columns,
+            estimates,
+            squares,
+        )
+        return estimates[: len(self.estimates)], squares[: len(self.estimates)]
+
+    def _with_points(self, sites: Floats) -> Floats:
+        """The kernel of the sites with the points, and then with themselves."""
+        end = self._n + len(sites)
+        self._points[self._n : end] = sites
+        return self._kernel(sites, self._points[:end])
+
+
+@jit_sums
+def _posterior(
+    factor: Floats,
+    n: int,
+    ridge: float,
+    values: Floats,
+    mixes: Floats,
+    solved: Floats,
+    columns: Floats,
+    estimates: Floats,
+    squares: Floats,
+) -> None:
+    """Line 6, and the Q̂ of line 7, for each action at one state."""
+    groups = len(mixes)
+    for action in range(len(values) * groups):
+        value, mix, column, total = values[action // groups], mixes[action % groups], columns[action], 0.0
+        for i in range(n):
+            column[i] = value[i] * mix[i]
+            total += column[i] * solved[1, i]
+        estimates[action] = total
+    passes.explain(factor, n, columns, squares)
+    for action in range(len(values) * groups):
+        squares[action] = (values[action // groups, n + action // groups] - squares[action]) / ridge
+
+
+@jit_sums
+def _append(
+    factor: Floats, ridge: float, column: Floats, targets: Floats, padded: Floats, solved: Floats
+) -> None:
+    """Lines 15 to 17 as a new row of L⁻¹, and the coefficients of line 23."""
+    n = len(column) - 1
+    for i in range(n + 1):
+        padded[0, i], padded[1, i] = column[i], targets[i]
+        solved[0, i] = solved[1, i] = 0.0
+    variance = column[n] - passes.solve(factor, n, padded[0], padded[1], solved)
+    row, coefficients, stored = solved[0], solved[1], passes.block(factor, n - n % 4)[n % 4]
+    row[n], scale, whitened = -1.0, -1 / math.sqrt(max(variance, 0.0) + ridge), 0.0
+    for i in range(n + 1):
+        stored[i] = row[i] = scale * row[i]
+        whitened += row[i] * targets[i]
+    for i in range(n + 1):
+        coefficients[i] += whitened * row[i]
+
+
+@jit_sums
+def _sweep(
+    cross: Floats,
+    m: int,
+    members: Ints,
+    sizes: Ints,
+    mix: Floats,
+    ridge: float,
+    solved: Floats,
+    sums: Floats,
+    estimates: Floats,
+    squares: Floats,
+) -> None:
+    """Lines 18 to 22, and the new Q̂, at every tracked state."""
+    groups = len(mix)
+    for site in range(len(cross)):
+        for g in range(groups):
+            passes.combine(
+                cross[site], m, members[g, : sizes[g]], solved[0], solved[1], sums[0, g], sums[1, g]
+            )
+        for h in range(groups):
+            estimate, square = estimates[site * groups + h], squares[site * groups + h]
+            passes.times(mix[h], sums[0], estimate[:m])  # The new row of L⁻¹ times k(z), for a moment.
+            for j in range(m):
+                square[j] -= estimate[j] ** 2 * (1 / ridge)
+            passes.times(mix[h], sums[1], estimate[:m])
