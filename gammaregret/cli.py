@@ -84,6 +84,26 @@ def replay(
     raise typer.Exit(0 if row["as_expected"] else UNEXPECTED)
 
 
+@app.command()
+def control(
+    agent: Annotated[
+        str, Option(metavar="NAME", help="linear, gaussian, tuned, dqn, or a tabular agent such as double-q.")
+    ],
+    envs: Annotated[list[str] | None, Argument(help="Gymnasium ids. The thesis's four unless given.")] = None,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="How many training runs in each.")] = 20,
+    first_seed: Annotated[int, Option(min=0, metavar="K")] = 0,
+    workers: Workers = None,
+    json: Json = None,
+) -> None:
+    """Rerun Table 5.1 of Liu (2022): train for 1,000 steps, then evaluate over 100 episodes."""
+    from .control import control, print_returns
+
+    _require_writable(json)
+    document = control(envs or [], agent, range(first_seed, first_seed + seeds), workers)
+    print_returns(_console(json), document)
+    _write_json(json, document)
+
+
 def _console(json: Path | None = None) -> Any:
     from .report import terminal
 

@@ -1,5 +1,6 @@
 """What an MDP is. Nothing here knows an agent."""
 
+from .environment import Environment
 from .families import FAMILIES, bandit, chain, crossing, garnet, riverswim, two_state
 from .kernels import Gaussian, Gram, Linear, Matern, NeuralTangent
 from .rkhs import KernelMDP
@@ -9,6 +10,7 @@ from .tabular import TabularMDP
 
 __all__ = [
     "FAMILIES",
+    "Environment",
     "Gaussian",
     "Gram",
     "KernelMDP",

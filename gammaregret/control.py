@@ -1,0 +1,103 @@
+"""Table 5.1 of Liu (2022), over many seeds."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from scipy.special import stdtrit
+from threadpoolctl import threadpool_limits
+
+from .algorithms import AGENTS, Agent, KernelQ, Learner, Task, evaluate, train
+from .dqn import train_dqn
+from .mdps import Environment, Gaussian, Linear
+from .mdps._specs import build
+from .mdps.kernels import Kernel
+from .report import plain_table
+from .workers import run_all
+
+GAMMA, STEPS, EPISODES = 0.95, 1000, 100
+
+TASKS = ("MountainCar-v0", "Pendulum-v1", "Acrobot-v1", "CartPole-v0")
+THESIS = {
+    "dqn": (-200.0, -274.6, -161.3, 149.6),
+    "linear": (-200.0, -1413.5, -500.0, 9.3),
+    "gaussian": (-132.5, -167.0, -107.2, 200.0),
+}
+ADAPTERS: dict[str, dict[str, Any]] = {
+    "MountainCar": {"rewards": (-1, 0)},
+    "Pendulum": {"rewards": (-16.2736045, 0), "actions": (-2, 0, 2)},
+    "Acrobot": {"rewards": (-1, 0)},
+}
+
+
+def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -> dict[str, Any]:
+    """The mean evaluation return of each seed in each environment, as JSON."""
+    ids = list(dict.fromkeys(map(_full_id, ids or TASKS)))
+    for id in ids:  # Bad input is refused before the work.
+        _trainer(agent, id)(_environment(id), gamma=GAMMA, steps=1, seed=0)
+    jobs = [(id, seed) for id in ids for seed in seeds]
+    means = np.reshape(run_all(agent, partial(_mean_return, agent), jobs, workers), (len(ids), -1))
+    protocol = {"gamma": GAMMA, "steps": STEPS, "episodes": EPISODES, "seeds": list(seeds)}
+    return {"format": 1, "agent": agent, **protocol, "returns": dict(zip(ids, means.tolist(), strict=True))}
+
+
+def print_returns(console: Console, document: dict[str, Any]) -> None:
+    row = document["agent"] if document["agent"] in THESIS else "gaussian"
+    thesis = dict(zip(TASKS, map(str, THESIS[row]), strict=True))
+    table = plain_table("environment", "seeds", "mean", "95% interval", "median", f"thesis, {row}")
+    for id, returns in document["returns"].items():
+        figures = f"{np.mean(returns):.1f}", _interval(returns), f"{np.median(returns):.1f}"
+        table.add_row(id, str(len(returns)), *figures, thesis.get(id, ""))
+    console.print(table)
+
+
+def _interval(returns: Sequence[float]) -> str:
+    """Student's, for the mean over seeds."""
+    if (n := len(returns)) < 2:
+        return ""
+    mean, half = np.mean(returns), stdtrit(n - 1, 0.975) * np.std(returns, ddof=1) / math.sqrt(n)
+    return f"{mean - half:.1f} to {mean + half:.1f}"
+
+
+def _mean_return(agent: str, job: tuple[str, int]) -> float:
+    id, seed = job
+    environment = _environment(id)
+    with threadpool_limits(1):  # So that the number of workers changes no result.
+        learner = _trainer(agent, id)(environment, gamma=GAMMA, steps=STEPS, seed=seed)
+        return float(evaluate(learner, environment, episodes=EPISODES, seed=seed).mean())
+
+
+def _trainer(spec: str, id: str) -> Callable[..., object]:
+    name = _name(id)
+    makers: dict[str, Callable[..., Any]] = {
+        "dqn": lambda: None,  # No agent: it has a training loop of its own.
+        "linear": lambda: _linear,
+        "gaussian": lambda: partial(_algorithm_3, Gaussian(eta=1.0 if name == "Pendulum" else 0.02)),
+    }
+    agent: Agent | None = build("agent", spec, makers | AGENTS)
+    return partial(train_dqn, name) if agent is None else partial(train, agent)
+
+
+def _linear(task: Task) -> Learner:
+    return _algorithm_3(Linear(scale=1 / (2 * (task.state_dim or task.n_states or 1)), offset=0.5), task)
+
+
+def _algorithm_3(kernel: Kernel, task: Task) -> Learner:
+    ridge = 1 / (10 * task.steps)
+    return KernelQ(kernel, ridge, beta=math.sqrt(ridge) / (1 - task.gamma))(task)
+
+
+def _environment(id: str) -> Environment:
+    return Environment(id, **ADAPTERS.get(_name(id), {}))
+
+
+def _name(id: str) -> str:
+    return id.rpartition("-v")[0] or id
+
+
+def _full_id(id: str) -> str:
+    """A task of the thesis may be named without its version."""
+    return next((task for task in TASKS if _name(task).lower() == id.lower()), id)
