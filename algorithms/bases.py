@@ -1,4 +1,4 @@
-"""Features ψ with ψ(x) · ψ(y) equal or close to a kernel: the two ways of Liu (2022), §5.6, and the exact one."""
+"""Features ψ with ψ(x) · ψ(y) equal to a kernel, or close to it in the two ways of Liu (2022), §5.6."""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from .pairs import Pairs
 
 
 class Basis:
-    """`rank` features. Where they fall more than `tolerance` short of the kernel, `refit` must find others."""
+    """`rank` features. Where they fall more than `tolerance` short of the kernel, `refit` finds others."""
 
     rank: int
     tolerance = math.inf

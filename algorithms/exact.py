@@ -5,7 +5,8 @@ With LLᵀ = K_t + λI for the Gram matrix K_t of the points so far, and k(z) th
     Q̂(z) = k(z) · L⁻ᵀL⁻¹y,     λ · width(z)² = K(z, z) − ‖L⁻¹k(z)‖².
 
 L⁻¹ gains a row with each point and its old rows never change, so no error builds up, as it does in Ŵ under
-Sherman–Morrison. A step makes two passes over L⁻¹, and one over the kernel of the points with the tracked states.
+Sherman–Morrison. A step makes two passes over L⁻¹, and one over the kernel of the points with the
+tracked states.
 """
 
 import math
@@ -47,7 +48,8 @@ class ExactRegressor:
         return np.asarray((values * self._solved[1, : self._n]) @ self._mixes[:, : self._n].T).ravel()
 
     def predict(self, state: Floats) -> tuple[Floats, Floats]:
-        return self._posterior(self._with_points(self._pairs.sites(state)))
+        estimates, squares = self._posterior(self._with_points(self._pairs.sites(state)))
+        return estimates[:, None], squares[:, None]
 
     def track(self, state: Floats) -> None:
         sites, n, m = self._pairs.sites(state), self._n, self._m

@@ -7,7 +7,6 @@ A pair's feature vector has ψ(site) in the block of its group, and Ŵ_1 = (mix 
 import math
 
 import numpy as np
-from scipy.linalg import block_diag, solve_triangular
 
 from ..mdps._inputs import Floats, Ints, require_memory
 from .bases import Basis
@@ -22,24 +21,25 @@ class FeatureRegressor:
         self._basis, self._pairs, self._ridge, self._steps = basis, pairs, ridge, task.steps
         self._n = self._m = 0  # Points, and tracked states.
         self._allocate()
-        self._point_sites, self._groups = (
-            np.empty((task.steps, pairs.site_dim)),
-            np.empty(task.steps, np.int64),
-        )
+        self._point_sites = np.empty((task.steps, pairs.site_dim))
+        self._members = np.zeros((pairs.groups, task.steps), np.int64)  # The points of each group,
+        self._sizes = np.zeros(pairs.groups, np.int64)  # and how many they are.
         self._tracked_sites = np.empty((task.steps, pairs.per_state, pairs.site_dim))
         self._targets, self._sums = np.empty(0), np.empty(task.steps)
         self._latest: tuple[Floats | None, Floats] = None, np.empty(0)  # The last tracked state and its ψ.
-        self._earlier = self._latest
+        self._earlier: tuple[Floats | None, Floats] = self._latest
         self.estimates, self.squares = np.empty((2, task.n_actions, task.steps))
 
     def _allocate(self) -> None:
         rank, pairs, steps = self._basis.rank, self._pairs, self._steps
         size = rank * pairs.groups
-        needed = steps * (rank * (1 + pairs.per_state) + 3 * pairs.site_dim) + 4 * size**2
+        needed = steps * (rank * (pairs.groups + pairs.per_state) + 3 * pairs.site_dim) + 4 * size**2
         require_memory(needed, f"a run of {steps:,} steps on {rank:,} features")
         eigenvalues, eigenvectors = np.linalg.eigh(pairs.mix)
-        self._root = np.kron(eigenvectors * np.sqrt(eigenvalues.clip(0) / self._ridge), np.eye(rank))  # Ŵ^½
-        self._points, self._tracked = np.empty((steps, rank)), np.empty((pairs.per_state, rank, steps))
+        self._root: Floats = np.kron(
+            eigenvectors * np.sqrt(eigenvalues.clip(0) / self._ridge), np.eye(rank)
+        )  # Ŵ^½
+        self._points, self._tracked = (np.empty((k, rank, steps)) for k in (pairs.groups, pairs.per_state))
         self._vectors = np.zeros((4, size))  # Q̂'s weights first, then room to work in.
         self._every = np.arange(rank)
 
@@ -52,7 +52,7 @@ class FeatureRegressor:
         features, lacking = self._features(state)
         posterior = np.empty((2, len(self.estimates), 1))
         _posterior(self._root, self._vectors, features, posterior[0], posterior[1], 0)
-        return posterior[0, :, 0], posterior[1, :, 0] + np.repeat(lacking, self._pairs.groups) / self._ridge
+        return posterior[0], posterior[1] + np.repeat(lacking, self._pairs.groups)[:, None] / self._ridge
 
     def track(self, state: Floats) -> None:
         features, m = self._covered(state), self._m
@@ -63,20 +63,17 @@ class FeatureRegressor:
     def update(self, state: Floats, action: int, targets: Floats) -> None:
         site, group = divmod(action, self._pairs.groups)
         features = self._earlier[1] if state is self._earlier[0] else self._covered(state)
-        n = self._n
-        self._point_sites[n], self._points[n], self._groups[n] = (
-            self._pairs.sites(state)[site],
-            features[site],
-            group,
-        )
+        n, place = self._n, self._sizes[group]
+        self._point_sites[n], self._points[group, :, place] = self._pairs.sites(state)[site], features[site]
+        self._members[group, place], self._sizes[group] = n, place + 1
         self._targets, self._n = targets.copy(), n + 1
-        _absorb(self._root, self._points[n], group, self._vectors)
-        _fit(self._root, self._points, self._groups, targets, self._vectors)
+        _absorb(self._root, features[site], group, self._vectors)
+        _fit(self._root, self._points, self._members, self._sizes, targets, self._sums, self._vectors)
         _sweep(self._tracked, self._m, self._every, self._vectors, self._sums, self.estimates, self.squares)
 
-    def _features(self, state: Floats) -> tuple[Floats, tuple[float, ...]]:
-        features, lacking = zip(*map(self._basis, self._pairs.sites(state)), strict=True)
-        return np.array(features), lacking
+    def _features(self, state: Floats) -> tuple[Floats, list[float]]:
+        found = [self._basis(site) for site in self._pairs.sites(state)]
+        return np.array([features for features, _ in found]), [lacking for _, lacking in found]
 
     def _covered(self, state: Floats) -> Floats:
         features, lacking = self._features(state)
@@ -89,16 +86,20 @@ class FeatureRegressor:
         features = self._basis.refit(np.vstack([self._point_sites[:n], tracked, pairs.sites(state)]))
         self._allocate()
         self._earlier = self._latest = None, self._latest[1]
-        self._points[:n] = features[:, :n].T
+        groups = [
+            features[:, members[:size]] for members, size in zip(self._members, self._sizes, strict=True)
+        ]
+        for stored, points in zip(self._points, groups, strict=True):
+            stored[:, : points.shape[1]] = points
         self._tracked[:, :, :m] = (
             features[:, n : n + len(tracked)].reshape(len(features), m, pairs.per_state).transpose(2, 0, 1)
         )
         # With Ŵ_1 = RRᵀ and Σ = CᵀC, Ŵ = R(I + (CR)ᵀCR)⁻¹Rᵀ.
-        roots = [np.linalg.qr(self._points[:n][self._groups[:n] == g], mode="r") for g in range(pairs.groups)]
-        data = block_diag(*roots) @ self._root
-        upper = np.linalg.qr(np.vstack([np.eye(len(self._root)), data]), mode="r")
-        self._root = np.ascontiguousarray(solve_triangular(upper, self._root.T, trans="T").T)
-        _fit(self._root, self._points, self._groups, self._targets, self._vectors)
+        blocks = np.split(self._root, pairs.groups)
+        data = [_triangle(points.T) @ block for points, block in zip(groups, blocks, strict=True)]
+        upper = _triangle(np.vstack([np.eye(len(self._root)), *data]))
+        self._root = np.ascontiguousarray(np.linalg.solve(upper.T, self._root.T).T)
+        _fit(self._root, self._points, self._members, self._sizes, self._targets, self._sums, self._vectors)
         for action in range(len(self.estimates)):
             site, group = divmod(action, pairs.groups)
             block, known = (
@@ -106,10 +107,13 @@ class FeatureRegressor:
                 self._tracked[site, :, :m],
             )
             self.estimates[action, :m] = self._vectors[0, block] @ known
-            self.squares[action, :m] = ((np.linalg.qr(self._root[block].T, mode="r") @ known) ** 2).sum(
-                axis=0
-            )
+            self.squares[action, :m] = ((_triangle(self._root[block].T) @ known) ** 2).sum(axis=0)
         return np.ascontiguousarray(features[:, -pairs.per_state :].T)
+
+
+def _triangle(rows: Floats) -> Floats:
+    """An upper triangle C with CᵀC = rowsᵀ · rows."""
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 @jit_sums
@@ -142,15 +146,22 @@ def _absorb(root: Floats, psi: Floats, group: int, vectors: Floats) -> None:
 
 
 @jit_sums
-def _fit(root: Floats, points: Floats, groups: Ints, targets: Floats, vectors: Floats) -> None:
+def _fit(
+    root: Floats,
+    points: Floats,
+    members: Ints,
+    sizes: Ints,
+    targets: Floats,
+    scratch: Floats,
+    vectors: Floats,
+) -> None:
     """Line 23: Q̂'s weights are Ŵ Σ y_τ K_τ."""
     rank, whitened, totals = points.shape[1], vectors[2], vectors[3]
-    for i in range(len(totals)):
-        totals[i] = 0.0
-    for tau in range(len(targets)):
-        total, psi, target = totals[groups[tau] * rank :], points[tau], targets[tau]
-        for j in range(rank):
-            total[j] += target * psi[j]
+    for group in range(len(points)):
+        for place in range(sizes[group]):
+            scratch[place] = targets[members[group, place]]
+        for i in range(rank):
+            totals[group * rank + i] = dot(scratch[: sizes[group]], points[group, i])
     times(totals, root, whitened)
     for i in range(len(root)):
         vectors[0, i] = dot(root[i], whitened)

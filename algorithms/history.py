@@ -16,19 +16,17 @@ class HistoryLearner:
     def __init__(self, task: Task, regressor: Regressor, beta: float):
         self._task, self._regressor, self._beta, self._gamma = task, regressor, beta, float(task.gamma)
         self._steps = 0
-        self._arrival: Floats | None = None  # s_t, if the last step led to it: then the regressor tracks it.
+        self._arrival = np.empty(0)  # Where the last step led. The regressor tracks it, and it is likely s_t.
+        self._arrival_list: list[float] | None = None
         self._rewards, self._discounts, self._targets = np.empty((3, task.steps))
 
     def q_values(self, state: ArrayLike) -> Floats:
         """Lines 5 to 8."""
-        vector, regressor, last = self._state(state), self._regressor, self._steps - 1
+        vector, regressor, q = self._state(state), self._regressor, np.empty((3, 1, self._task.n_actions))
         if vector is self._arrival:
-            estimates, squares = regressor.estimates[:, last], regressor.squares[:, last]
+            _raise(regressor.estimates, regressor.squares, self._steps - 1, self._beta, self._gamma, q)
         else:
-            estimates, squares = regressor.predict(vector)
-        q = np.empty((3, 1, len(estimates)))
-        q[0], q[1] = estimates, squares
-        _raise(q, self._beta, self._gamma)
+            _raise(*regressor.predict(vector), 0, self._beta, self._gamma, q)
         return np.asarray(q[2, 0])
 
     def act(self, state: ArrayLike) -> int:
@@ -50,7 +48,7 @@ class HistoryLearner:
             raise ValueError(f"this learner was made for {self._task.steps} steps, and has had them")
         regressor.track(next_state)
         self._steps, self._rewards[t - 1], self._discounts[t - 1] = t, reward, discount
-        self._arrival, targets = next_state, self._targets[:t]
+        self._arrival, self._arrival_list, targets = next_state, next_state.tolist(), self._targets[:t]
         _targets(
             regressor.estimates,
             regressor.squares,
@@ -63,18 +61,18 @@ class HistoryLearner:
         regressor.update(state, action, targets)  # Lines 15 to 23
 
     def _state(self, state: ArrayLike) -> Floats:
-        known = self._arrival
-        if known is not None and isinstance(state, np.ndarray) and state.tolist() == known.tolist():
-            return known
+        if isinstance(state, np.ndarray) and state.tolist() == self._arrival_list:
+            return self._arrival
         return state_vector("state", state, self._task.state_dim or 0)
 
 
 @jit
-def _raise(tables: Floats, beta: float, gamma: float) -> None:
-    """From Q̂ and the squared widths in the first two tables, to Q̃ in the third."""
-    for action in range(tables.shape[2]):
-        tables[1, 0, action] = math.sqrt(max(tables[1, 0, action], 0.0))
-    optimistic(tables[0], tables[1], beta, gamma, tables[2])
+def _raise(estimates: Floats, squares: Floats, column: int, beta: float, gamma: float, out: Floats) -> None:
+    """Q̂, the widths and Q̃ at the state of one column."""
+    for action in range(len(estimates)):
+        out[0, 0, action] = estimates[action, column]
+        out[1, 0, action] = math.sqrt(max(squares[action, column], 0.0))
+    optimistic(out[0], out[1], beta, gamma, out[2])
 
 
 @jit

@@ -29,7 +29,7 @@ class KernelQ:
     """Algorithm 3 with ridge λ and bonus weight β.
 
     On a finite MDP a watcher sees `q` (Q̃), `estimates` (Q̂) and `widths`, all [S, A], and `root`, whose
-    rows have the inner products ⟨ŴK_z, K_z'⟩. On continuous states an `approximation` makes long runs cheaper.
+    rows have the inner products ⟨ŴK_z, K_z'⟩. On continuous states, `approximation` cheapens long runs.
     """
 
     kernel: Gram | Kernel

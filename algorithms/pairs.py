@@ -14,10 +14,11 @@ class Regressor(Protocol):
     estimates: Floats  # Of the tracked states, as [action, state]
     squares: Floats
 
-    def predict(self, state: Floats) -> tuple[Floats, Floats]: ...
+    def predict(self, state: Floats) -> tuple[Floats, Floats]:
+        """The same two for any state, as one column each."""
 
     def estimate(self, state: Floats) -> Floats:
-        """The first half of `predict`, which is much the cheaper."""
+        """Q̂ alone, which is much the cheaper."""
 
     def track(self, state: Floats) -> None: ...
 

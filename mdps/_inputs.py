@@ -22,7 +22,8 @@ def finite_array(name: str, values: ArrayLike) -> Floats:
         array = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
-    refuse_entries(name, array, ~np.isfinite(array), "every entry must be finite")
+    if np.count_nonzero(finite := np.isfinite(array)) < array.size:
+        refuse_entries(name, array, ~finite, "every entry must be finite")
     return array
 
 

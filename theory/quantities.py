@@ -23,8 +23,7 @@ def returns(rewards: Floats, gamma: float, tail: float) -> Floats:
 
 def policy_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     """V^π, for an action in each state or a distribution over the actions."""
-    policy = np.asarray(policy)
-    shares = np.eye(mdp.n_actions)[policy.astype(np.int64)] if policy.ndim == 1 else policy
+    shares = np.eye(mdp.n_actions)[np.asarray(policy, np.int64)] if np.ndim(policy) == 1 else policy
     system = np.eye(mdp.n_states) - mdp.gamma * np.einsum("sa,sat->st", shares, mdp.transitions)
     return np.asarray(np.linalg.solve(system, (shares * mdp.rewards).sum(axis=1)), dtype=np.float64)
 

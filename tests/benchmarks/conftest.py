@@ -26,7 +26,7 @@ def pytest_terminal_summary(terminalreporter, config):
         terminalreporter.section("figures")
         terminalreporter.line(f"{'Figure':{width}}  {'Value':>9}  Target", bold=True)
         for row in rows:
-            terminalreporter.line(f"{row['name']:{width}}  {row['value']:z9.2f}  {row['target']}".rstrip())
+            terminalreporter.line(f"{row['name']:{width}}  {row['value']:z9.3g}  {row['target']}".rstrip())
 
 
 def pytest_benchmark_update_json(config, output_json):

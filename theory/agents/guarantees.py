@@ -77,8 +77,8 @@ def keeps_its_bound(
         (states, actions, gamma), horizon = min(too_far.items(), key=lambda item: item[1])
         needs = "any T that a run could reach" if horizon == math.inf else f"T before the horizon {horizon:,}"
         return (
-            f"Runs stop at {limits[0]:,} steps at {effort} effort, so {len(too_far):,} sizes of MDP went untried. "
-            f"For the nearest, S = {states}, A = {actions} and γ = {gamma:g}, the bound is not below {needs}."
+            f"At {effort} effort runs stop at {limits[0]:,} steps, so {len(too_far):,} sizes went untried. "
+            f"For the nearest, S = {states}, A = {actions}, γ = {gamma:g}, the bound is not below {needs}."
         )
 
     return regret, reach

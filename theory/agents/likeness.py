@@ -64,7 +64,8 @@ def _against(
     yours, theirs = (judge[np.arange(len(actions)), run.states, chosen] for chosen in (run.actions, actions))
     choices = equal(yours, theirs, tolerance=tolerance, steps=run.steps)
     t = (choices.step or 0) - run.steps[0]
-    label = f"in state {run.states[t]}, the values of your action {run.actions[t]} and the reference's {actions[t]}"
+    both = f"your action {run.actions[t]} and the reference's {actions[t]}"
+    label = f"in state {run.states[t]}, the values of {both}"
     return all_of(*parts, replace(choices, label=label))
 
 

@@ -33,7 +33,7 @@ def suitable_mdps(*agents: Any) -> st.SearchStrategy[TabularMDP]:
 
 
 def _easy_to_explore(mdp: TabularMDP) -> TabularMDP:
-    """An optimistic agent tries every pair early only where rewards and γ are small and every state is reached."""
+    """An optimist tries every pair early only where rewards and γ are small, and all states are reached."""
     transitions = (mdp.transitions + 1 / mdp.n_states) / 2
     return TabularMDP(transitions, mdp.rewards / 10, round(mdp.gamma / 4, 6), bernoulli=mdp.bernoulli)
 

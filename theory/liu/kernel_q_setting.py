@@ -69,7 +69,7 @@ class Setting:
         return np.asarray(np.eye(mdp.rewards.size)[run.states * mdp.n_actions + run.actions])
 
     def true_widths(self) -> Callable[[Stretch], Floats]:
-        """A function that gives w_t for one stretch after another, from the trajectory and not from the agent."""
+        """A function that gives w_t for one stretch after another, from the trajectory alone."""
         features, counts = self.world.gram.features, np.zeros((1, self.world.mdp.rewards.size))
 
         def widths(run: Stretch) -> Floats:
