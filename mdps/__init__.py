@@ -3,6 +3,7 @@
 from .environment import Environment
 from .families import FAMILIES, bandit, chain, crossing, garnet, riverswim, two_state
 from .kernels import Gaussian, Gram, Linear, Matern, NeuralTangent
+from .reading import ReadingWarning, read_mdp
 from .rkhs import KernelMDP
 from .simulator import Simulator
 from .solver import Solution, solve
@@ -17,6 +18,7 @@ __all__ = [
     "Linear",
     "Matern",
     "NeuralTangent",
+    "ReadingWarning",
     "Simulator",
     "Solution",
     "TabularMDP",
@@ -24,6 +26,7 @@ __all__ = [
     "chain",
     "crossing",
     "garnet",
+    "read_mdp",
     "riverswim",
     "solve",
     "two_state",
