@@ -3,7 +3,8 @@
 from .environment import Environment
 from .families import FAMILIES, bandit, chain, crossing, garnet, riverswim, two_state
 from .kernels import Gaussian, Gram, Linear, Matern, NeuralTangent
-from .reading import ReadingWarning, read_mdp
+from .layouts import from_pymdptoolbox, from_quantecon
+from .reading import ReadingWarning, read_mdp, write_mdp
 from .rkhs import KernelMDP
 from .simulator import Simulator
 from .solver import Solution, solve
@@ -25,9 +26,12 @@ __all__ = [
     "bandit",
     "chain",
     "crossing",
+    "from_pymdptoolbox",
+    "from_quantecon",
     "garnet",
     "read_mdp",
     "riverswim",
     "solve",
     "two_state",
+    "write_mdp",
 ]

@@ -25,6 +25,8 @@ from ._inputs import (
 Id = int | str
 Mask = NDArray[np.bool_]
 
+ROUNDING = 1e-12  # A sum this near to 1 is as near as printed doubles get.
+
 
 class TabularMDP:
     """An MDP with S states and A actions. It copies its input and never changes.
@@ -133,7 +135,7 @@ class TabularMDP:
 
     @property
     def extras(self) -> dict[str, Any]:
-        """The keywords that rebuild this MDP, as JSON values, but for the notes and those at their default."""
+        """The keywords that rebuild this MDP, as JSON values. Notes and defaults are left out."""
         extras = {
             "bernoulli": self.bernoulli,
             "available": self._available is not None and self._available.tolist(),
@@ -166,6 +168,15 @@ class TabularMDP:
 def successor_counts(matrix: Floats | sparse.csr_array) -> Ints:
     counts = np.count_nonzero(matrix, axis=1) if isinstance(matrix, np.ndarray) else np.diff(matrix.indptr)
     return np.asarray(counts, dtype=np.int64)
+
+
+def rescaling_notes(sums: Floats) -> list[str]:
+    """What to tell whoever gave probabilities with these sums."""
+    misses = np.abs(sums - 1)
+    if not (count := np.count_nonzero(misses > ROUNDING)):
+        return []
+    rows = "1 row of probabilities was" if count == 1 else f"{count:,} rows of probabilities were"
+    return [f"{rows} rescaled to sum to 1: the largest miss was {misses.max():.2g}"]
 
 
 def _mask(available: ArrayLike, shape: tuple[int, ...]) -> Mask | None:
