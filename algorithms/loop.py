@@ -68,7 +68,10 @@ def rollout(
     record: bool = False,
     checkpoints: ArrayLike | None = None,
 ) -> Run:
-    """Run `agent` from state 0. `record` keeps the trajectory, `checkpoints` the regret at those steps."""
+    """Run `agent` from state 0, or from `mdp.start` where its source names another.
+
+    `record` keeps the trajectory, and `checkpoints` the regret at those steps.
+    """
     stretches = watch(agent, mdp, steps, seed, tables=False)
     times = finite_array("checkpoints", [] if checkpoints is None else checkpoints)
     if times.ndim != 1 or not np.all((times >= 0) & (times <= steps) & (times % 1 == 0)):
@@ -78,7 +81,7 @@ def rollout(
     curve = np.zeros(len(times))
     kept = steps if record else 0
     states, actions, rewards = np.empty(kept, np.int64), np.empty(kept, np.int64), np.empty(kept)
-    regret, state = 0.0, 0
+    regret, state = 0.0, mdp.start
     for stretch in stretches:
         first, last = stretch.steps[0], stretch.steps[-1]
         regret, state = float(stretch.regret[-1]), int(stretch.next_states[-1])
@@ -176,7 +179,7 @@ def _stretches(
     words = np.frombuffer(memory.data, np.float64) if tables else np.empty(0)
     most = min(STRETCH_WORK // (learner.work if compiled else 1), STRETCH_BYTES // max(words.nbytes, 1))
     length = max(1, min(STRETCH, most))
-    state, regret = 0, 0.0
+    state, regret = mdp.start, 0.0
     for done in range(0, steps, length):
         n = min(length, steps - done)
         snapshots = np.empty(n + 1, memory.dtype)

@@ -28,6 +28,11 @@ Json = Annotated[
     Path | None, Option("--json", metavar="F", help="Write JSON here, or to standard output for -.")
 ]
 Workers = Annotated[int | None, Option(min=1, metavar="N", help="Processes. One for each core unless given.")]
+Source = Annotated[
+    str, Argument(help="A .csv or .npz file, gym:FrozenLake-v1, or a family such as chain:states=6.")
+]
+Gamma = Annotated[float, Option(metavar="G", help="The discount, in [0, 1).")]
+Outcome = Annotated[str | None, Option(metavar="N", help="Which idoutcome to read, of a file with several.")]
 
 
 @app.command()
@@ -41,15 +46,25 @@ def verify(
     seed: Annotated[int, Option(min=0, metavar="N")] = 0,
     workers: Workers = None,
     stored: Annotated[bool, Option(help="Try saved witnesses and stored examples before searching.")] = True,
+    mdp: Annotated[
+        str | None, Option(metavar="SOURCE", help="Try the claims about tabular MDPs on this one alone.")
+    ] = None,
+    gamma: Annotated[float | None, Option(metavar="G", help="For --mdp. Without it, 0, 0.5 and 0.9.")] = None,
+    outcome: Outcome = None,
     json: Json = None,
 ) -> None:
     """Try to refute claims: the whole ledger, unless some are named."""
     from . import report
-    from .verify import verify
+    from .verify import own_mdps, verify
 
     _require_writable(json)
-    rows = verify(patterns or [], seed, effort.value, workers, stored)
+    if mdp is None and (gamma is not None or outcome is not None):
+        raise ValueError("--gamma and --outcome are options of --mdp")
+    mdps = [] if mdp is None else own_mdps(mdp, gamma, outcome)
+    rows = verify(patterns or [], seed, effort.value, workers, stored, mdps)
     report.print_verdicts(_console(json), rows)
+    for note in mdps[0].notes if mdps else []:
+        _console(json).print(note)
     _write_json(json, report.document(rows, seed, effort.value))
     raise typer.Exit(0 if all(row["as_expected"] for row in rows) else UNEXPECTED)
 
@@ -82,6 +97,53 @@ def replay(
     row = replay_file(witness, claims)
     print_details(_console(), row)
     raise typer.Exit(0 if row["as_expected"] else UNEXPECTED)
+
+
+@app.command()
+def solve(mdp: Source, gamma: Gamma, outcome: Outcome = None, json: Json = None) -> None:
+    """Print the optimal values and actions of an MDP, with a certified error."""
+    from .inputs import load
+    from .solutions import print_solution, solution_of
+
+    _require_writable(json)
+    document = solution_of(load(mdp, gamma, outcome))
+    print_solution(_console(json), document)
+    _write_json(json, document)
+
+
+@app.command()
+def run(
+    mdp: Source,
+    agent: Annotated[
+        list[str],
+        Option(metavar="NAME", help="Such as double-q or q-learning:epsilon=0.1. It may be repeated."),
+    ],
+    steps: Annotated[int, Option(min=1, max=10**15, metavar="T")],
+    gamma: Gamma,
+    seeds: Annotated[
+        int, Option(min=1, metavar="N", help="How many runs of each agent, on seeds from 0.")
+    ] = 10,
+    outcome: Outcome = None,
+    workers: Workers = None,
+    plot: Annotated[
+        Path | None, Option(metavar="F", help="Draw regret against T, as .png, .svg or .pdf.")
+    ] = None,
+    json: Json = None,
+) -> None:
+    """Play agents on an MDP, and print their γ-regret beside the bound."""
+    from .inputs import for_agents, load
+    from .runs import plot_runs, print_runs, run_agents
+
+    _require_writable(json, plot)
+    if plot is not None:
+        from .plots import require_format
+
+        require_format(plot)
+    document = run_agents(for_agents(load(mdp, gamma, outcome)), agent, steps, seeds, workers)
+    print_runs(_console(json), document)
+    _write_json(json, document)
+    if plot is not None:
+        plot_runs(document, plot)
 
 
 @app.command()

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from rich.console import Console
-from scipy.special import stdtrit
 from threadpoolctl import threadpool_limits
 
 from .algorithms import AGENTS, Agent, KernelQ, Learner, Task, evaluate, train
@@ -15,7 +14,7 @@ from .dqn import train_dqn
 from .mdps import Environment, Gaussian, Linear
 from .mdps._specs import build
 from .mdps.kernels import Kernel
-from .report import plain_table
+from .report import interval, plain_table
 from .workers import run_all
 
 GAMMA, STEPS, EPISODES = 0.95, 1000, 100
@@ -49,17 +48,9 @@ def print_returns(console: Console, document: dict[str, Any]) -> None:
     thesis = dict(zip(TASKS, map(str, THESIS[row]), strict=True))
     table = plain_table("environment", "seeds", "mean", "95% interval", "median", f"thesis, {row}")
     for id, returns in document["returns"].items():
-        figures = f"{np.mean(returns):.1f}", _interval(returns), f"{np.median(returns):.1f}"
+        figures = f"{np.mean(returns):.1f}", interval(returns), f"{np.median(returns):.1f}"
         table.add_row(id, str(len(returns)), *figures, thesis.get(id, ""))
     console.print(table)
-
-
-def _interval(returns: Sequence[float]) -> str:
-    """Student's, for the mean over seeds."""
-    if (n := len(returns)) < 2:
-        return ""
-    mean, half = np.mean(returns), stdtrit(n - 1, 0.975) * np.std(returns, ddof=1) / math.sqrt(n)
-    return f"{mean - half:.1f} to {mean + half:.1f}"
 
 
 def _mean_return(agent: str, job: tuple[str, int]) -> float:

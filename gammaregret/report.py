@@ -1,13 +1,17 @@
 """The verdict table and the witnesses, from results as JSON. pytest and the command line both end with it."""
 
+import math
 import shlex
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
+from scipy.special import stdtrit
 
 Row = dict[str, Any]
 
@@ -27,6 +31,17 @@ def plain_table(*headers: str, left: int = 1) -> Table:
 def terminal(**options: Any) -> Console:
     """A console that reads no markup in users' text, and cuts no line short."""
     return Console(markup=False, emoji=False, highlight=False, soft_wrap=True, width=1000, **options)
+
+
+def half_interval(samples: ArrayLike) -> Any:
+    """Half the width of Student's 95% interval for the mean along the first axis. One sample gives 0."""
+    n = len(values := np.asarray(samples))
+    return stdtrit(n - 1, 0.975) * values.std(axis=0, ddof=1) / math.sqrt(n) if n > 1 else 0 * values[0]
+
+
+def interval(samples: Sequence[float]) -> str:
+    mean, half = np.mean(samples), half_interval(samples)
+    return f"{mean - half:,.1f} to {mean + half:,.1f}" if len(samples) > 1 else ""
 
 
 def print_verdicts(console: Console, rows: Sequence[Row]) -> None:

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from .mdps import FAMILIES, Gram
+from .inputs import for_agents, load
+from .mdps import Gram
 from .mdps._specs import build, nearest
 from .mdps.kernels import KERNELS, finite_gram
 from .report import plain_table
@@ -87,11 +88,12 @@ def _samples(bound: Bound, given: dict[str, str]) -> list[str]:
     values = {
         name: _number(names, name, text) for name, text in given.items() if name not in ("mdp", "kernel")
     }
-    answers = []
+    answers: list[str] = []
     if "mdp" in given:
         if "gamma" not in values:
             raise ValueError("an MDP needs a value for gamma")
-        mdp = build("MDP", given["mdp"], FAMILIES, gamma=values["gamma"])
+        mdp = for_agents(load(given["mdp"], values["gamma"]))
+        answers += mdp.notes
         if mdp.rewards.size > MOST_PAIRS:
             raise ValueError(
                 f"ρ can be computed for at most {MOST_PAIRS:,} pairs: give S, A, d and rho instead"

@@ -1,28 +1,85 @@
 """Checking a selection of claims, and replaying a witness."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
+from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
 
+from hypothesis import strategies as st
+
+from .inputs import for_agents, load
+from .mdps import TabularMDP
 from .report import Row
 from .selection import Name, select
-from .theory.checking import Verdict, check, load_witness, replay
+from .theory.checking import Budget, Claim, Result, Verdict, check, load_witness, replay
+from .theory.checking.witness import FOLDER
 from .workers import run_all
 
+MOST_PAIRS = 5000  # Of a user's own MDP, since lemmas are checked at every pair of every step.
 
-def verify(patterns: Sequence[str], seed: int, effort: str, workers: int | None, stored: bool) -> list[Row]:
+
+def verify(
+    patterns: Sequence[str],
+    seed: int,
+    effort: str,
+    workers: int | None,
+    stored: bool,
+    mdps: Sequence[TabularMDP] = (),
+) -> list[Row]:
     with redirect_stdout(sys.stderr):  # What a user's file prints must not land in the JSON.
         names = select(patterns)
+    if mdps and not (names := [name for name in names if _about_any_mdp(name.find())]):
+        raise ValueError(
+            "--mdp needs claims that should survive and draw a parameter `mdp`, and none is selected"
+        )
     longest_first = sorted(names, key=lambda name: -name.find().budget.steps)
-    rows = run_all("claims", partial(_check, seed=seed, effort=effort, stored=stored), longest_first, workers)
+    work = partial(_check, seed=seed, effort=effort, stored=stored, mdps=mdps)
+    rows = run_all("claims", work, longest_first, workers)
     return [rows[longest_first.index(name)] for name in names]
 
 
-def _check(name: Name, seed: int, effort: str, stored: bool) -> Row:
+def _check(name: Name, seed: int, effort: str, stored: bool, mdps: Sequence[TabularMDP]) -> Row:
     with redirect_stdout(sys.stderr):
-        return check(name.find(), seed, effort, stored=stored).to_json()
+        result = (
+            _check_on(mdps, name.find(), seed, effort)
+            if mdps
+            else check(name.find(), seed, effort, stored=stored)
+        )
+    return result.to_json()
+
+
+def own_mdps(source: str, gamma: float | None, outcome: str | None) -> list[TabularMDP]:
+    mdp = load(source, gamma or 0.0, outcome)
+    if mdp.rewards.size > MOST_PAIRS:
+        raise ValueError(
+            f"--mdp takes at most {MOST_PAIRS:,} state-action pairs, and {source} has {mdp.rewards.size:,}"
+        )
+    return [for_agents(mdp, discount) for discount in ((0, 0.5, 0.9) if gamma is None else (gamma,))]
+
+
+def _about_any_mdp(claim: Claim) -> bool:
+    return claim.expected == Verdict.SURVIVED and isinstance(claim.over, Mapping) and "mdp" in claim.over
+
+
+def _check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str) -> Result:
+    """A user's MDP was not built to make a bound bite, so a claim may be vacuous on it."""
+    assert isinstance(claim.over, Mapping)
+    share = min(1, 20 / mdps[0].rewards.size)
+    budget = Budget(*(max(int(count * share), 10) for count in astuple(claim.budget)))
+    over = {**claim.over, "mdp": st.sampled_from(mdps)}
+    result = check(
+        replace(claim, over=over, budget=budget), seed, effort, stored=False, witnesses=FOLDER / "own-mdp"
+    )
+    if result.verdict != Verdict.VACUOUS:
+        return result
+    note = "Nothing was at stake on this MDP."
+    if claim.bound is not None:
+        mdp = mdps[0]
+        horizon = claim.bound.informative_from(S=mdp.n_states, A=mdp.n_actions, gamma=mdp.gamma)
+        note += f" At γ = {mdp.gamma:g} the bound is informative from T = {horizon:,}." if horizon else ""
+    return replace(result, claim=replace(claim, expected=Verdict.VACUOUS), note=note)
 
 
 def replay_file(path: Path, claims: Path | None) -> Row:

@@ -1,19 +1,32 @@
 """Optimal values with a certified error.
 
-The Bellman operator TV = max_a (r + γPV) contracts by γ, so any V has ‖V − V*‖ ≤ ‖TV − V‖/(1 − γ).
-Policy iteration finds V. The bound then adds the most that rounding can hide in the computed TV.
+The Bellman operator TV = max_a (r + γPV) contracts by γ, so any V has ‖V − V*‖ ≤ ‖TV − V‖/(1 − γ). The bound
+adds the most that rounding can hide in the computed TV, and does not depend on how V was found.
+
+Policy iteration finds V. Each round solves (I − γP_π)d = TV − V for the correction d: directly if the MDP is
+small, and by a few products with P_π if it mixes fast. If it mixes slowly, the solve is direct again where
+that is cheap, and otherwise by BiCGSTAB.
 """
 
+import math
+import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.linalg import bicgstab, splu
 
-from ._inputs import Floats, Ints
+from ._inputs import Floats, Ints, positive
 from .tabular import TabularMDP, successor_counts
 
 EPS = float(np.finfo(float).eps)
+SMALL = 100  # States.
+FAST = 0.85  # An MDP mixes fast if each product shrinks the span of a vector by this.
+PATIENCE = 20  # Rounds with neither a new policy nor a smaller residual.
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,39 +39,124 @@ class Solution:
     error_bound: float
 
 
-def solve(mdp: TabularMDP) -> Solution:
-    """Solve `mdp`. Among actions that tie to within rounding, the policy takes the lowest."""
-    states = np.arange(mdp.n_states)
-    policy = mdp.rewards.argmax(axis=1)
-    seen = set()
-    while (key := hash(policy.tobytes())) not in seen:  # Rounding can make tied policies take turns.
-        seen.add(key)
-        values = _evaluate(mdp, policy)
-        q_values = mdp.backup(values)
-        best = q_values.max(axis=1)
-        noise = 4 * EPS * np.abs(best).max()
-        policy = np.where(best > q_values[states, policy] + noise, q_values.argmax(axis=1), policy)
-    lowest_best = (q_values >= best[:, None] - noise).argmax(axis=1)
-    return Solution(values, q_values, lowest_best, _error_bound(mdp, values, best))
+@np.errstate(over="ignore", invalid="ignore")
+def solve(mdp: TabularMDP, tolerance: float | None = None) -> Solution:
+    """Solve `mdp` to within `tolerance`, or as closely as rounding allows. If it falls short, it warns.
 
-
-def _evaluate(mdp: TabularMDP, policy: Ints) -> Floats:
-    """The solution of V = r_π + γP_πV."""
-    rows = np.arange(mdp.n_states) * mdp.n_actions + policy
-    chain, rewards = mdp.matrix[rows], mdp.rewards.ravel()[rows]
-    if isinstance(chain, np.ndarray):
-        values = np.linalg.solve(np.eye(mdp.n_states) - mdp.gamma * chain, rewards)
-    else:
-        values = spsolve(sparse.csc_array(sparse.eye_array(mdp.n_states) - mdp.gamma * chain), rewards)
-    if not np.isfinite(values).all():
-        raise ValueError("the values overflow a double: scale the rewards down")
-    return np.asarray(values, dtype=np.float64)
-
-
-def _error_bound(mdp: TabularMDP, values: Floats, backed_up: Floats) -> float:
+    Among actions that tie to within rounding, the policy takes the lowest that the state has.
+    """
+    allowed = 0 if tolerance is None else 0.99 * positive("tolerance", tolerance) * (1 - mdp.gamma)
     # A sum of n products is off by at most n·EPS/2 of its size, and a stored row misses 1 by less than
     # 2n·EPS. Allowing for both makes the bound hold for the rows as stored and as exactly rescaled.
-    relative = 3 * (int(successor_counts(mdp.matrix).max()) + 2) * EPS
-    rounding = relative * (np.abs(mdp.rewards).max() + np.abs(values).max()) + np.finfo(float).tiny
+    terms = successor_counts(mdp.matrix).max() if sparse.issparse(mdp.matrix) else mdp.n_states
+    relative, largest_reward = 3 * (int(terms) + 2) * EPS, float(np.abs(mdp.rewards).max())
+    chains, first_rows = _Chains(mdp), np.arange(mdp.n_states) * mdp.n_actions
+    values, q_values, rows = np.zeros(mdp.n_states), mdp.rewards.copy(), first_rows - 1
+    seen, least, stalled = set[int](), math.inf, 0
+    while True:
+        rows, earlier = first_rows + q_values.argmax(axis=1), rows
+        gaps = q_values.ravel()[rows] - values
+        residual = float(np.abs(gaps).max())
+        rounding = relative * (largest_reward + float(np.abs(values).max())) + np.finfo(float).tiny
+        if not math.isfinite(residual + rounding):
+            raise ValueError("the values overflow a double: scale the rewards down")
+        enough = max(rounding, allowed - rounding)
+        stalled = stalled + 1 if (key := hash(rows.tobytes())) in seen and residual >= least else 0
+        if residual <= enough or stalled > PATIENCE:
+            break
+        seen.add(key)
+        least = min(least, residual)
+        # While the policy still changes, a rough evaluation serves as well as an exact one.
+        rough = np.ptp(gaps) * min(np.count_nonzero(rows != earlier) / len(rows), 0.05)
+        values = chains.spread(values + chains.correction(rows, gaps, max(enough, rough)))
+        q_values = mdp.backup(values)
+
     gap = 1 - mdp.gamma - relative
-    return float((np.abs(backed_up - values).max() + rounding) / gap * (1 + relative)) if gap > 0 else np.inf
+    error_bound = (residual + rounding) / gap * (1 + relative) if gap > 0 else math.inf
+    if residual > enough or gap <= 0 or error_bound > (tolerance or math.inf):
+        warnings.warn(f"solve could certify no error below {error_bound:.3g}", RuntimeWarning, stacklevel=3)
+    tied = (q_values >= (values + gaps - rounding)[:, None]) & mdp.available
+    return Solution(values, q_values, tied.argmax(axis=1), float(error_bound))
+
+
+class _Chains:
+    """The linear systems of an MDP's policies. A policy is given by its rows of the matrix."""
+
+    def __init__(self, mdp: TabularMDP):
+        self._mdp, self._matrix, self._slow = mdp, mdp.matrix, False
+
+    def correction(self, rows: Ints, gaps: Floats, accuracy: float) -> Floats:
+        """d with (I − γP_π)d = gaps, to within `accuracy` or as near as one round gets."""
+        chain, gamma, size = self._matrix[rows], self._mdp.gamma, len(rows)
+        if size > SMALL and not self._slow:
+            total, self._slow = _series(chain, gamma, gaps, accuracy, FAST)
+            if self._slow and isinstance(chain, np.ndarray) and np.count_nonzero(chain) < chain.size / 10:
+                self._matrix = sparse.csr_array(self._matrix)
+            return total
+        if isinstance(chain, np.ndarray):
+            return np.asarray(np.linalg.solve(np.eye(size) - gamma * chain, gaps), np.float64)
+        system = sparse.csr_array(sparse.eye_array(size) - gamma * chain)
+        if system.nnz < 2 * size + 3000 or self._narrow:  # A tree with a few more edges, or a strip.
+            return np.asarray(splu(system.T, panel_size=1, relax=1).solve(gaps, trans="T"), np.float64)
+        krylov = bicgstab(system, gaps, rtol=0, atol=accuracy, maxiter=50)[0]
+        left = gaps - system @ krylov
+        if not np.abs(left).max() < np.abs(gaps).max():  # It can diverge, and the series cannot.
+            krylov, left = np.zeros(size), gaps
+        return np.asarray(krylov + _series(chain, gamma, left, accuracy, math.inf)[0])
+
+    @cached_property
+    def _narrow(self) -> bool:
+        """Whether the states can be ordered so that elimination takes at most some seconds."""
+        edges, size = sparse.coo_array(self._matrix), self._mdp.n_states
+        ends = edges.row // self._mdp.n_actions, edges.col
+        place = np.argsort(reverse_cuthill_mckee(sparse.csr_array((edges.data, ends), (size, size))))
+        widths = np.zeros(size, np.int64)
+        np.maximum.at(
+            widths, np.maximum(place[ends[0]], place[ends[1]]), abs(place[ends[0]] - place[ends[1]])
+        )
+        return bool(np.square(widths, dtype=np.float64).sum() < 2e10)
+
+    def spread(self, values: Floats) -> Floats:
+        """Where mixing is slow, a round carries a better action only one state on. A sweep carries it far."""
+        if self._slow and not isinstance(matrix := self._matrix, np.ndarray):
+            _compiled(_sweeps)(
+                matrix.indptr, matrix.indices, matrix.data, self._mdp.rewards, self._mdp.gamma, values
+            )
+        return values
+
+
+def _series(chain: Any, gamma: float, gaps: Floats, accuracy: float, rate: float) -> tuple[Floats, bool]:
+    """Σ_k (γP)^k gaps, and whether it was too slow. Once a term is nearly constant, the rest is geometric."""
+    total, term, first = gaps.copy(), gaps, np.ptp(gaps)
+    for k in range(200):
+        low, high = term.min(), term.max()
+        if high - low <= accuracy:
+            return total + gamma / (1 - gamma) * (low + high) / 2, False
+        if k > 8 and high - low > first * rate**k:
+            return total, True
+        term = chain @ term
+        term *= gamma
+        total += term
+    return total, False
+
+
+def _sweeps(
+    starts: Ints, successors: Ints, chances: Floats, rewards: Floats, gamma: float, values: Floats
+) -> None:
+    """Gauss–Seidel value iteration, through the states and back."""
+    n_states, n_actions = rewards.shape
+    for visit in range(2 * n_states):
+        state, best = min(visit, 2 * n_states - 1 - visit), -math.inf
+        for action in range(n_actions):
+            future, row = 0.0, state * n_actions + action
+            for entry in range(starts[row], starts[row + 1]):
+                future += chances[entry] * values[successors[entry]]
+            best = max(best, rewards[state, action] + gamma * future)
+        values[state] = best
+
+
+@cache
+def _compiled(function: Callable[..., None]) -> Any:
+    import numba  # Only large, slow MDPs pay for it.
+
+    return numba.njit(function)

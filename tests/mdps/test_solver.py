@@ -37,6 +37,7 @@ def test_error_bound_is_of_the_order_of_rounding(mdp):
     assert solve(mdp).error_bound <= 100 * np.finfo(float).eps / (1 - mdp.gamma) ** 2
 
 
+@pytest.mark.filterwarnings("ignore:solve could certify")
 def test_error_bound_is_infinite_where_doubles_certify_nothing():
     assert solve(deterministic([[0]], [[1]], np.nextafter(1, 0))).error_bound == np.inf
 

@@ -29,7 +29,7 @@ def rational_mdps(draw: st.DrawFn) -> TabularMDP:
 @claim(
     "liu/sec-2.3-limit",
     source="Liu (2022), §2.3",
-    over={"mdp": rational_mdps()},
+    over=st.fixed_dictionaries({"mdp": rational_mdps()}),  # One strategy, so `--mdp` leaves it alone.
     examples=[
         # State 0 can earn 1 once and then ¼ for ever, or toss a coin between ¼ and ¾ for ever.
         {

@@ -19,7 +19,7 @@ from ..checking.bounds import Bound
 from ..strategies import discounts, reals, tabular_mdps
 from ..symbols import DEFAULTS, A, H, P, S, T, p
 
-LONGEST = 200_000_000  # Steps of one run. Only a user's own MDP can ask for more.
+LONGEST = 40_000_000  # Steps of a drawn run. Only a user's own MDP can ask for more, and is then not run.
 
 LEADING = 14 * sqrt(S * A * T * log(pi**2 * S * A * T**2 / p)) * H ** Rational(3, 2)
 REGRET = Bound(LEADING + (2 * S * A + 4) * H, trivial=T, horizon=T, where=DEFAULTS)
@@ -38,7 +38,9 @@ def informative_runs(bound: Bound) -> dict[str, Any]:
     """Random MDPs, each with a length between the bound's horizon and twice that."""
 
     def lengths(mdp: TabularMDP) -> st.SearchStrategy[int]:
-        horizon = bound.informative_from(**sizes(mdp)) or LONGEST
+        horizon = bound.informative_from(**sizes(mdp)) or math.inf
+        if horizon > LONGEST:
+            return st.just(1)
         return reals(1.0, 2.0).map(lambda stretch: min(math.ceil(horizon * stretch), LONGEST))
 
     # The horizon grows as SAH³, and these sizes keep it to a few million steps.

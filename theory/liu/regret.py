@@ -101,7 +101,7 @@ def sharp_sandwich(
         )
 
     yield at_most(slack(mdp), sharp, trivial=steps)
-    barren = TabularMDP(mdp.transitions, 0 * mdp.rewards, gamma)
+    barren = TabularMDP([[[1]] * mdp.n_actions], [[0] * mdp.n_actions], gamma)
     yield equal(slack(barren), sharp, trivial=0, label="with no rewards")
 
 
@@ -113,5 +113,5 @@ def regret_by_gaps(mdp: TabularMDP, script: list[int], steps: int, rng: np.rando
     """
     run, optimal = play(mdp, script, steps, rng), solve(mdp)
     gaps = optimal.values[run.states] - optimal.q_values[run.states, run.actions]
-    drift = mdp.gamma * (optimal.values[run.next_states] - optimal.values[0])
+    drift = mdp.gamma * (optimal.values[run.next_states] - optimal.values[mdp.start])
     return equal(run.regret, gaps.cumsum() + drift + bad_luck(mdp, optimal, run).cumsum(), steps=run.steps)

@@ -1,0 +1,51 @@
+"""Figures. None goes through pyplot, so none needs a display."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+
+from .mdps._inputs import Floats
+from .mdps._storage import atomically
+
+
+def require_format(path: Path) -> None:
+    if path.suffix.lower().removeprefix(".") not in FigureCanvasBase.get_supported_filetypes():
+        raise ValueError(f"cannot tell what kind of picture {path} is: end its name in .png, .svg or .pdf")
+
+
+def save(figure: Figure, path: Path) -> None:
+    with atomically(path) as draft:
+        figure.savefig(draft, dpi=120)
+
+
+def log_axes(x: str, y: str) -> tuple[Figure, Any]:
+    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    return figure, figure.add_subplot(xscale="log", yscale="log", xlabel=x, ylabel=y)
+
+
+def literal(text: str) -> str:
+    """matplotlib reads $…$ as mathematics, and hides a label that starts with an underscore."""
+    return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
+
+
+def regret_against_bound(
+    times: Floats, curves: Mapping[str, tuple[Floats, Floats]], bounds: Floats, horizon: float | None
+) -> Figure:
+    """Each curve is a mean and half the width of its interval. The axis has no place for a regret ≤ 0."""
+    figure, axes = log_axes("steps T", "γ-regret")
+    for label, (mean, half) in curves.items():
+        shown = np.where(mean > 1e-6, mean, np.nan)
+        axes.plot(times, shown, label=literal(label) + " (never positive)" * bool(np.isnan(shown).all()))
+        axes.fill_between(times, np.maximum(shown - half, shown / 10), shown + half, alpha=0.2)
+    axes.plot(times, bounds, "k", label="the bound")
+    axes.plot(times, times, ":", color="grey", label="T, which holds for free")
+    axes.axvspan(
+        times[0], min(horizon or np.inf, times[-1]), color="grey", alpha=0.12, label="the bound is vacuous"
+    )
+    axes.margins(x=0)
+    axes.legend(fontsize="small")
+    return figure

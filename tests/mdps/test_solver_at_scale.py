@@ -1,0 +1,64 @@
+"""The paths that only large MDPs take."""
+
+import numpy as np
+import pytest
+
+from gammaregret.mdps import TabularMDP, solve, solver
+from tests.reference import large
+
+
+def policy_iteration(mdp):
+    """The textbook's, with dense solves."""
+    states, policy = np.arange(mdp.n_states), np.zeros(mdp.n_states, int)
+    while True:
+        values = np.linalg.solve(
+            np.eye(len(states)) - mdp.gamma * mdp.transitions[states, policy], mdp.rewards[states, policy]
+        )
+        q = mdp.rewards + mdp.gamma * mdp.transitions @ values
+        if (better := q.max(axis=1) > q[states, policy] + 1e-14 * np.abs(values).max()).any():
+            policy = np.where(better, q.argmax(axis=1), policy)
+        else:
+            return values
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("layout", [lambda mdp: mdp, large.densified], ids=["sparse", "dense"])
+@pytest.mark.parametrize("gamma", [0, 0.9, 0.9999])
+@pytest.mark.parametrize("structure", large.STRUCTURES)
+def test_the_values_are_within_the_certified_error(structure, gamma, layout):
+    mdp = layout(large.STRUCTURES[structure](150, gamma, np.random.default_rng(0)))
+    solution = solve(mdp)
+    assert np.abs(solution.values - policy_iteration(mdp)).max() <= solution.error_bound
+    assert solution.error_bound < 1e-12 / (1 - gamma) ** 2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("structure", large.STRUCTURES)
+def test_an_mdp_too_large_to_factor(structure):
+    mdp = large.STRUCTURES[structure](20_000, 0.99, np.random.default_rng(0))
+    solution = solve(mdp)
+    backed_up = (mdp.rewards + 0.99 * (mdp.matrix @ solution.values).reshape(mdp.rewards.shape)).max(axis=1)
+    assert 100 * np.abs(backed_up - solution.values).max() <= solution.error_bound < 1e-9
+
+
+def test_a_tolerance_is_met_and_saves_work():
+    mdp = large.scattered(2000, 0.99, np.random.default_rng(0))
+    rough, fine = solve(mdp, tolerance=0.01), solve(mdp)
+    assert fine.error_bound < np.abs(rough.values - fine.values).max() <= rough.error_bound <= 0.01
+
+
+def test_a_tolerance_below_rounding_warns():
+    with pytest.warns(RuntimeWarning, match="could certify no error below"):
+        assert solve(TabularMDP([[[1]]], [[1]], 0.9), tolerance=1e-20).values == pytest.approx([10])
+
+
+def test_a_solver_that_stalls_says_so_and_its_bound_stays_true(monkeypatch):
+    monkeypatch.setattr(solver._Chains, "correction", lambda self, rows, gaps, accuracy: 0 * gaps)
+    with pytest.warns(RuntimeWarning, match="could certify no error below"):
+        solution = solve(TabularMDP([[[1]]], [[1]], 0.9))
+    assert abs(solution.values[0] - 10) <= solution.error_bound
+
+
+def test_the_policy_takes_only_actions_that_a_state_has():
+    mdp = TabularMDP(np.ones((1, 3, 1)), [[9, -1, -2]], 0.5, available=[[False, True, True]])
+    assert (solve(mdp).policy.tolist(), solve(mdp).values.tolist()) == ([1], [-2])
