@@ -24,15 +24,13 @@ NEAR_MISS = 1e-4  # A sum that misses 1 by less is rescaled.
 
 def read_edge_list(path: Path, gamma: float, outcome: Id | None) -> TabularMDP:
     table = read_table(path, COLUMNS, OPTIONAL)
-    if not table.lines.size:
-        raise ValueError("there are no rows below the header")
     notes = [f"these columns were ignored: {_some(table.ignored)}"] if table.ignored else []
     probabilities, rewards = read_numbers(table, notes)
-    chosen = _rows_of_outcome(table, outcome)
+    chosen = _rows_of_outcome(table, notes, outcome)
     table, probabilities, rewards = table.where(chosen), probabilities[chosen], rewards[chosen]
 
-    state_ids, (states, successors) = _coded(table, "idstatefrom", "idstateto")
-    action_ids, (actions,) = _coded(table, "idaction")
+    state_ids, (states, successors) = _coded(table, notes, "idstatefrom", "idstateto")
+    action_ids, (actions,) = _coded(table, notes, "idaction")
     # From here on, `pairs` numbers the pairs that have rows, in order of state and then of action.
     keys, pairs = np.unique(states * len(action_ids) + actions, return_inverse=True)
     owners, actions = np.divmod(keys, len(action_ids))
@@ -107,7 +105,7 @@ def _some(labels: Sequence[Id]) -> str:
     return ", ".join(map(shown, labels[:5])) + (f" and {len(labels) - 5:,} more" if labels[5:] else "")
 
 
-def _coded(table: Table, *names: str) -> tuple[list[Id], Ints]:
+def _coded(table: Table, notes: list[str], *names: str) -> tuple[list[Id], Ints]:
     """The ids of these columns together, in order, and each column as places among them."""
 
     def refuse(cell: str, cause: str) -> NoReturn:
@@ -118,15 +116,18 @@ def _coded(table: Table, *names: str) -> tuple[list[Id], Ints]:
     cells = pa.concat_arrays([chunk for name in names for chunk in table.columns[name].chunks])
     coded = cells.dictionary_encode()
     ids, places = ordered_ids(coded.dictionary.to_pylist(), refuse)
+    if len(ids) < len(places):
+        twice = ids[np.bincount(places).argmax()]
+        notes.append(f"spellings of one id in {' and '.join(names)} were merged, as for {shown(twice)}")
     return ids, places[np.asarray(coded.indices)].reshape(len(names), -1)
 
 
-def _rows_of_outcome(table: Table, outcome: Id | None) -> Mask:
+def _rows_of_outcome(table: Table, notes: list[str], outcome: Id | None) -> Mask:
     if "idoutcome" not in table.columns:
         if outcome is not None:
             raise ValueError(f"there is no outcome {outcome}, since there is no column idoutcome")
         return np.ones(len(table.lines), bool)
-    ids, (places,) = _coded(table, "idoutcome")
+    ids, (places,) = _coded(table, notes, "idoutcome")
     if outcome is None and len(ids) > 1:
         raise ValueError(
             f"line {table.lines[(places != places[0]).argmax()]}: each of the outcomes {_some(ids)} is an "

@@ -64,7 +64,7 @@ def ordered_ids(cells: list[str], refuse: Callable[[str, str], NoReturn]) -> tup
                 refuse(cell, f"the file also has {twin}: write them alike or, {AS_TEXT}")
     distinct = set(ids)
     names = sorted(label for label in distinct if isinstance(label, str) and label not in values)
-    if len(names) < len(distinct) and all(name in cells and MISSING.fullmatch(name) for name in names):
+    if len(names) < len(distinct) and all(MISSING.fullmatch(name) and name in cells for name in names):
         for name in names:
             refuse(name, f"among numbers, that is a missing value: {AS_TEXT}")
     numbers: list[Id] = [*sorted(integers), *sorted(values)]

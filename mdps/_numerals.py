@@ -18,7 +18,7 @@ def read_numbers(table: Table, notes: list[str]) -> tuple[Floats, Floats]:
     """The probabilities and the rewards."""
     mark = _decimal_mark(table)
     probabilities, rewards = (_column(table, name, mark, notes) for name in NAMES)
-    table.refuse("probability", (probabilities < 0) | (probabilities > 2), "it must be from 0 to 1")
+    table.refuse("probability", (probabilities < 0) | (probabilities > 1.001), "it must be from 0 to 1")
     return probabilities, rewards
 
 

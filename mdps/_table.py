@@ -74,6 +74,8 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str]) -> 
     repeated = ~skipped & flags(pc.equal(pc.ascii_lower(columns[required[-1]]), required[-1]))
     for row in np.flatnonzero(repeated):
         skipped[row] = all(_name(column[row].as_py()) == name for name, column in columns.items())
+    if skipped.all():
+        raise ValueError(f"line {line}: there are no rows below the header")
     ignored = [cell for cell, name in zip(header, names, strict=True) if name and name not in known]
     return Table(columns, lines, separator, ignored).where(~skipped)
 
@@ -173,7 +175,7 @@ def _rows(
         parsed = pyarrow.csv.read_csv(
             pa.py_buffer(data)[start:],
             pyarrow.csv.ReadOptions(column_names=keys, use_threads=False),  # Threads lose the row's number.
-            pyarrow.csv.ParseOptions(separator, ignore_empty_lines=False, invalid_row_handler=take),
+            pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, invalid_row_handler=take),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()), check_utf8=False),
         )
     except pa.ArrowInvalid as error:

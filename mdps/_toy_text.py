@@ -1,6 +1,7 @@
 """Gymnasium environments that publish their table `P`, as the toy-text ones do."""
 
 import warnings
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -21,7 +22,7 @@ def read_toy_text(spec: str, gamma: float) -> TabularMDP:
     options = {key: _value(key, text) for key, _, text in pairs}
     if len(options) < len(pairs):
         raise ValueError("an option is given twice")
-    with _open(partial(_make, name, options)) as env:
+    with closing(_open(partial(_make, name, options))) as env:
         return read_environment(env, gamma)
 
 

@@ -1,4 +1,4 @@
-"""The array layouts of other libraries. Shapes cannot tell them apart when S = A, so each has its function."""
+"""The array layouts of other libraries. When S = A their shapes agree, so each has its own function."""
 
 from typing import Any
 
@@ -24,14 +24,14 @@ def from_pymdptoolbox(transitions: Any, rewards: Any, gamma: float) -> TabularMD
             raise ValueError(f"rewards must have the shape of transitions, {[n_actions, n_states, n_states]}")
         means = np.column_stack([(p * r).sum(axis=1) for p, r in zip(matrices, payments, strict=True)])
     else:
-        means = finite_array("rewards", rewards.toarray() if sparse.issparse(rewards) else rewards)
+        means = finite_array("rewards", rewards.toarray() if _is_sparse(rewards) else rewards)
         if means.shape not in ((n_states,), (n_states, n_actions)):
             raise ValueError(
                 f"rewards must have shape [S], [S, A] or [A, S, S], where the transitions make "
                 f"S = {n_states} and A = {n_actions}, not {list(means.shape)}"
             )
         means = np.broadcast_to(means.reshape(n_states, -1), (n_states, n_actions))
-    if not any(map(sparse.issparse, matrices)):
+    if not any(map(_is_sparse, matrices)):
         return TabularMDP(np.stack(matrices, axis=1), means, gamma)
     by_action = sparse.vstack([sparse.csr_array(matrix) for matrix in matrices], format="csr")
     return TabularMDP(by_action[np.arange(means.size).reshape(n_actions, n_states).T.ravel()], means, gamma)
@@ -64,6 +64,10 @@ def from_quantecon(
     return TabularMDP(transitions, means, gamma, available=available)
 
 
+def _is_sparse(value: Any) -> bool:
+    return sparse.issparse(value)
+
+
 def _holds_matrices(values: Any) -> bool:
     listed = isinstance(values, list | tuple) or (isinstance(values, np.ndarray) and values.ndim > 0)
     return listed and len(values) > 0 and np.ndim(values[0]) == 2
@@ -73,7 +77,7 @@ def _matrices(name: str, values: Any) -> list[Any]:
     if not _holds_matrices(values):
         raise ValueError(f"{name} must have shape [A, S, S], or be a list of A matrices [S, S]")
     matrices = [
-        sparse.csr_array(each) if sparse.issparse(each) else finite_array(f"{name}[{action}]", each)
+        sparse.csr_array(each) if _is_sparse(each) else finite_array(f"{name}[{action}]", each)
         for action, each in enumerate(values)
     ]
     for action, matrix in enumerate(matrices):
@@ -85,7 +89,7 @@ def _matrices(name: str, values: Any) -> list[Any]:
 
 
 def _from_pairs(transitions: Any, means: Floats, has: Any, s_indices: Any, a_indices: Any) -> tuple[Any, ...]:
-    matrix = sparse.coo_array(transitions if sparse.issparse(transitions) else np.asarray(transitions))
+    matrix = sparse.coo_array(transitions if _is_sparse(transitions) else np.asarray(transitions))
     if matrix.ndim != 2 or means.shape != matrix.shape[:1]:
         raise ValueError(
             "with s_indices and a_indices, rewards must have shape [L] and transitions [L, S], "

@@ -170,7 +170,7 @@ def successor_counts(matrix: Floats | sparse.csr_array) -> Ints:
     return np.asarray(counts, dtype=np.int64)
 
 
-def rescaling_notes(sums: Floats) -> list[str]:
+def rescaling_notes(sums: NDArray[Any]) -> list[str]:
     """What to tell whoever gave probabilities with these sums."""
     misses = np.abs(sums - 1)
     if not (count := np.count_nonzero(misses > ROUNDING)):
@@ -225,8 +225,10 @@ def _filled(matrix: Any, rewards: Floats, available: Mask) -> tuple[Floats | spa
     states = np.arange(n_states)[:, None]
     columns = np.where(available, np.arange(n_actions), available.argmax(axis=1, keepdims=True))
     # The loops are rows S·A and on.
-    rows = np.where(available.any(axis=1)[:, None], states * n_actions + columns, available.size + states)
-    if sparse.issparse(matrix):
+    rows = np.where(
+        available.any(axis=1, keepdims=True), states * n_actions + columns, available.size + states
+    )
+    if not isinstance(matrix, np.ndarray):
         matrix = sparse.vstack([matrix, sparse.eye_array(n_states, format="csr")], format="csr")
     else:
         matrix = np.vstack([matrix, np.eye(n_states)])

@@ -50,7 +50,8 @@ def _parts(value: Any) -> dict[str, Any]:
             "rewards": value.rewards.tolist(),
             "gamma": value.gamma,
             "bernoulli": value.bernoulli,
-        } | value.extras
+            **value.extras,
+        }
     if kind is Gram:
         return {"matrix": value.matrix.tolist()}
     if kind in _VALUES.values():
