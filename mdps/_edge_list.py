@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from ._inputs import Floats, Ints, spell
-from ._labels import cell_of, id_of, ordered_ids
+from ._labels import cell_of, id_of, look_alikes, ordered_ids
 from ._limits import require_size
 from ._numerals import read_numbers
 from ._table import Table, flags, read_table, shown
@@ -114,11 +115,18 @@ def _coded(table: Table, notes: list[str], *names: str) -> tuple[list[Id], Ints]
         table.refuse_row(name, row, cause)
 
     cells = pa.concat_arrays([chunk for name in names for chunk in table.columns[name].chunks])
+    with suppress(pa.ArrowInvalid):  # Plain integers are the usual case, and need no Python for each id.
+        if (integers := cells.cast(pa.int64())).cast(pa.string()).equals(cells):
+            coded = integers.dictionary_encode()
+            ordered, ranks = np.unique(np.asarray(coded.dictionary), return_inverse=True)
+            return ordered.tolist(), ranks[np.asarray(coded.indices)].reshape(len(names), -1)
     coded = cells.dictionary_encode()
     ids, places = ordered_ids(coded.dictionary.to_pylist(), refuse)
     if len(ids) < len(places):
         twice = ids[np.bincount(places).argmax()]
         notes.append(f"spellings of one id in {' and '.join(names)} were merged, as for {shown(twice)}")
+    if twins := look_alikes(ids):
+        notes.append(f"names that look alike were kept apart: {_some(twins)}")
     return ids, places[np.asarray(coded.indices)].reshape(len(names), -1)
 
 

@@ -1,6 +1,7 @@
 """Ids in a CSV file: which cells are the same id, their order, and how a name stays text in a spreadsheet."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 from typing import NoReturn
@@ -38,6 +39,15 @@ def cell_of(label: Id) -> Id:
 def id_of(cell: str) -> Id:
     text = cell[1:] if cell.startswith("'") and ACTIVE.fullmatch(cell, 1) else cell
     return int(text) if INTEGER.fullmatch(text) else text
+
+
+def look_alikes(ids: list[Id]) -> list[Id]:
+    """The first two names, if any, that differ only in case or in how Unicode spells them."""
+    seen: dict[str, str] = {}
+    for name in (label for label in ids if isinstance(label, str)):
+        if (twin := seen.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)) != name:
+            return [twin, name]
+    return []
 
 
 def ordered_ids(cells: list[str], refuse: Callable[[str, str], NoReturn]) -> tuple[list[Id], Ints]:

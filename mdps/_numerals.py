@@ -30,16 +30,20 @@ def _decimal_mark(table: Table) -> str:
     probabilities, rewards = (table.columns[name] for name in NAMES)
     if table.separator == "," and not any(_matches(cells, ",").any() for cells in (probabilities, rewards)):
         return "."
+    if (marked := _matches(probabilities, "[.,]")).any():
+        return "," if "," in probabilities[marked.argmax()].as_py() else "."
     doubtful = _matches(rewards, EITHER_WAY)
-    for cells, telling in (probabilities, True), (rewards, ~doubtful):
-        # The mark is the last of its cell, and the only one of its kind.
-        shows = {mark: _matches(cells, rf"^[^{mark}]*[{mark}][^.,]*$") & telling for mark in ".,"}
-        if firsts := {mark: rows.argmax() for mark, rows in shows.items() if rows.any()}:
-            return min(firsts, key=firsts.__getitem__)
+    # The mark is the last of its cell, and the only one of its kind.
+    points, commas = (_matches(rewards, rf"^[^{mark}]*[{mark}][^.,]*$") & ~doubtful for mark in ".,")
+    if (shown := points | commas).any():
+        return "," if commas[shown.argmax()] else "."
+    for mark, other in ".,", ",.":  # A sign that is twice in a cell separates thousands.
+        if _matches(rewards, f"[{other}].*[{other}]").any():
+            return mark
     table.refuse(
         "reward", doubtful, "no cell shows if that mark is for decimals or thousands: add a 0, or remove it"
     )
-    return "," if _matches(rewards, r"\..*\.").any() else "."
+    return "."
 
 
 def _column(table: Table, name: str, mark: str, notes: list[str]) -> Floats:

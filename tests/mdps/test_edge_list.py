@@ -190,6 +190,11 @@ def test_a_fault_gets_its_file_line_and_cause(read, content, line, cause):
         read(content)
 
 
+@pytest.mark.parametrize(("other", "reward"), [("0,5", 1.25), ("0.5", 1250), ("1,000,000", 1250)])
+def test_another_reward_may_show_the_decimal_mark(read, other, reward):
+    assert read(rows('0,0,0,1,"1,250"', f'0,1,0,1,"{other}"')).rewards[0, 0] == reward
+
+
 def test_the_line_is_right_far_into_a_file(read):
     with pytest.raises(ValueError, match="line 300002: the header has 5 cells"):
         read(rows(*["0,0,0,1,1", "", "#"] * 100_000, "0,0"))
@@ -221,6 +226,12 @@ def test_states_are_in_order_of_id_and_keep_their_spelling(read, ids):
     mdp = read(rows(*(f"{label},go,{label},1,{place}" for place, label in reversed(list(enumerate(ids))))))
     assert list(mdp.state_ids) == ids
     assert mdp.rewards.ravel().tolist() == list(range(len(ids)))
+
+
+@pytest.mark.parametrize("twin", ["Usé", "use\u0301"])
+def test_names_that_look_alike_stay_apart_with_a_warning(read, twin):
+    with pytest.warns(ReadingWarning, match="look alike"):
+        assert read(rows("usé,0,usé,1,1", f"{twin},0,usé,1,1")).n_states == 2
 
 
 def test_huge_ids_and_private_action_names_cost_no_memory(read):
