@@ -52,12 +52,24 @@ def verify(
     gamma: Annotated[float | None, Option(metavar="G", help="For --mdp. Without it, 0, 0.5 and 0.9.")] = None,
     outcome: Outcome = None,
     json: Json = None,
+    html: Annotated[Path | None, Option(metavar="F", help="Write a report here, as one file.")] = None,
+    benchmark: Annotated[
+        Path | None, Option(metavar="F", help="For --html: pytest-benchmark's JSON of the kernel update.")
+    ] = None,
 ) -> None:
     """Try to refute claims: the whole ledger, unless some are named."""
     from . import report
     from .verify import own_mdps, verify
 
-    _require_writable(json)
+    _require_writable(json, html)
+    if html is not None:
+        from . import html_report
+
+        if str(html) == "-" or html.resolve() in [path.resolve() for path in (json, benchmark) if path]:
+            raise ValueError(f"--html needs a file of its own, not {html}")
+        costs = None if benchmark is None else html_report.read_costs(benchmark)
+    elif benchmark is not None:
+        raise ValueError("--benchmark is an option of --html")
     if mdp is None and (gamma is not None or outcome is not None):
         raise ValueError("--gamma and --outcome are options of --mdp")
     mdps = [] if mdp is None else own_mdps(mdp, gamma, outcome)
@@ -66,6 +78,9 @@ def verify(
     for note in mdps[0].notes if mdps else []:
         _console(json).print(note)
     _write_json(json, report.document(rows, seed, effort.value))
+    if html is not None:
+        options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome)
+        html_report.write_report(html, rows, options, costs, mdps[0].notes if mdps else ())
     raise typer.Exit(0 if all(row["as_expected"] for row in rows) else UNEXPECTED)
 
 

@@ -1,5 +1,6 @@
 """Checking a selection of claims, and replaying a witness."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
@@ -47,7 +48,7 @@ def _check(name: Name, seed: int, effort: str, stored: bool, mdps: Sequence[Tabu
             if mdps
             else check(name.find(), seed, effort, stored=stored)
         )
-    return result.to_json()
+    return result.to_json() | {"file": name.file and Path(os.path.relpath(name.file)).as_posix()}
 
 
 def own_mdps(source: str, gamma: float | None, outcome: str | None) -> list[TabularMDP]:

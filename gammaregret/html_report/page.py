@@ -1,0 +1,118 @@
+"""From the rows of a run to the page."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .. import report
+from ..mdps._storage import write_text
+from ..report import Row
+from ..selection import Name
+from ..theory.checking import Claim
+from ..theory.checking.codec import decode
+from . import graph
+from .costs import Costs, cost_figure
+from .curves import Curve, regret_curve
+from .formulas import Formula, formula
+from .options import Options
+from .pictures import plot_url
+from .proofs import Step, steps
+from .statements import paragraphs
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All that the page says of one claim."""
+
+    anchor: str
+    claim: Claim
+    row: Row
+    steps: list[Step]
+    formula: Formula | None
+    curve: Curve | None
+    graphs: dict[str, graph.Graph]
+
+    @property
+    def refuted_steps(self) -> list[Step]:
+        return list({step.claim: step for step in self.steps if step.refuted}.values())
+
+
+def write_report(
+    path: Path, rows: Sequence[Row], options: Options, costs: Costs | None = None, notes: Sequence[str] = ()
+) -> None:
+    """`rows` are those of `verify`, run in the current folder. `notes` are about the user's MDP."""
+    entries = list(_entries(rows, options.seed))
+    page = _template().render(
+        entries=entries,
+        by_claim={entry.claim: entry for entry in entries},
+        options=options,
+        notes=notes,
+        costs=costs,
+        cost_url=costs and plot_url(cost_figure(costs)),
+        version=version("gammaregret"),
+        radius=graph.RADIUS,
+        line_height=graph.LINE,
+    )
+    write_text(path, page.encode(errors="backslashreplace").decode())  # A user's text may not be UTF-8.
+
+
+def _entries(rows: Sequence[Row], seed: int) -> Iterator[Entry]:
+    names = [Name(row["file"] and Path(row["file"]).resolve(), row["id"]) for row in rows]
+    files = list(dict.fromkeys(name.file for name in names if name.file))
+    ran = {name.find(): row for name, row in zip(names, rows, strict=True)}
+    for number, (name, row) in enumerate(zip(names, rows, strict=True), 1):
+        claim = name.find()
+        yield Entry(
+            anchor=f"claim-{number}",
+            claim=claim,
+            row=row,
+            steps=steps(claim, name.file, files, ran),
+            formula=None if claim.bound is None else formula(claim.bound),
+            curve=regret_curve(claim, seed),
+            graphs=dict(_graphs(row["witness"]["arguments"] if row["witness"] else {})),
+        )
+
+
+def _graphs(arguments: dict[str, Any]) -> Iterator[tuple[str, graph.Graph]]:
+    for name, stored in arguments.items():
+        match stored:
+            case {"type": "KernelMDP", "mdp": mdp} | ({"type": "TabularMDP"} as mdp):
+                if drawn := graph.graph(decode(mdp)):
+                    yield name, drawn
+
+
+def _without_folders(text: str) -> str:
+    """An error may name a file, and the reader has no use for the folders of the writer's machine."""
+
+    def shorten(match: re.Match[str]) -> str:
+        path = Path(match[0])
+        return f"…/{path.name}" if Path(*path.parts[:2]).is_dir() else match[0]
+
+    relative = text.replace(f"{Path.cwd()}/", "") if Path.cwd().name else text
+    return re.sub(r"(?<![\w.)<])(?:/[\w.@+~-]{1,255}){2,}", shorten, relative)
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        paragraphs=paragraphs,
+        without_folders=_without_folders,
+        informative=report.informative,
+        tightness=report.tightness,
+        quote=shlex.quote,
+        thousands="{:,}".format,
+        xy=lambda point: f"{point.real:.1f},{point.imag:.1f}",
+    )
+    return environment.get_template("page.jinja")
