@@ -9,6 +9,7 @@ from .generative import GenerativeKernelQ
 from .kernel_q import KernelQ
 from .loop import Run, Stretch, rollout, watch
 from .named import AGENTS
+from .planner import KernelPlanner
 from .protocol import Agent, Learner, Task
 from .q_learning import HasseltDoubleQ, QLearning
 
@@ -20,6 +21,7 @@ __all__ = [
     "Fourier",
     "GenerativeKernelQ",
     "HasseltDoubleQ",
+    "KernelPlanner",
     "KernelQ",
     "Learner",
     "LowRank",

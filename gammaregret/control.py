@@ -9,7 +9,7 @@ import numpy as np
 from rich.console import Console
 from threadpoolctl import threadpool_limits
 
-from .algorithms import AGENTS, Agent, KernelQ, Learner, Task, evaluate, train
+from .algorithms import AGENTS, Agent, KernelPlanner, KernelQ, Learner, Task, evaluate, train
 from .dqn import train_dqn
 from .mdps import Environment, Gaussian, Linear
 from .mdps._specs import build
@@ -29,6 +29,12 @@ ADAPTERS: dict[str, dict[str, Any]] = {
     "MountainCar": {"rewards": (-1, 0)},
     "Pendulum": {"rewards": (-16.2736045, 0), "actions": (-2, 0, 2)},
     "Acrobot": {"rewards": (-1, 0)},
+}
+TUNED: dict[str, dict[str, Any]] = {  # Chosen on seeds below 100.
+    "MountainCar": {"eta": 2, "ridge": 0.05, "hold": 6},
+    "Pendulum": {"eta": 3, "ridge": 0.005, "hold": 3, "beta": 0.3},
+    "Acrobot": {"eta": 0.1, "ridge": 0.005, "hold": 2, "gamma": 0.99},
+    "CartPole": {"eta": 0.1, "ridge": 0.1, "hold": 4},
 }
 
 
@@ -67,6 +73,7 @@ def _trainer(spec: str, id: str) -> Callable[..., object]:
         "dqn": lambda: None,  # No agent: it has a training loop of its own.
         "linear": lambda: _linear,
         "gaussian": lambda: partial(_algorithm_3, Gaussian(eta=1.0 if name == "Pendulum" else 0.02)),
+        "tuned": partial(KernelPlanner, **TUNED.get(name, {})),
     }
     agent: Agent | None = build("agent", spec, makers | AGENTS)
     return partial(train_dqn, name) if agent is None else partial(train, agent)

@@ -20,7 +20,7 @@ def returns(command, *arguments):
     return document["returns"]
 
 
-@pytest.mark.parametrize("agent", ["linear", "gaussian"])
+@pytest.mark.parametrize("agent", ["linear", "gaussian", "tuned"])
 def test_the_four_tasks_run_unless_some_are_named(command, short, agent):
     found = returns(command, "--agent", agent, "--seeds", 1)
     assert list(found) == ["MountainCar-v0", "Pendulum-v1", "Acrobot-v1", "CartPole-v0"]
@@ -52,6 +52,8 @@ def test_the_table_has_students_interval_beside_the_thesis(capsys):
     [
         (["--agent", "gausian"], "did you mean 'gaussian'"),
         (["--agent", "dqm"], "did you mean 'dqn'"),
+        (["--agent", "tuned:hold=0"], "hold must be"),
+        (["FrozenLake-v1", "--agent", "tuned"], "continuous states"),
         (["--agent", "double-q"], "needs a finite MDP"),
         (["MountainCarContinuous-v0", "--agent", "gaussian"], "discretization"),
         (["Nowhere-v0", "--agent", "gaussian"], "Nowhere"),
