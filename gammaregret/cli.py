@@ -181,6 +181,21 @@ def control(
     _write_json(json, document)
 
 
+@app.command()
+def sweep(
+    plan: Annotated[Path, Argument(help="A TOML file that lists mdps, agents, gammas, steps and seeds.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where results are kept. A second call goes on from them.")],
+    workers: Workers = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster to run on.")] = None,
+) -> None:
+    """Run a grid of MDPs, agents, discounts, horizons and seeds, and fit the exponents of regret."""
+    from .sweep import sweep
+
+    if workers is not None and scheduler is not None:
+        raise ValueError("give --workers or --scheduler, not both: a cluster has workers of its own")
+    raise typer.Exit(0 if sweep(_console(), plan, out, workers, scheduler) else UNEXPECTED)
+
+
 def _console(json: Path | None = None) -> Any:
     from .report import terminal
 

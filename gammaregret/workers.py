@@ -1,8 +1,9 @@
 """Jobs on local processes, under a progress bar on standard error."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import joblib
 from rich.console import Console
@@ -32,8 +33,10 @@ def as_they_finish(
     parallel = joblib.Parallel(
         worker_count(workers, len(jobs)), return_as="generator_unordered", batch_size=1
     )
-    outcomes: Iterable[Any] = parallel(joblib.delayed(_numbered)(work, *job) for job in enumerate(jobs))
-    return outcomes
+    try:
+        yield from parallel(joblib.delayed(_numbered)(work, *job) for job in enumerate(jobs))
+    except BrokenExecutor:
+        raise OSError("a worker process died, perhaps for lack of memory: try fewer --workers") from None
 
 
 def run_all(

@@ -97,7 +97,7 @@ class _Chains:
             return np.asarray(np.linalg.solve(np.eye(size) - gamma * chain, gaps), np.float64)
         system = sparse.csr_array(sparse.eye_array(size) - gamma * chain)
         if system.nnz < 2 * size + 3000 or self._narrow:  # A tree with a few more edges, or a strip.
-            return np.asarray(splu(system.T, panel_size=1, relax=1).solve(gaps, trans="T"), np.float64)
+            return np.asarray(splu(system.tocsc(), panel_size=1, relax=1).solve(gaps), np.float64)
         krylov = bicgstab(system, gaps, rtol=0, atol=accuracy, maxiter=50)[0]
         left = gaps - system @ krylov
         if not np.abs(left).max() < np.abs(gaps).max():  # It can diverge, and the series cannot.

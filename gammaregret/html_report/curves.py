@@ -70,7 +70,7 @@ _RUNS: dict[Claim, tuple[str, Callable[..., _Run]]] = {
     double_q.double_q_regret: ("Algorithm 2", partial(_one_run, double_q.ALGORITHM_2)),
     double_q.double_q_regret_as_it_reads: (
         "Algorithm 2 as it reads",
-        partial(_one_run, double_q._as_it_reads),
+        partial(_one_run, double_q.as_it_reads),
     ),
     kernel_q.kernel_q_regret: ("Algorithm 3, one run for each T", _run_for_each_length),
 }

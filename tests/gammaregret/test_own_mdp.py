@@ -70,9 +70,8 @@ def test_run_gives_the_regret_of_rollout(command):
 
 
 def test_a_seed_gives_the_same_run_in_another_process(command):
-    arguments = (
-        ["run", "gym:FrozenLake-v1", "--agent", "uniform", "--gamma", "0.9", "--steps", "200", "--seeds", "8", "--workers", "1", "--json", "-"]
-    )
+    line = "run gym:FrozenLake-v1 --agent uniform --gamma 0.9 --steps 200 --seeds 8 --workers 1 --json -"
+    arguments = line.split()
     program = f"from gammaregret.cli import main; main({arguments})"
     there = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
     assert there == command(*arguments).out

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...algorithms import Agent, Stretch, watch
 from ...algorithms.compiled import jit
-from ...mdps import TabularMDP, solve
+from ...mdps import TabularMDP, solve, two_state
 from ...mdps._inputs import Floats, Ints
 from ...mdps.families import deterministic
 from ..checking import Budget, Comparison, all_of, at_least, at_most, claim, equal
@@ -133,6 +133,7 @@ def optimism(mdp: TabularMDP, steps: int, rng: Generator, agent: Agent = ALGORIT
     "liu/lem-4.2.4-ii",
     source="Liu (2022), Lemma 4.2.4 (ii)",
     over={"mdp": tabular_mdps(), "steps": lengths(1000)},
+    examples=[{"mdp": two_state(gamma=0.5, epsilon=0.1), "steps": 500}],
     budget=Budget(instances=200, trials=4000),
 )
 def martingale(mdp: TabularMDP, steps: int, rng: Generator) -> Comparison:

@@ -94,7 +94,7 @@ def _step_size_as_it_reads(t: float, gamma: float) -> float:
 _observe_as_it_reads = updater(_step_size_as_it_reads)
 
 
-def _as_it_reads(task: Task) -> CompiledLearner:
+def as_it_reads(task: Task) -> CompiledLearner:
     return replace(ALGORITHM_2(task), update=_observe_as_it_reads)
 
 
@@ -109,7 +109,7 @@ def _as_it_reads(task: Task) -> CompiledLearner:
 )
 def double_q_regret_as_it_reads(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
     """The bound of Theorem 4.2.1, with the step size α_t = (2 − γ)/(1 + t − γ) of our copy of Algorithm 2."""
-    return regret_within(REGRET, _as_it_reads, mdp, steps, rng).with_probability(1 - P)
+    return regret_within(REGRET, as_it_reads, mdp, steps, rng).with_probability(1 - P)
 
 
 @claim(

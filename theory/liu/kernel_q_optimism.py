@@ -8,12 +8,12 @@ from ...algorithms import KernelQ, Stretch
 from ...mdps import Gram, KernelMDP, solve
 from ...mdps._inputs import Floats
 from ...mdps.families import deterministic
-from ..checking import Comparison, all_of, at_least, at_most, claim
+from ..checking import Budget, Comparison, all_of, at_least, at_most, claim
 from ..quantities import discounted_sums
 from ..strategies import arrays
 from ..symbols import P
 from .kernel_q_constants import CONFIDENCE, PSI, REGRET
-from .kernel_q_setting import BUDGET, RUNS, Generator, Maker, Setting
+from .kernel_q_setting import BUDGET, EXAMPLES, RUNS, Generator, Maker, Setting
 
 
 def optimism(setting: Setting, rng: Generator, agent: Maker = KernelQ) -> Comparison:
@@ -35,6 +35,7 @@ def optimism(setting: Setting, rng: Generator, agent: Maker = KernelQ) -> Compar
     "liu/lem-5.4.22-lower",
     source="Liu (2022), Lemma 5.4.22",
     over=RUNS,
+    examples=EXAMPLES,
     budget=BUDGET,
     uses=["liu/lem-5.4.24", "liu/cor-5.4.19"],
 )
@@ -49,6 +50,7 @@ def optimistic(
     "liu/lem-5.4.22-upper",
     source="Liu (2022), (5.4)",
     over=RUNS,
+    examples=EXAMPLES,
     budget=BUDGET,
     uses=["liu/lem-5.4.24", "liu/cor-5.4.19"],
 )
@@ -146,7 +148,7 @@ _OPPOSED = np.array([[1, 0], [-0.5, 0.01]])
             "steps": 2,
         }
     ],
-    budget=BUDGET,
+    budget=Budget(instances=1500, trials=3000, steps=20_000_000),  # Its violations are few and far apart.
 )
 def optimistic_as_it_reads(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator
@@ -162,6 +164,7 @@ def optimistic_as_it_reads(
     "liu/lem-5.4.23",
     source="Liu (2022), Lemma 5.4.23",
     over=RUNS | {"member": lambda world: arrays(world.mdp.rewards.size + 1, low=-1.0)},
+    examples=[example | {"member": np.array([0.5, 0.5, -0.5])} for example in EXAMPLES],
     budget=BUDGET,
     uses=["liu/lem-5.4.11", "liu/lem-5.4.13", "liu/lem-5.4.18"],
 )
@@ -199,6 +202,7 @@ def uniform_noise_bound(
     "liu/lem-5.4.24",
     source="Liu (2022), Lemma 5.4.24",
     over=RUNS,
+    examples=EXAMPLES,
     budget=BUDGET,
     uses=[
         "liu/fact-5.3.1",

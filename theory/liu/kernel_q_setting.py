@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis import assume
 
 from ...algorithms import Agent, KernelQ, Stretch, watch
-from ...mdps import KernelMDP
+from ...mdps import Gram, KernelMDP, TabularMDP
 from ...mdps._inputs import Floats
 from ..checking import Budget
 from ..strategies import discounts, kernel_mdps, lengths, reals, ridges
@@ -28,6 +28,14 @@ RUNS: dict[str, Any] = {
     "ridge": ridges(low=1e-8),
     "steps": lambda world: lengths(20_000 if world.sigma and world.d_lambda <= 2 else 2000),
 }
+# So that even a quick run has an informative instance with noise, and one without.
+EXAMPLES = [
+    {"world": KernelMDP(TabularMDP(rows, [[0.1], [0.3]], 0.2), Gram(np.eye(2))), "rho": 2.0} | length
+    for rows, length in (
+        ([[[0.5, 0.5]], [[0.3, 0.7]]], {"ridge": 1.0, "steps": 20_000}),
+        ([[[0.0, 1.0]], [[1.0, 0.0]]], {"ridge": 0.01, "steps": 100}),
+    )
+]
 
 
 @dataclass(frozen=True)

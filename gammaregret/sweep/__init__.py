@@ -1,0 +1,34 @@
+"""A grid of MDPs, agents, discounts, horizons and seeds, which can be stopped at any time and resumed."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from ..workers import progress_bar
+from .cells import on_a_cluster, on_this_machine
+from .folder import Folder
+from .plan import read_plan
+from .summary import summarize
+
+
+def sweep(console: Console, plan_file: Path, out: Path, workers: int | None, scheduler: str | None) -> bool:
+    """Run the cells that `out` lacks, and say whether every cell has a regret."""
+    plan = read_plan(plan_file)
+    with Folder(out, plan).opened() as folder:
+        cells = plan.cells()
+        missing = sorted((cell for cell in cells if cell not in folder.rows), key=lambda cell: -cell.steps)
+        if missing:
+            pool = (
+                on_a_cluster(plan, missing, scheduler)
+                if scheduler
+                else on_this_machine(plan, missing, workers)
+            )
+            with pool as rows, progress_bar("cells", len(cells)) as show:
+                show(len(folder.rows))
+                for row in rows:
+                    folder.append(row)
+                    show(len(folder.rows))
+        console.print(f"{len(cells):,} cells, of which {len(cells) - len(missing):,} were done already.\n")
+        rows = [folder.rows[cell] for cell in cells]
+        summarize(console, plan, rows, out)
+    return all(row["error"] is None for row in rows)

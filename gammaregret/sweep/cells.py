@@ -1,0 +1,80 @@
+"""Running cells, on local processes or on a Dask cluster. A cell's result depends on nothing but the cell."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+from ..algorithms import rollout
+from ..inputs import named_agent
+from ..mdps import TabularMDP
+from ..report import Row
+from ..workers import as_they_finish
+from .plan import Cell, Plan
+
+CONNECT_SECONDS = 6
+
+_threads = ThreadpoolController()  # Finding the libraries takes longer than a short cell.
+
+
+def run_cell(cell: Cell, mdp: TabularMDP | str) -> Row:
+    if isinstance(mdp, str):
+        return _row(cell, error=mdp)
+    try:
+        with _threads.limit(limits=1):
+            return _row(cell, rollout(named_agent(cell.agent), mdp, cell.steps, cell.seed).regret)
+    except Exception as error:
+        return _row(cell, error=f"{type(error).__name__}: {error}")
+
+
+def _row(cell: Cell, regret: float | None = None, error: str | None = None) -> Row:
+    return {"format": 1, **cell._asdict(), "regret": regret, "error": error}
+
+
+def _run_job(job: tuple[Cell, TabularMDP | str]) -> Row:
+    return run_cell(*job)
+
+
+@contextmanager
+def on_this_machine(plan: Plan, cells: Sequence[Cell], workers: int | None) -> Iterator[Iterable[Row]]:
+    jobs = [(cell, plan.models[cell.mdp, cell.gamma]) for cell in cells]
+    yield (row for _, row in as_they_finish(_run_job, jobs, workers))
+
+
+@contextmanager
+def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[Iterable[Row]]:
+    try:
+        import distributed
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: pip install 'gammaregret[dask]'") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ValueError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            print(f"Waiting for a worker: start one with `dask worker {address}`.", file=sys.stderr)
+        # The MDPs travel as tasks, so workers need no shared disk, and a lost worker loses no data.
+        models = {key: client.submit(_same, model, pure=False) for key, model in plan.models.items()}
+        futures = client.map(run_cell, cells, [models[cell.mdp, cell.gamma] for cell in cells], pure=False)
+        yield _collect(distributed, client, dict(zip(futures, cells, strict=True)))
+
+
+def _same(model: TabularMDP | str) -> TabularMDP | str:
+    return model
+
+
+def _collect(distributed: Any, client: Any, cells: dict[Any, Cell]) -> Iterator[Row]:
+    for future in distributed.as_completed(cells, loop=client.loop):
+        try:
+            yield future.result()
+        except distributed.KilledWorker:
+            yield _row(cells[future], error="every worker that ran this cell died")
+        except Exception as error:  # Of the cluster and not of the cell, so nothing is recorded.
+            raise ValueError(
+                f"the cluster failed, and a second call will go on from here: {error!r}"
+            ) from None

@@ -1,0 +1,75 @@
+"""A sweep's folder: plan.json says whose it is, and results.jsonl gains a line as each cell ends."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from ..mdps._storage import strict_json, write_text
+from ..report import Row
+from .plan import Cell, Plan
+
+FILES = ("results.jsonl", "results.csv", "exponents.json", "regret.png")
+
+
+class Folder:
+    def __init__(self, path: Path, plan: Plan):
+        self._path, self._plan, self._log = path, plan, path / "results.jsonl"
+        self.rows: dict[Cell, Row] = {}
+
+    @contextmanager
+    def opened(self) -> Iterator[Self]:
+        if self._path.exists() and not self._path.is_dir():
+            raise ValueError(f"--out must be a folder, and {self._path} is a file")
+        try:
+            lock = FileLock(self._path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise ValueError(f"another sweep is writing to {self._path}") from None
+        with lock:
+            self._claim()
+            self._read()
+            yield self
+
+    def append(self, row: Row) -> None:
+        with self._log.open("a", encoding="utf-8") as log:
+            log.write(json.dumps(row, allow_nan=False) + "\n")
+        self.rows[_cell(row)] = row
+
+    def _claim(self) -> None:
+        file, ours = self._path / "plan.json", self._plan.to_json()
+        if not file.exists():
+            if found := [name for name in FILES if (self._path / name).exists()]:
+                raise ValueError(f"{self._path} holds a {found[0]} of no known plan: choose another --out")
+            write_text(file, strict_json(ours))
+        try:
+            theirs = dict(json.loads(file.read_bytes()))
+        except (ValueError, TypeError):
+            raise ValueError(f"{file} is not the plan of a sweep: choose another --out") from None
+        if changed := [key.replace("sha256", "MDP files") for key in ours if ours[key] != theirs.get(key)]:
+            raise ValueError(
+                f"{self._path} holds the results of another plan, with other {' and '.join(changed)}: "
+                "choose another --out"
+            )
+
+    def _read(self) -> None:
+        """A last line without its newline is a write that was cut short. Its cell runs again."""
+        content = self._log.read_bytes() if self._log.exists() else b""
+        whole = content[: content.rfind(b"\n") + 1]
+        for number, line in enumerate(whole.splitlines(), 1):
+            try:
+                row = json.loads(line)
+                self.rows[_cell(row)] = row | {"regret": row["regret"], "error": row["error"]}
+            except (ValueError, TypeError, KeyError):
+                raise ValueError(
+                    f"{self._log}, line {number}, is no result: delete it to run it again"
+                ) from None
+        if len(whole) < len(content):
+            os.truncate(self._log, len(whole))
+
+
+def _cell(row: Row) -> Cell:
+    return Cell(*(row[field] for field in Cell._fields))
