@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from gammaregret.algorithms import GenerativeKernelQ
-from gammaregret.mdps import Gaussian, Gram, Matern, NeuralTangent, Simulator, garnet, solve
+from gammaregret.algorithms import DoubleQ, GenerativeKernelQ, Uniform, rollout
+from gammaregret.html_report import cost_figure, read_costs
+from gammaregret.mdps import Gaussian, Gram, Matern, NeuralTangent, Simulator, TabularMDP, garnet, solve
+from gammaregret.plots import log_axes, regret_against_bound
 from gammaregret.theory.ledger import LEDGER
+from gammaregret.theory.liu.double_q_regret import REGRET
 from gammaregret.theory.yeh.sample_complexity import Q_ERROR, sizes
 
 DOCS = Path(__file__).parent
@@ -33,9 +35,21 @@ def claims_page():
     return "\n".join(lines) + "\n"
 
 
-def log_axes(x, y):
-    figure = Figure(figsize=(6.4, 4), layout="constrained")
-    return figure, figure.add_subplot(xscale="log", yscale="log", xlabel=x, ylabel=y)
+def regret_of_double_q():
+    """Four arms, of which the last is better by 0.2. The uniform agent shows what a broken one would do."""
+    mdp, times = (
+        TabularMDP(np.ones((1, 4, 1)), [[0.8, 0.8, 0.8, 1]], 0.5),
+        np.geomspace(10, 10**8, 80).astype(int),
+    )
+    agents = {"Algorithm 2": DoubleQ(), "uniformly random": Uniform()}
+    curves = {
+        name: rollout(agent, mdp, times[-1], checkpoints=times).regret_curve for name, agent in agents.items()
+    }
+    bands, shape = (
+        {name: (curve, 0 * curve) for name, curve in curves.items()},
+        {"S": 1, "A": 4, "gamma": 0.5},
+    )
+    return regret_against_bound(times, bands, REGRET(**shape, T=times), REGRET.informative_from(**shape))
 
 
 def error_against_samples():
@@ -89,5 +103,7 @@ def information_gain():
 
 if __name__ == "__main__":
     (DOCS / "claims.md").write_text(claims_page(), encoding="utf-8")
-    for draw in (error_against_samples, information_gain):
+    for draw in (regret_of_double_q, error_against_samples, information_gain):
         draw().savefig(DOCS / "figures" / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
+    if (benchmark := DOCS.parent / ".benchmarks" / "latest.json").exists():  # From `make bench`.
+        cost_figure(read_costs(benchmark)).savefig(DOCS / "figures" / "kernel-update.png", dpi=110)

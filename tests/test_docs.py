@@ -1,5 +1,8 @@
 import re
+import runpy
 from pathlib import Path
+
+import pytest
 
 from docs.generate import claims_page
 from gammaregret.theory.ledger import LEDGER
@@ -27,3 +30,14 @@ def test_links_and_ids_lead_somewhere():
         assert set(re.findall(r"`((?:liu|yeh)/[\w.-]+)`", read(page))) <= set(LEDGER), page
         for target in re.findall(r"\]\(([^)#]+)", read(page)):
             assert (page.parent / target).exists(), (page, target)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```python" in read(page)], ids=lambda page: page.name
+)
+def test_the_code_of_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("page.py").write_text(
+        "\n".join(re.findall(r"```python\n(.*?)```", read(page), re.DOTALL)), encoding="utf-8"
+    )
+    assert runpy.run_path("page.py")
