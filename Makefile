@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 .PHONY: verify test test-slow lint bench power docs
 
@@ -7,10 +8,10 @@ verify: .venv/.installed
 	$(BIN)/gammaregret verify
 
 test: .venv/.installed
-	$(BIN)/pytest -n auto --dist worksteal
+	$(PYTEST)
 
 test-slow: .venv/.installed
-	$(BIN)/pytest -n auto --dist worksteal -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/.installed
 	$(BIN)/pip install --quiet --editable '.[lint]'

@@ -36,9 +36,8 @@ class FeatureRegressor:
         needed = steps * (rank * (pairs.groups + pairs.per_state) + 3 * pairs.site_dim) + 4 * size**2
         require_memory(needed, f"a run of {steps:,} steps on {rank:,} features")
         eigenvalues, eigenvectors = np.linalg.eigh(pairs.mix)
-        self._root: Floats = np.kron(
-            eigenvectors * np.sqrt(eigenvalues.clip(0) / self._ridge), np.eye(rank)
-        )  # Ŵ^½
+        # Ŵ^½
+        self._root: Floats = np.kron(eigenvectors * np.sqrt(eigenvalues.clip(0) / self._ridge), np.eye(rank))
         self._points, self._tracked = (np.empty((k, rank, steps)) for k in (pairs.groups, pairs.per_state))
         self._vectors = np.zeros((4, size))  # Q̂'s weights first, then room to work in.
         self._every = np.arange(rank)

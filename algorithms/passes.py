@@ -82,11 +82,12 @@ def combine(table: Floats, size: int, members: Ints, u: Floats, v: Floats, x: Fl
             members[min(m + 3, last)],
         )
         rows = table[a, :size], table[b, :size], table[c, :size], table[d, :size]
+        # Past the end, the last row stands in with weight 0.
         real = (
             m + 1 <= last,
             m + 2 <= last,
             m + 3 <= last,
-        )  # Past the end, the last row stands in with weight 0.
+        )
         us = u[a], u[b] * real[0], u[c] * real[1], u[d] * real[2]
         vs = v[a], v[b] * real[0], v[c] * real[1], v[d] * real[2]
         _add(rows, us, vs, x, y)

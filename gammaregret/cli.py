@@ -184,7 +184,9 @@ def control(
 @app.command()
 def sweep(
     plan: Annotated[Path, Argument(help="A TOML file that lists mdps, agents, gammas, steps and seeds.")],
-    out: Annotated[Path, Option(metavar="DIR", help="Where results are kept. A second call goes on from them.")],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="Where results are kept. A second call goes on from them.")
+    ],
     workers: Workers = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster to run on.")] = None,
 ) -> None:

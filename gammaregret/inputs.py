@@ -25,9 +25,8 @@ def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
     low, high = float(mdp.rewards.min()), float(mdp.rewards.max())
     rewards, notes = mdp.rewards, mdp.notes
     if low < 0 or high > 1:
-        rewards = ((mdp.rewards / 2 - low / 2) / (high / 2 - low / 2 or 1)).clip(
-            0, 1
-        )  # Halves cannot overflow.
+        # Halves cannot overflow.
+        rewards = ((mdp.rewards / 2 - low / 2) / (high / 2 - low / 2 or 1)).clip(0, 1)
         notes += (
             f"Rewards were scaled to [0, 1] from [{low:.10g}, {high:.10g}]. Regret is in the scaled units.",
         )

@@ -54,9 +54,8 @@ class ClaimItem(pytest.Item):
         from .theory.checking import check
 
         result = check(self.claim, self.config.option.claim_seed, self.config.option.claim_effort)
-        self.user_properties.append(
-            (PROPERTY, result.to_json())
-        )  # As JSON, it can come from an xdist worker.
+        # As JSON, it can come from an xdist worker.
+        self.user_properties.append((PROPERTY, result.to_json()))
         if not result.as_expected:
             pytest.fail(str(result), pytrace=False)
 

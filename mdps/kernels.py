@@ -135,6 +135,10 @@ class Gram:
         kept = self._eigenvalues > len(self._matrix) * np.finfo(float).eps * self._eigenvalues[-1]
         return read_only(np.ascontiguousarray(self._eigenvectors[:, kept] * np.sqrt(self._eigenvalues[kept])))
 
+    def weights(self, functions: Floats) -> Floats:
+        """θ with Φθ nearest to each column of `functions`. The norm of that function in the RKHS is ‖θ‖."""
+        return np.asarray(self.features.T @ functions / (self.features**2).sum(axis=0)[:, None])
+
     def __repr__(self) -> str:
         size = len(self._matrix)
         return f"Gram({self._matrix.tolist()})" if size <= 12 else f"<Gram: {size} × {size}>"

@@ -74,8 +74,7 @@ class KernelMDP:
 
     @cached_property
     def _weights(self) -> Floats:
-        features = self.gram.features
-        return np.asarray(features.T @ self._model / (features**2).sum(axis=0)[:, None])
+        return self.gram.weights(self._model)
 
 
 def covering_radii(ridge: float, steps: int, gamma: float) -> tuple[float, float]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf
-from scipy.signal import lfilter
 from scipy.special import gammaln
 
 from ..algorithms import Stretch
@@ -12,6 +11,8 @@ from ..mdps._inputs import Floats, Ints
 
 def discounted_sums(terms: Floats, gamma: float, start: Floats | float = 0.0) -> Floats:
     """y_t = x_t + γ·y_{t−1} along the first axis, from y_0 = `start`."""
+    from scipy.signal import lfilter  # It is slow to import, and users' lemmas do without it.
+
     initial = np.full((1, *terms.shape[1:]), gamma * start)
     return np.asarray(lfilter([1.0], [1.0, -gamma], terms, axis=0, zi=initial)[0])
 

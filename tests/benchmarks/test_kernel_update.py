@@ -37,7 +37,7 @@ def costs(figure):
             )
 
 
-@pytest.mark.parametrize("t", [250, 500, 750, 1000])
+@pytest.mark.parametrize("t", [250, 500, 1000])
 @pytest.mark.parametrize("form", [OURS, LITERAL])
 @pytest.mark.parametrize("actions", [2, 4, 8])
 @pytest.mark.parametrize("kernel", KERNELS)

@@ -74,7 +74,10 @@ def shrink(
     origin = InterestingOrigin.from_exception(AssertionError())
 
     def test(data: ConjectureData) -> None:
-        candidate = _instance(strategy, data)
+        try:
+            candidate = _instance(strategy, data)
+        except Exception:  # A strategy that fails on simpler choices must not cost us the instance in hand.
+            candidate = None
         if candidate is None and not data.frozen:
             data.mark_invalid()
         if candidate is not None and (candidate.choices == instance.choices or fails(candidate.arguments)):

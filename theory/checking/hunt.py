@@ -7,7 +7,7 @@ fresh seeds confirms it.
 import math
 import random as global_random
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from random import Random
@@ -17,12 +17,13 @@ import numpy as np
 
 from ...algorithms.loop import meter
 from . import choices, statistics
-from .choices import EnoughShrinking, Instance, Tape
+from .choices import Instance, Tape
 from .claims import Arguments, Budget, Claim
 from .codec import encode
 from .drawing import Drawer
 from .search import Point, Search
 from .trials import Sample
+from .witness import Witness
 
 SCOUTING = 0.5  # The share of the trials that search may spend,
 STEPS_KEPT = 0.2  # and of the steps that it must leave, once it has met a random instance.
@@ -31,8 +32,6 @@ FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubli
 LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many.
 AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
 CHEAP = 100_000  # if they simulate no more steps than this.
-SHRINKS = 1000  # The most instances that shrinking may try.
-PROMISING = 1e-4  # The p-value at which shrinking moves on to a simpler instance.
 
 UNSEEDED = (
     "the claim gave two answers for one instance, so it draws unseeded randomness or keeps state: "
@@ -60,9 +59,7 @@ class Hunt:
         self.instances = self.trials = self.informative_generated = self.informative_stored = 0
         self.tightest: Case | None = None
         self.closest: Case | None = None  # Stands in where no comparison has a tightness.
-        self.worst: Case | None = (
-            None  # Among random instances, with trials that played no part in picking it.
-        )
+        self.worst: Case | None = None  # Of the random ones, with trials that had no part in picking it.
         self.nan: Case | None = None
         self._runners: list[tuple[tuple[float, float], Case]] = []
         self._seen: set[int] = set()
@@ -70,25 +67,24 @@ class Hunt:
         self._search_trials = self._search_steps = 0
         self._suspicion = 4.0  # The p-value of the last suspect that was cleared.
 
-    def run(self, saved: Iterable[tuple[Any, int]], examples: Iterable[Arguments]) -> None:
+    def run(self, saved: Witness | None, examples: Iterable[Arguments]) -> None:
         """Raises `Found`, or ends when the budget does."""
-        self._strategy = self.claim.strategy()
-        for saved_choices, seed in saved:
-            if instance := choices.rebuild(self._strategy, saved_choices):
-                self._try_saved(instance, seed)
+        self.strategy = self.claim.strategy()
+        if saved and saved.choices and (instance := choices.rebuild(self.strategy, saved.choices)):
+            self._try_saved(instance, saved.seed + saved.trials - 1, saved.trials)
         for arguments in examples:
             self._examine(Instance(arguments), self._fresh_seed(), stored=True)
         Search(self._attempt, self._spent, self._random).run()
         self._race()
 
-    def _try_saved(self, instance: Instance, seed: int) -> None:
-        """A witness that no longer breaks the claim leaves no trace, so the run is as if it were absent."""
-        case = self._sample(instance, seed, 1)
+    def _try_saved(self, instance: Instance, seed: int, needed: int) -> None:
+        """A witness that no longer breaks the claim changes neither the counts nor the search."""
+        case = self.sample(instance, seed, 1)
         if case.sample.settled or case.sample.statistical:
             state, trials = self._random.getstate(), self.trials
             self._random.seed(f"again {seed}")
             try:
-                self._confirm(case)
+                self.confirm(case, needed)
             except Found:
                 self.instances, self.informative_stored = 1, int(case.sample.informative)
                 raise
@@ -107,7 +103,7 @@ class Hunt:
 
     def _attempt(self, tape: Tape, seed: int | None) -> Point | None:
         self._draws += 1
-        instance, tape = choices.draw(self._strategy, Drawer(self._random, tape))
+        instance, tape = choices.draw(self.strategy, Drawer(self._random, tape))
         seed = self._fresh_seed() if seed is None else seed
         if instance is None or (sample := self._examine(instance, seed)) is None:
             return None
@@ -115,11 +111,11 @@ class Hunt:
         return Point(tape, seed, sample.scores)
 
     def _examine(self, instance: Instance, seed: int, stored: bool = False) -> Sample | None:
-        if (key := _fingerprint(instance.arguments, instance.choices)) in self._seen:
+        if (key := fingerprint(instance.arguments, instance.choices)) in self._seen:
             return None
         self._seen.add(key)
         before = meter.steps
-        case = self._sample(instance, seed, 1)
+        case = self.sample(instance, seed, 1)
         sample = case.sample
         if self._audits < AUDITS and meter.steps - before <= CHEAP:
             self._audits += 1
@@ -136,7 +132,7 @@ class Hunt:
         self.informative_generated += sample.informative and not stored
         if sample.settled or (sample.looks_broken and sample.p_value < self._suspicion / 4):
             self._suspicion = sample.p_value
-            self._confirm(case)
+            self.confirm(case)
         if sample.random and sample.informative:
             self._runners.append((sample.scores, case))
         if not sample.statistical:
@@ -157,7 +153,7 @@ class Hunt:
     def _fresh_seed(self) -> int:
         return self._random.getrandbits(52)
 
-    def _sample(self, instance: Instance, seed: int, trials: int) -> Case:
+    def sample(self, instance: Instance, seed: int, trials: int) -> Case:
         return self._extend(Case(instance, Sample(self.claim, instance.arguments, seed)), trials)
 
     def _extend(self, case: Case, trials: int) -> Case:
@@ -174,7 +170,7 @@ class Hunt:
     def _audit(self, case: Case) -> None:
         """Run the case's last trial again."""
         state, sample = _global_randomness(), case.sample
-        again = self._sample(case.instance, sample.seed + sample.trials - 1, 1).sample
+        again = self.sample(case.instance, sample.seed + sample.trials - 1, 1).sample
         if repr(again.outcomes) != repr(sample.outcomes[-1:]) or _global_randomness() != state:
             raise Found(case, RuntimeError(UNSEEDED))
 
@@ -190,24 +186,24 @@ class Hunt:
                 instances[case.instance] = places[case.sample.seed] > 2
         cost = max(self._search_steps / max(self._search_trials, 1), 1)
         left = int(min((1 - SCOUTING) * self.budget.trials, STEPS_KEPT * self.budget.steps / cost))
-        runners = sorted(instances, key=instances.__getitem__)[
-            : min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)
-        ]
-        cases = [self._sample(instance, self._fresh_seed(), 0) for instance in runners]
+        affordable = min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)
+        runners = sorted(instances, key=instances.__getitem__)[:affordable]
+        cases = [self.sample(instance, self._fresh_seed(), 0) for instance in runners]
         each_round = left / 2 / max(math.ceil(math.log2(len(cases) or 1)), 1)
         while len(cases) > 1:
             for case in cases:
                 if self._extend(case, case.sample.trials + math.ceil(each_round / len(cases))).sample.settled:
-                    self._confirm(case)
+                    self.confirm(case)
             cases.sort(key=lambda case: _badness(case.sample), reverse=True)
             cases = cases[: (len(cases) + 1) // 2]
         for case in cases:
             self.worst = self._test(case.instance, least=max(left // 2, FIRST_LOOK))
             self._rank(self.worst)
 
-    def _confirm(self, case: Case) -> None:
+    def confirm(self, case: Case, trials: int = 0) -> None:
+        """Raise `Found` if the case breaks the claim again. A statistical one gets at least `trials`."""
         if case.sample.statistical:
-            self._test(case.instance)
+            self._test(case.instance, least=trials)
         else:
             self._audit(case)
             raise Found(case)
@@ -217,60 +213,16 @@ class Hunt:
         self._tests += 1
         most, start = max(self.budget.trials // 4, least, LAST_LOOK), meter.steps
         looks = sorted({min(FIRST_LOOK << k, most) for k in range(most.bit_length())} | {least} - {0})
-        case = self._sample(instance, self._fresh_seed(), 0)
+        case = self.sample(instance, self._fresh_seed(), 0)
         for trials in looks:
             sample = self._extend(case, trials).sample
             if sample.settled:
-                self._confirm(case)
+                self.confirm(case)
             if sample.p_value < statistics.level(self._tests, len(looks)):
                 raise Found(case)
             if trials >= least and (not sample.looks_broken or meter.steps - start > self.budget.steps):
                 break
         return case
-
-    # Shrinking
-
-    def shrink(self, found: Found) -> Found:
-        """A simpler case with the same fault, if there is one that can be confirmed."""
-        sample, error = found.case.sample, found.error
-        statistical = error is None and sample.statistical
-        seed, trials = (sample.seed, sample.trials) if statistical else (sample.seed + sample.trials - 1, 1)
-
-        def fails(candidate: Sample) -> bool:
-            try:
-                for share in (8, 4, 2, 1):
-                    if not candidate.extend(math.ceil(trials / share)).looks_broken:
-                        break
-                    if candidate.p_value < PROMISING:
-                        return error is None
-            except Exception as other:
-                return type(other) is type(error)
-            return False
-
-        case = self._sample(self.smallest(found.case.instance, seed, fails), seed, 0)
-        try:
-            if self._extend(case, 1).sample.settled or statistical:
-                self._confirm(case)
-        except Found as smaller:
-            if type(smaller.error) is type(error) and str(error) != UNSEEDED:
-                return smaller
-        return found
-
-    def smallest(self, instance: Instance, seed: int, fails: Callable[[Sample], bool]) -> Instance:
-        known: dict[int, bool] = {}
-        start, trials = meter.steps, 0
-
-        def test(arguments: Arguments) -> bool:
-            nonlocal trials
-            if (key := _fingerprint(arguments, len(known))) not in known:
-                too_long = meter.steps - start > 2 * max(self.budget.steps, self.claim.budget.steps)
-                if too_long or len(known) >= SHRINKS or trials > max(self.budget.trials, SHRINKS):
-                    raise EnoughShrinking
-                known[key] = fails(sample := Sample(self.claim, arguments, seed))
-                trials += sample.trials
-            return known[key]
-
-        return choices.shrink(self._strategy, instance, test)
 
 
 def _badness(sample: Sample) -> tuple[float, float]:
@@ -279,7 +231,7 @@ def _badness(sample: Sample) -> tuple[float, float]:
     return sample.failures / (sample.trials * sample.allowed), sample.scores[0]
 
 
-def _fingerprint(arguments: Arguments, otherwise: Any) -> int:
+def fingerprint(arguments: Arguments, otherwise: Any) -> int:
     try:
         return hash(repr([encode(value) for value in arguments.values()]))
     except TypeError:

@@ -14,6 +14,7 @@ from . import statistics
 from .claims import Claim, Verdict
 from .hunt import Case, Found, Hunt
 from .results import Result
+from .shrinking import shrink, shrink_nan
 from .trials import Sample
 from .witness import FOLDER, Kind, Witness, claim_file, load_witness, witness_path
 
@@ -37,10 +38,10 @@ def check(
     folder = None if witnesses is None else Path(witnesses)
     with threadpool_limits(1):  # The number of BLAS threads changes the rounding.
         try:
-            hunt.run(_saved(folder, claim) if stored else [], claim.examples if stored else [])
+            hunt.run(_saved(folder, claim) if stored else None, claim.examples if stored else [])
             ending = _unbroken(hunt)
         except Found as found:
-            ending = _broken(hunt.shrink(found))
+            ending = _broken(shrink(hunt, found))
         except Exception as error:  # In a strategy or a proof, so there is no instance to show.
             ending = {"verdict": Verdict.INCONCLUSIVE, "error": _describe(error)}
     counts = ("instances", "informative_generated", "informative_stored", "trials")
@@ -84,7 +85,7 @@ def _broken(found: Found) -> dict[str, Any]:
 
 def _unbroken(hunt: Hunt) -> dict[str, Any]:
     if hunt.nan is not None:
-        witness = _witness(_smallest_nan(hunt, hunt.nan), "error")
+        witness = _witness(shrink_nan(hunt, hunt.nan), "error")
         return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "note": "A side was NaN."}
     if not hunt.instances:
         note = "No instance met the hypotheses: build them into the strategies instead of filtering."
@@ -106,18 +107,6 @@ def _unbroken(hunt: Hunt) -> dict[str, Any]:
         else:
             ending["note"] = f"sympy did not establish {unproved[0] if obligations else 'anything'}."
     return ending
-
-
-def _smallest_nan(hunt: Hunt, case: Case) -> Case:
-    seed, trials = case.sample.seed, case.sample.trials
-
-    def fails(sample: Sample) -> bool:
-        with contextlib.suppress(Exception):
-            return sample.extend(trials).nan is not None
-        return False
-
-    instance = hunt.smallest(case.instance, seed, fails)
-    return Case(instance, Sample(hunt.claim, instance.arguments, seed).extend(trials))
 
 
 def _witness(case: Case, kind: Kind, summary: str = "") -> Witness:
@@ -146,12 +135,11 @@ def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}" + (f" ({notes})" if notes else "")
 
 
-def _saved(folder: Path | None, claim: Claim) -> list[tuple[Any, int]]:
-    """A saved witness goes through today's strategies, so it cannot refute a claim that has excluded it."""
+def _saved(folder: Path | None, claim: Claim) -> Witness | None:
+    """Its choices go through today's strategies, so it cannot refute a claim that has since excluded it."""
     with contextlib.suppress(OSError, ValueError):
-        if folder and (witness := load_witness(witness_path(folder, claim, "counterexample"))).choices:
-            return [(witness.choices, witness.seed + witness.trials - 1)]
-    return []
+        return load_witness(witness_path(folder, claim, "counterexample")) if folder else None
+    return None
 
 
 def _save(result: Result, folder: Path | None) -> Result:

@@ -62,9 +62,8 @@ def gaussian_operators(points: Floats, epsilon: float, eta: float, degree: int) 
     """
     gram = Gaussian(eta)(points, points)
     yield covers(gram**2, GAUSSIAN_OPERATORS, n=points.shape[1], eta=eta, epsilon=epsilon)
-    beyond = gammainc(
-        degree, 2 * eta * (points**2).sum(axis=1)
-    )  # Of K_x: the tail of a Poisson distribution.
+    # What lies beyond, of K_x alone, is the tail of a Poisson distribution.
+    beyond = gammainc(degree, 2 * eta * (points**2).sum(axis=1))
     tail = 2 * (2 * math.e * eta / degree) ** degree
     yield at_most(beyond * (2 - beyond), tail, trivial=1, scale=tail, label="the tail")
 

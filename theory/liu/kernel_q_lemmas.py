@@ -145,7 +145,7 @@ def estimate_norm(
     world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Iterator[Comparison]:
     """‖Q̂_t‖ ≤ TH/λ, in the norm of the RKHS."""
-    features, bound = world.gram.features, steps / (ridge * (1 - world.mdp.gamma))
+    bound = steps / (ridge * (1 - world.mdp.gamma))
     for run in watch(agent(world.gram, ridge, beta), world.mdp, steps, rng):
-        weights = run.before["estimates"].reshape(-1, len(features)) @ features / (features**2).sum(axis=0)
-        yield at_most(np.linalg.norm(weights, axis=1), bound, steps=run.steps)
+        weights = world.gram.weights(run.before["estimates"].reshape(len(run.steps), -1).T)
+        yield at_most(np.linalg.norm(weights, axis=0), bound, steps=run.steps)

@@ -55,7 +55,7 @@ class NotInTheSpace(ValueError):
 def sizes(mdp: TabularMDP, gram: Gram) -> dict[str, float]:
     """ρ is the largest ‖Pv‖ over v in {0, 1}^S or, where there are too many to try, a bound on that."""
     features, rows = gram.features, mdp.transitions.reshape(mdp.rewards.size, -1)
-    weights = features.T @ rows / (features**2).sum(axis=0)[:, None]
+    weights = gram.weights(rows)
     if (largest := gram.matrix.diagonal().max()) > 1 + ROUNDING:
         raise ValueError(
             f"the theorem needs K(z, z) ≤ 1, and it reaches {largest:.6g}: scale the kernel down"

@@ -199,3 +199,8 @@ print(check(sums, seed=3, witnesses=None).verdict, seen)
     )
     assert plain.startswith(b"refuted")
     assert plain == with_more
+
+
+def test_a_strategy_that_fails_while_shrinking_loses_no_refutation():
+    result = checked(lambda x: at_most(x, 0), x=st.integers(0, 10**9).map(lambda n: n if n > 2 else 1 / 0))
+    assert (result.verdict, result.witness.arguments) == ("refuted", {"x": 3})

@@ -134,3 +134,11 @@ def test_a_bad_file_names_its_cause(tmp_path, text, cause):
 def test_a_witness_of_format_1_still_opens():
     world = load_witness(STORED / "witness-1.json").arguments["world"]
     assert (world.mdp.gamma, world.gram.matrix.tolist()) == (0.05, [[1, 0], [0, 1]])
+
+
+def test_a_later_run_starts_with_a_probabilistic_witness_too():
+    often = claim(over={"x": st.floats(0, 1)})(
+        lambda x, rng: at_most(rng.random(), 1 - x / 5).with_probability(0.9)
+    )
+    check(often, effort="quick")
+    assert [check(often, seed, effort="quick").instances for seed in (1, 2)] == [1, 1]

@@ -1,0 +1,70 @@
+"""A simpler case with the same fault. Hypothesis proposes, on fixed seeds and with a cap on the calls."""
+
+import contextlib
+import math
+from collections.abc import Callable
+
+from ...algorithms.loop import meter
+from . import choices
+from .choices import EnoughShrinking, Instance
+from .claims import Arguments
+from .hunt import UNSEEDED, Case, Found, Hunt, fingerprint
+from .trials import Sample
+
+SHRINKS = 1000  # The most instances to try.
+PROMISING = 1e-4  # The p-value at which to move on to a simpler instance.
+
+
+def shrink(hunt: Hunt, found: Found) -> Found:
+    """The larger case is kept unless the smaller one is confirmed."""
+    sample, error = found.case.sample, found.error
+    statistical = error is None and sample.statistical
+    seed, trials = (sample.seed, sample.trials) if statistical else (sample.seed + sample.trials - 1, 1)
+
+    def fails(candidate: Sample) -> bool:
+        try:
+            for share in (8, 4, 2, 1):
+                if not candidate.extend(math.ceil(trials / share)).looks_broken:
+                    break
+                if candidate.p_value < PROMISING:
+                    return error is None
+        except Exception as other:
+            return type(other) is type(error)
+        return False
+
+    try:
+        case = hunt.sample(_smallest(hunt, found.case.instance, seed, fails), seed, 1)
+        if case.sample.settled or (statistical and case.sample.statistical):
+            hunt.confirm(case, trials)
+    except Found as smaller:
+        if type(smaller.error) is type(error) and str(error) != UNSEEDED:
+            return smaller
+    return found
+
+
+def shrink_nan(hunt: Hunt, case: Case) -> Case:
+    seed, trials = case.sample.seed, case.sample.trials
+
+    def fails(sample: Sample) -> bool:
+        with contextlib.suppress(Exception):
+            return sample.extend(trials).nan is not None
+        return False
+
+    instance = _smallest(hunt, case.instance, seed, fails)
+    return Case(instance, Sample(hunt.claim, instance.arguments, seed).extend(trials))
+
+
+def _smallest(hunt: Hunt, instance: Instance, seed: int, fails: Callable[[Sample], bool]) -> Instance:
+    known: dict[int, bool] = {}
+    last_step, trials = meter.steps + 2 * max(hunt.budget.steps, hunt.claim.budget.steps), 0
+
+    def test(arguments: Arguments) -> bool:
+        nonlocal trials
+        if (key := fingerprint(arguments, len(known))) not in known:
+            if meter.steps > last_step or len(known) >= SHRINKS or trials > max(hunt.budget.trials, SHRINKS):
+                raise EnoughShrinking
+            known[key] = fails(sample := Sample(hunt.claim, arguments, seed))
+            trials += sample.trials
+        return known[key]
+
+    return choices.shrink(hunt.strategy, instance, test)
