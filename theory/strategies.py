@@ -70,7 +70,7 @@ def ridges(low: float = 1e-4, high: float = 1e3) -> st.SearchStrategy[float]:
 
 # Tabular MDPs
 
-_SELDOM = st.integers(0, 7).map(lambda n: n == 7)
+_integers = cache(st.integers)  # Drawing is most of the cost of a cheap claim, so strategies are made once.
 
 
 @cache
@@ -78,15 +78,21 @@ _SELDOM = st.integers(0, 7).map(lambda n: n == 7)
 def _pairs(draw: st.DrawFn, state: int, n_states: int, branches: int) -> tuple[float, Floats]:
     """A reward and a row. Up to `branches` other states each take a share of what the first one has left."""
     reward = draw(reals())
-    first = (state + draw(st.integers(0, n_states - 1))) % n_states
+    first = (state + draw(_integers(0, n_states - 1))) % n_states
     row = np.zeros(n_states)
     row[first] = 1
-    start = draw(st.integers(0, n_states - 2)) if 0 < branches < n_states - 1 else 0
+    start = draw(_integers(0, n_states - 2)) if 0 < branches < n_states - 1 else 0
     for branch in range(branches):
         share = min(round(draw(reals()) * row[first], 6), row[first])
         row[(first + 1 + (start + branch) % (n_states - 1)) % n_states] = share
         row[first] = round(row[first] - share, 6)
     return reward, row
+
+
+@cache
+def _states(state: int, n_states: int, n_actions: int, branches: int) -> st.SearchStrategy[tuple[Any, ...]]:
+    """Whether the state is absorbing, which is seldom, and its pairs."""
+    return st.tuples(_integers(0, 7).map(lambda n: n == 7), *[_pairs(state, n_states, branches)] * n_actions)
 
 
 @st.composite
@@ -106,15 +112,15 @@ def tabular_mdps(
     With `deterministic` there is only the first kind. Without `bernoulli`, a step always pays its mean.
     """
     n_states, n_actions = (
-        draw(st.integers(min_states, max_states)),
-        draw(st.integers(min_actions, max_actions)),
+        draw(_integers(min_states, max_states)),
+        draw(_integers(min_actions, max_actions)),
     )
     gamma = draw(discounts() if gammas is None else gammas)
     branches = 0 if deterministic else min(draw(st.sampled_from([0, 1, max_states])), n_states - 1)
-    coins = bernoulli and not deterministic and draw(st.integers(0, 3)) == 3
+    coins = bernoulli and not deterministic and draw(_integers(0, 3)) == 3
     transitions, rewards = np.zeros((n_states, n_actions, n_states)), np.zeros((n_states, n_actions))
     for state in range(n_states):
-        absorbing, *pairs = draw(st.tuples(_SELDOM, *[_pairs(state, n_states, branches)] * n_actions))
+        absorbing, *pairs = draw(_states(state, n_states, n_actions, branches))
         rewards[state], transitions[state] = zip(*pairs, strict=True)
         if absorbing:
             transitions[state] = np.eye(n_states)[state]
