@@ -37,6 +37,7 @@ class Learner(Protocol):
 
     q_values(state): the values that `act` would maximize now.
     greedy(state): the action to evaluate, with no bonus and no learning.
+    greedy_batch(states): the same for each row, where that is quicker.
     observe_end(state, action, reward, final_value): in place of `observe`, where an episode truly ends.
     """
 

@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.lapack import dgbsv
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import bicgstab, splu
 
@@ -26,6 +27,7 @@ from .tabular import TabularMDP, successor_counts
 EPS = float(np.finfo(float).eps)
 SMALL = 100  # States.
 FAST = 0.85  # An MDP mixes fast if each product shrinks the span of a vector by this.
+BAND = 8  # States that can be lined up with no edge longer than this are solved as a band.
 PATIENCE = 20  # Rounds with neither a new policy nor a smaller residual.
 
 
@@ -84,19 +86,24 @@ class _Chains:
 
     def __init__(self, mdp: TabularMDP):
         self._mdp, self._matrix, self._slow = mdp, mdp.matrix, False
+        self._rows, self._latest = np.empty(0, np.int64), self._matrix
 
     def correction(self, rows: Ints, gaps: Floats, accuracy: float) -> Floats:
         """d with (I − γP_π)d = gaps, to within `accuracy` or as near as one round gets."""
-        chain, gamma, size = self._matrix[rows], self._mdp.gamma, len(rows)
+        chain, gamma, size = self._chain(rows), self._mdp.gamma, len(rows)
         if size > SMALL and not self._slow:
             total, self._slow = _series(chain, gamma, gaps, accuracy, FAST)
             if self._slow and isinstance(chain, np.ndarray) and np.count_nonzero(chain) < chain.size / 10:
-                self._matrix = sparse.csr_array(self._matrix)
+                self._matrix, self._rows = sparse.csr_array(self._matrix), rows[:0]
             return total
         if isinstance(chain, np.ndarray):
             return np.asarray(np.linalg.solve(np.eye(size) - gamma * chain, gaps), np.float64)
+        place, widths = self._order
+        if widths.max() <= BAND:
+            return _banded(chain, gamma, gaps, place, int(widths.max()))
         system = sparse.csr_array(sparse.eye_array(size) - gamma * chain)
-        if system.nnz < 2 * size + 3000 or self._narrow:  # A tree with a few more edges, or a strip.
+        # Elimination is cheap on a tree with a few more edges, and on a strip.
+        if system.nnz < 2 * size + 3000 or np.square(widths, dtype=np.float64).sum() < 2e10:
             return np.asarray(splu(system.tocsc(), panel_size=1, relax=1).solve(gaps), np.float64)
         krylov = bicgstab(system, gaps, rtol=0, atol=accuracy, maxiter=50)[0]
         left = gaps - system @ krylov
@@ -104,17 +111,25 @@ class _Chains:
             krylov, left = np.zeros(size), gaps
         return np.asarray(krylov + _series(chain, gamma, left, accuracy, math.inf)[0])
 
+    def _chain(self, rows: Ints) -> Floats | sparse.csr_array:
+        """P_π. Copying rows costs as much as several products, so the last policy's are used again."""
+        if len(self._rows) and isinstance(self._latest, np.ndarray):
+            self._latest[rows != self._rows] = self._matrix[rows[rows != self._rows]]
+        elif not np.array_equal(rows, self._rows):
+            self._latest = self._matrix[rows]
+        self._rows = rows
+        return self._latest
+
     @cached_property
-    def _narrow(self) -> bool:
-        """Whether the states can be ordered so that elimination takes at most some seconds."""
+    def _order(self) -> tuple[Ints, Ints]:
+        """A place for each state, near its neighbours', and how far back each place's neighbours reach."""
         edges, size = sparse.coo_array(self._matrix), self._mdp.n_states
         ends = edges.row // self._mdp.n_actions, edges.col
-        place = np.argsort(reverse_cuthill_mckee(sparse.csr_array((edges.data, ends), (size, size))))
-        widths = np.zeros(size, np.int64)
-        np.maximum.at(
-            widths, np.maximum(place[ends[0]], place[ends[1]]), abs(place[ends[0]] - place[ends[1]])
-        )
-        return bool(np.square(widths, dtype=np.float64).sum() < 2e10)
+        place, widths = np.empty(size, np.int64), np.zeros(size, np.int64)
+        place[reverse_cuthill_mckee(sparse.csr_array((edges.data, ends), (size, size)))] = np.arange(size)
+        one, other = place[ends[0]], place[ends[1]]
+        np.maximum.at(widths, np.maximum(one, other), np.abs(one - other))
+        return place, widths
 
     def spread(self, values: Floats) -> Floats:
         """Where mixing is slow, a round carries a better action only one state on. A sweep carries it far."""
@@ -138,6 +153,14 @@ def _series(chain: Any, gamma: float, gaps: Floats, accuracy: float, rate: float
         term *= gamma
         total += term
     return total, False
+
+
+def _banded(chain: sparse.csr_array, gamma: float, gaps: Floats, place: Ints, width: int) -> Floats:
+    rows, columns = np.repeat(place, np.diff(chain.indptr)), place[chain.indices]
+    band, ordered = np.zeros((3 * width + 1, len(gaps)), order="F"), np.empty(len(gaps))  # LAPACK's layout
+    band[2 * width + rows - columns, columns], ordered[place] = -gamma * chain.data, gaps
+    band[2 * width] += 1
+    return np.asarray(dgbsv(width, width, band, ordered, overwrite_ab=True, overwrite_b=True)[2][place])
 
 
 def _sweeps(

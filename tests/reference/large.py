@@ -36,6 +36,15 @@ def ring(states, gamma, rng, one_reward=False):
     return from_successors(successors, np.array([0.9, 0.1]), rewards, gamma)
 
 
+def torus(states, gamma, rng):
+    """Each action goes one way on a grid, or stays put one time in five."""
+    side = int(states**0.5)
+    row, column = np.divmod(np.arange(side**2), side)
+    moves = [(row + i) % side * side + (column + j) % side for i, j in ((0, 1), (0, -1), (1, 0), (-1, 0))]
+    successors = np.stack([np.transpose(moves), np.tile(row * side + column, (4, 1)).T], axis=2)
+    return from_successors(successors, np.array([0.8, 0.2]), rng.random((side**2, 4)), gamma)
+
+
 def islands(states, gamma, rng):
     """Two halves that each mix fast, and never meet."""
     half = states // 2
@@ -57,5 +66,6 @@ STRUCTURES = {
     "nearly deterministic": lambda *size: scattered(*size, chances=[0.99, 0.01]),
     "ring": ring,
     "ring with one reward": lambda *size: ring(*size, one_reward=True),
+    "torus": torus,
     "islands": islands,
 }
