@@ -10,9 +10,6 @@ tracked states.
 """
 
 import math
-import os
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 
 import numpy as np
 
@@ -22,8 +19,6 @@ from . import passes
 from .compiled import jit_sums
 from .pairs import Pairs
 from .protocol import Task
-
-TWO_CORES = 1500  # Past this many steps the kernel values outgrow the cache, and a second core fetches half.
 
 
 class ExactRegressor:
@@ -45,7 +40,7 @@ class ExactRegressor:
         self._cross = np.empty((pairs.per_state, steps, steps))  # kernel(point, tracked site)
         self._solved = np.zeros((2, size))  # The newest row of L⁻¹, and L⁻ᵀL⁻¹y.
         self._columns = np.zeros((task.n_actions + task.n_actions % 2, size))
-        self._sums = np.empty((2, 2, pairs.groups, steps))  # Room for each core.
+        self._sums = np.empty((2, pairs.groups, steps))
         self.estimates, self.squares = np.empty((2, task.n_actions, steps))
 
     def estimate(self, state: Floats) -> Floats:
@@ -71,21 +66,18 @@ class ExactRegressor:
             cross[n, :m] = self._kernel(site, tracked[:m])
         column = self._with_points(site)[0] * self._mixes[group, : n + 1]
         _append(self._factor, self._ridge, column, targets, self._columns, self._solved)
-        tables = (
-            self._ridge,
+        _sweep(
+            self._cross,
+            m,
             self._members,
             self._sizes,
             self._pairs.mix,
+            self._ridge,
             self._solved,
+            self._sums,
             self.estimates,
             self.squares,
         )
-        if m > TWO_CORES:
-            half = _second_core(os.getpid()).submit(_sweep, self._cross, 0, m // 2, self._sums[0], *tables)
-            _sweep(self._cross, m // 2, m, self._sums[1], *tables)
-            half.result()
-        else:
-            _sweep(self._cross, 0, m, self._sums[0], *tables)
         self._n += 1
 
     def _posterior(self, values: Floats) -> tuple[Floats, Floats]:
@@ -108,12 +100,6 @@ class ExactRegressor:
         end = self._n + len(sites)
         self._points[self._n : end] = sites
         return self._kernel(sites, self._points[:end])
-
-
-@cache
-def _second_core(process: int) -> ThreadPoolExecutor:
-    """One for each process, since a fork keeps no threads."""
-    return ThreadPoolExecutor(1)
 
 
 @jit_sums
@@ -163,27 +149,26 @@ def _append(
 @jit_sums
 def _sweep(
     cross: Floats,
-    start: int,
-    stop: int,
-    sums: Floats,
-    ridge: float,
+    m: int,
     members: Ints,
     sizes: Ints,
     mix: Floats,
+    ridge: float,
     solved: Floats,
+    sums: Floats,
     estimates: Floats,
     squares: Floats,
 ) -> None:
-    """Lines 18 to 22, and the new Q̂, at the tracked states from `start` to `stop`."""
+    """Lines 18 to 22, and the new Q̂, at every tracked state."""
     groups = len(mix)
     for site in range(len(cross)):
         for g in range(groups):
-            points = members[g, : sizes[g]]
-            passes.combine(cross[site], start, stop, points, solved[0], solved[1], sums[0, g], sums[1, g])
+            passes.combine(
+                cross[site], m, members[g, : sizes[g]], solved[0], solved[1], sums[0, g], sums[1, g]
+            )
         for h in range(groups):
-            action = site * groups + h
-            estimate, square = estimates[action, start:stop], squares[action, start:stop]
-            passes.times(mix[h], sums[0], estimate)  # The new row of L⁻¹ times k(z), for a moment.
-            for j in range(len(square)):
+            estimate, square = estimates[site * groups + h], squares[site * groups + h]
+            passes.times(mix[h], sums[0], estimate[:m])  # The new row of L⁻¹ times k(z), for a moment.
+            for j in range(m):
                 square[j] -= estimate[j] ** 2 * (1 / ridge)
-            passes.times(mix[h], sums[1], estimate)
+            passes.times(mix[h], sums[1], estimate[:m])

@@ -176,7 +176,6 @@ def _sweep(
         start, square = action % groups * len(every), squares[action]
         combine(
             tracked[action // groups],
-            0,
             m,
             every,
             vectors[0, start:],

@@ -69,11 +69,9 @@ def solve(packed: Floats, n: int, x: Floats, y: Floats, solved: Floats) -> float
 
 
 @jit_sums
-def combine(
-    table: Floats, start: int, stop: int, members: Ints, u: Floats, v: Floats, x: Floats, y: Floats
-) -> None:
-    """x = Σ u_i · table[i] and y = Σ v_i · table[i], over the rows i in `members`, from column `start`."""
-    for j in range(stop - start):
+def combine(table: Floats, size: int, members: Ints, u: Floats, v: Floats, x: Floats, y: Floats) -> None:
+    """x = Σ u_i · table[i] and y = Σ v_i · table[i], over the rows i in `members`, and `size` columns."""
+    for j in range(size):
         x[j] = y[j] = 0.0
     last = len(members) - 1
     for m in range(0, len(members), 4):
@@ -83,7 +81,7 @@ def combine(
             members[min(m + 2, last)],
             members[min(m + 3, last)],
         )
-        rows = table[a, start:stop], table[b, start:stop], table[c, start:stop], table[d, start:stop]
+        rows = table[a, :size], table[b, :size], table[c, :size], table[d, :size]
         # Past the end, the last row stands in with weight 0.
         real = (
             m + 1 <= last,

@@ -126,13 +126,3 @@ def test_a_horizon_that_cannot_fit_is_refused_before_the_first_step():
 def test_bad_options_name_their_cause(make, cause):
     with pytest.raises(ValueError, match=cause):
         make()
-
-
-def test_two_cores_give_what_one_does(monkeypatch):
-    def values():
-        learner = KernelQ(Gaussian(1.0), 0.01, 0.1)(Task(n_actions=3, gamma=0.9, steps=40, state_dim=2))
-        return [learner.observe(*move) or learner.q_values(move[3]) for move in walk(40, 3, seed=0)]
-
-    one = values()
-    monkeypatch.setattr("gammaregret.algorithms.exact.TWO_CORES", 5)
-    assert np.abs(np.subtract(values(), one)).max() < 1e-12

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 BIN = Path(sys.executable).parent
-PLAN = 'mdps = ["riverswim"]\nagents = ["double-q"]\ngammas = [0.9]\nsteps = [40_000_000]\nseeds = 24\n'
+PLAN = 'mdps = ["riverswim"]\nagents = ["double-q"]\ngammas = [0.9]\nsteps = [100_000_000]\nseeds = 24\n'
 LEMMA = """
 from gammaregret import at_most, claim
 from gammaregret.mdps import solve

@@ -11,7 +11,7 @@ from gammaregret.mdps import Gaussian, Linear
 from tests.reference import kernels
 from tests.reference.sherman_morrison import ShermanMorrisonKernelQ
 
-OURS, LITERAL = "inverse-factor", "sherman-morrison"
+OURS, LITERAL = "ours", "sherman-morrison"
 KERNELS = {
     "linear": (Linear(0.1, 0.5), kernels.linear(0.1, 0.5)),
     "gaussian": (Gaussian(1), kernels.gaussian(1)),
@@ -28,7 +28,8 @@ def costs(figure):
     for (kernel, actions, form), seconds in costs.items():
         if len(seconds) > 1:
             exponent, _ = np.polyfit(np.log(list(seconds)), np.log(list(seconds.values())), 1)
-            figure(f"Exponent of t: {kernel}, {actions} actions, {form}", exponent, target="2 as t grows")
+            target = "1 as t grows" if (kernel, form) == ("linear", OURS) else "2 as t grows"
+            figure(f"Exponent of t: {kernel}, {actions} actions, {form}", exponent, target)
     for (kernel, actions, form), seconds in costs.items():
         t, literal = max(seconds), costs.get((kernel, actions, LITERAL), {})
         if form == OURS and t in literal:

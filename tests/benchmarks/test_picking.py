@@ -49,7 +49,7 @@ def test_picking_among_continuous_candidates(benchmark, figure):
     figure(
         "Picking: exponent of N",
         np.log2(ours / seconds(pick_points, KERNEL, CANDIDATES[::2], RIDGE, 1000)),
-        "at most 1",
+        "about 1",
     )
     figure(
         "Picking: doubles of memory over J·N",
