@@ -46,14 +46,15 @@ def block(packed: Floats, i: int) -> Rows:
 
 @jit_sums
 def explain(packed: Floats, n: int, columns: Floats, squares: Floats) -> None:
-    """‖L⁻¹k‖² for each of an even number of columns k, where `packed` is L⁻¹."""
+    """‖L⁻¹k‖² for each column k, where `packed` is L⁻¹. Spare columns make their number even."""
     for c in range(len(squares)):
         squares[c] = 0.0
     for i in range(0, n, 4):
         for c in range(0, len(columns), 2):
             u, v = _dots(block(packed, i), columns[c], columns[c + 1])
             squares[c] += u[0] ** 2 + u[1] ** 2 + u[2] ** 2 + u[3] ** 2
-            squares[c + 1] += v[0] ** 2 + v[1] ** 2 + v[2] ** 2 + v[3] ** 2
+            if c + 1 < len(squares):
+                squares[c + 1] += v[0] ** 2 + v[1] ** 2 + v[2] ** 2 + v[3] ** 2
 
 
 @jit_sums
