@@ -67,6 +67,15 @@ def rebuild(strategy: SearchStrategy[Arguments], choices: Sequence[Any]) -> Inst
     return _instance(strategy, ConjectureData.for_choices(choices))
 
 
+def tape_of(strategy: SearchStrategy[Arguments], instance: Instance) -> Tape:
+    """Forced choices never reach a provider, so they have no address."""
+    if not instance.choices:
+        return {}
+    _instance(strategy, data := ConjectureData.for_choices(instance.choices))
+    values = (node.value for node in data.nodes if not node.was_forced)
+    return draw(strategy, lambda *_: next(values))[1]
+
+
 def shrink(
     strategy: SearchStrategy[Arguments], instance: Instance, fails: Callable[[Arguments], bool]
 ) -> Instance:

@@ -2,16 +2,21 @@
 
 import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from random import Random
+
+from hypothesis.strategies import SearchStrategy
 
 from ...algorithms.loop import meter
 from . import choices
 from .choices import EnoughShrinking, Instance
 from .claims import Arguments
+from .drawing import Drawer, clamp
 from .hunt import UNSEEDED, Case, Found, Hunt, fingerprint
 from .trials import Sample
 
 SHRINKS = 1000  # The most instances to try.
+REDRAWS = 12  # New instances to try at each smaller size.
 PROMISING = 1e-4  # The p-value at which to move on to a simpler instance.
 
 
@@ -67,4 +72,34 @@ def _smallest(hunt: Hunt, instance: Instance, seed: int, fails: Callable[[Sample
             trials += sample.trials
         return known[key]
 
-    return choices.shrink(hunt.strategy, instance, test)
+    random = Random(0)
+    with contextlib.suppress(EnoughShrinking):
+        while True:
+            instance = choices.shrink(hunt.strategy, instance, test)
+            smaller = next((i for i in _resized(hunt.strategy, instance, random) if test(i.arguments)), None)
+            if smaller is None:
+                break
+            instance = smaller
+    return instance
+
+
+def _resized(strategy: SearchStrategy[Arguments], instance: Instance, random: Random) -> Iterator[Instance]:
+    """Instances with one size lowered, and what follows it kept or drawn anew.
+
+    Hypothesis can seldom drop a state or an action, since the later choices slide out of place.
+    """
+    tape = choices.tape_of(strategy, instance)
+
+    def shorter(following: choices.Tape) -> Instance | None:
+        with contextlib.suppress(Exception):  # As in `choices.shrink`.
+            candidate, drawn = choices.draw(strategy, Drawer(random, following))
+            return candidate if len(drawn) < len(tape) else None
+        return None
+
+    for place, (address, choice) in enumerate(tape.items()):
+        if choice.kind is int and choice.value > clamp(choice.limits["shrink_towards"], choice.limits):
+            lowered = {address: choice._replace(value=choice.value - 1)}
+            if kept := shorter(tape | lowered):
+                yield kept
+                start = dict(list(tape.items())[:place]) | lowered
+                yield from filter(None, (shorter(start) for _ in range(REDRAWS)))

@@ -30,6 +30,15 @@ def test_a_false_claim_is_refuted_and_shrunk():
     assert (mdp.n_states, mdp.n_actions, mdp.rewards[0, 0], mdp.gamma) == (1, 1, 1, 0.5)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_shrinking_drops_states_and_actions(seed):
+    """The list comes first, since its least length is a forced choice."""
+    over = {"items": st.lists(UNIT, min_size=2), "mdp": tabular_mdps(6, 4)}
+    leaves = claim(over=over)(lambda items, mdp: at_most(mdp.transitions[0, 0, 1:].sum(), 0.5))
+    arguments = check(leaves, seed, witnesses=None).witness.arguments
+    assert (arguments["items"], arguments["mdp"].rewards.shape) == ([0, 0], (2, 1))
+
+
 def test_an_empty_claim_is_vacuous_and_fails_the_run():
     result = checked(lambda x: at_most(x, 2, trivial=1), x=UNIT)
     assert (result.verdict, result.informative, result.tightness) == ("vacuous", 0, None)
