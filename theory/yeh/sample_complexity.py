@@ -98,6 +98,14 @@ def fewest_samples(bound: Bound, accuracy: float, values: dict[str, float]) -> t
     return int(points(rounds)), rounds
 
 
+def _near_ties(mdp: TabularMDP, share: float) -> TabularMDP:
+    """Each gap V*(s) − Q*(s, a) cut to that share. A policy loses only where the error of Q̂ passes a gap."""
+    solution = solve(mdp)
+    rewards = mdp.rewards + (1 - share) * (solution.values[:, None] - solution.q_values)
+    rewards = (rewards / max(rewards.max(), 1)).round(6).clip(0, 1)
+    return TabularMDP(mdp.transitions, rewards, mdp.gamma, bernoulli=mdp.bernoulli)
+
+
 def informative_fits(bound: Bound) -> st.SearchStrategy[dict[str, Any]]:
     """Random MDPs and kernels, with J between the bound's horizon and ten times that."""
 
@@ -113,7 +121,8 @@ def informative_fits(bound: Bound) -> st.SearchStrategy[dict[str, Any]]:
             horizon = math.inf
         assume(horizon * world.mdp.rewards.size**2 <= MOST_WORK)
         points = math.ceil(horizon * 10 ** draw(reals()))
-        return {"mdp": world.mdp, "gram": world.gram, "points": points, "rounds": rounds, "noise": noise}
+        mdp = _near_ties(world.mdp, share=10 ** -draw(reals(0, 4)))
+        return {"mdp": mdp, "gram": world.gram, "points": points, "rounds": rounds, "noise": noise}
 
     return fits()
 
