@@ -107,7 +107,12 @@ def _figure(plan: Plan, means: Means) -> Figure:
         ):
             label = plots.literal(f"{agent} on {mdp}") if axes is by_steps else None
             axes.plot([x for x, _ in points], [y for _, y in points], label=label, **style)
-    by_steps.plot(sorted(plan.steps), sorted(plan.steps), ":", color="grey", label="T, which holds for free")
-    by_gamma.plot([1 / (1 - g) for g in sorted(plan.gammas)], [steps] * len(plan.gammas), ":", color="grey")
+    times, horizons = sorted(plan.steps), [1 / (1 - g) for g in sorted(plan.gammas)]
+    by_steps.plot(times, times, ":", color="grey", label="T, which holds for free")
+    by_gamma.plot(horizons, [steps] * len(horizons), ":", color="grey")
+    for axes, ticks in ((by_steps, times), (by_gamma, horizons)):
+        if ticks[-1] < 20 * ticks[0]:  # The labels of a short log axis run into each other.
+            axes.set_xticks([], minor=True)
+            axes.set_xticks(ticks, [f"{tick:,.10g}" if tick % 1 == 0 else f"{tick:.3g}" for tick in ticks])
     figure.legend(loc="outside right upper", fontsize="x-small")
     return figure
