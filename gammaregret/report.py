@@ -47,9 +47,8 @@ def interval(samples: Sequence[float]) -> str:
 def print_verdicts(console: Console, rows: Sequence[Row]) -> None:
     table = plain_table("claim", "verdict", "informative", "tightness", "trials", "failure rate", left=2)
     for row in rows:
-        limit = "" if row["failure_limit"] is None else f"< {row['failure_limit']:.2g}"
         trials = f"{row['trials']:,}" if row["trials"] else ""
-        table.add_row(row["id"], _verdict(row), informative(row), tightness(row), trials, limit)
+        table.add_row(row["id"], _verdict(row), informative(row), tightness(row), trials, failure_rate(row))
     console.print(table)
     for row in rows:
         if row["verdict"] == "refuted" or not row["as_expected"] or row["note"]:
@@ -72,6 +71,12 @@ def informative(row: Row) -> str:
 
 def tightness(row: Row) -> str:
     return "" if row["tightness"] is None else f"{row['tightness']:#.3g}"
+
+
+def failure_rate(row: Row) -> str:
+    if row["failure_limit"] is None:
+        return ""
+    return f"< {row['failure_limit']:.2g} (p = {row['failure_allowed']:.2g})"
 
 
 def summary(rows: Sequence[Row]) -> str:

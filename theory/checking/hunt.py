@@ -7,7 +7,7 @@ fresh seeds confirms it.
 import math
 import random as global_random
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
 from random import Random
@@ -29,7 +29,8 @@ SCOUTING = 0.5  # The share of the trials that search may spend,
 STEPS_KEPT = 0.2  # and of the steps that it must leave, once it has met a random instance.
 RUNNERS = 128  # The most instances that get more trials than search gave them.
 FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
-LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many.
+LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many,
+NEARLY_REFUTED = 1e-3  # and four times as many while its p-value is below this.
 AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
 CHEAP = 100_000  # if they simulate no more steps than this.
 
@@ -189,16 +190,23 @@ class Hunt:
         affordable = min(max(left // (12 * FIRST_LOOK), 1), RUNNERS)
         runners = sorted(instances, key=instances.__getitem__)[:affordable]
         cases = [self.sample(instance, self._fresh_seed(), 0) for instance in runners]
-        each_round = left / 2 / max(math.ceil(math.log2(len(cases) or 1)), 1)
+        # The instance that fails most often may have little tightness, as when its value is 0 or 1.
+        spare = left // 4 if len(cases) > 1 and not cases[0].sample.of_a_mean else 0
+        if cases:
+            self.worst = self._winner(cases, _badness, left - spare)
+        if spare:
+            self._winner(cases, lambda sample: sample.tightness or 0, spare)
+
+    def _winner(self, cases: list[Case], key: Callable[[Sample], Any], trials: int) -> Case:
+        """Half of the trials pick it, and the others test it afresh."""
+        each_round = trials / 2 / max(math.ceil(math.log2(len(cases))), 1)
         while len(cases) > 1:
             for case in cases:
                 if self._extend(case, case.sample.trials + math.ceil(each_round / len(cases))).sample.settled:
                     self.confirm(case)
-            cases.sort(key=lambda case: _badness(case.sample), reverse=True)
-            cases = cases[: (len(cases) + 1) // 2]
-        for case in cases:
-            self.worst = self._test(case.instance, least=max(left // 2, FIRST_LOOK))
-            self._rank(self.worst)
+            cases = sorted(cases, key=lambda case: key(case.sample), reverse=True)[: (len(cases) + 1) // 2]
+        self._rank(winner := self._test(cases[0].instance, least=max(trials // 2, FIRST_LOOK)))
+        return winner
 
     def confirm(self, case: Case, trials: int = 0) -> None:
         """Raise `Found` if the case breaks the claim again. A statistical one gets at least `trials`."""
@@ -211,8 +219,9 @@ class Hunt:
     def _test(self, instance: Instance, least: int = 0) -> Case:
         """Test on fresh seeds, and raise `Found` if that refutes the instance."""
         self._tests += 1
-        most, start = max(self.budget.trials // 4, least, LAST_LOOK), meter.steps
-        looks = sorted({min(FIRST_LOOK << k, most) for k in range(most.bit_length())} | {least} - {0})
+        usual, start = max(self.budget.trials // 4, least, LAST_LOOK), meter.steps
+        most = 4 * usual
+        looks = sorted({min(FIRST_LOOK << k, most) for k in range(most.bit_length())} | {least, usual} - {0})
         case = self.sample(instance, self._fresh_seed(), 0)
         for trials in looks:
             sample = self._extend(case, trials).sample
@@ -220,7 +229,8 @@ class Hunt:
                 self.confirm(case)
             if sample.p_value < statistics.level(self._tests, len(looks)):
                 raise Found(case)
-            if trials >= least and (not sample.looks_broken or meter.steps - start > self.budget.steps):
+            suspect = sample.looks_broken and (trials < usual or sample.p_value < NEARLY_REFUTED)
+            if trials >= least and (not suspect or meter.steps - start > self.budget.steps):
                 break
         return case
 

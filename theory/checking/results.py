@@ -17,7 +17,8 @@ class Result:
     tightness: float | None = None
     witness: Witness | None = None  # What broke the claim or, if nothing did, its tightest instance.
     trials: int = 0  # Of all instances that use `rng`.
-    failure_limit: float | None = None  # 95% upper confidence limit, on the instance that looked worst.
+    failure_limit: float | None = None  # 95% upper confidence limit, on the instance that looked worst,
+    failure_allowed: float | None = None  # and that instance's p.
     error: str | None = None
     note: str = ""
 
@@ -57,6 +58,7 @@ class Result:
         except TypeError:  # The note says why.
             witness = None
         counts = ("instances", "informative", "informative_generated", "informative_stored", "trials")
+        figures = ("tightness", "failure_limit", "failure_allowed")
         return {
             "id": self.claim.id,
             "source": self.claim.source,
@@ -65,9 +67,7 @@ class Result:
             "expected": str(self.claim.expected),
             "verdict": str(self.verdict),
             "as_expected": self.as_expected,
-            **{
-                name: getattr(self, name) for name in (*counts, "tightness", "failure_limit", "error", "note")
-            },
+            **{name: getattr(self, name) for name in (*counts, *figures, "error", "note")},
             "details": self.details(),
             "witness": witness,
             "witness_file": self.witness.path.as_posix() if self.witness and self.witness.path else None,

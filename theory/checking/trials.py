@@ -134,7 +134,7 @@ class Sample:
         if self.of_a_mean:
             return f"{self.shown}, over {self.trials:,} trials"
         return (
-            f"{self.failures:,} of {self.trials:,} trials failed, where {self.allowed:.4g} may; {self.shown}"
+            f"{self.failures:,} of {self.trials:,} trials failed, with p = {self.allowed:.4g}; {self.shown}"
         )
 
 

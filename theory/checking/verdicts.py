@@ -98,8 +98,10 @@ def _unbroken(hunt: Hunt) -> dict[str, Any]:
         ending |= {"witness": _witness(shown, "tightest"), "tightness": shown.sample.tightness}
     if hunt.worst and hunt.worst.sample.outcomes and not (worst := hunt.worst.sample).of_a_mean:
         ending["failure_limit"] = statistics.upper_limit(worst.failures, worst.trials)
-    if hunt.worst and hunt.worst.sample.looks_broken:
-        ending["note"] = f"One instance looks broken, but more effort is needed to tell: {hunt.worst.sample}."
+        ending["failure_allowed"] = worst.allowed
+    for case in filter(None, (hunt.tightest, hunt.worst)):
+        if case.sample.looks_broken:
+            ending["note"] = f"One instance looks broken, but more effort is needed to tell: {case.sample}."
     if hunt.claim.proof is not None:
         obligations = list(hunt.claim.proof())
         if obligations and not (unproved := [o for o in obligations if not o.holds()]):

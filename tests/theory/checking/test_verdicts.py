@@ -81,6 +81,15 @@ def test_a_failure_rate_of_exactly_p_is_not_refuted(seed):
     assert 0.04 < result.failure_limit < 0.08
 
 
+def test_the_tightest_instance_need_not_be_the_one_that_fails_most():
+    def two_kinds(coin, x, rng):
+        value = 2 * (rng.random() < 0.3) if coin else 0.8 + rng.random() / 1000
+        return at_most(value, 1).with_probability(0.5)
+
+    result = checked(two_kinds, coin=st.booleans(), x=UNIT)
+    assert result.tightness == pytest.approx(0.8, abs=0.01)
+
+
 def test_a_failure_rate_of_twice_p_in_one_corner_is_refuted():
     def too_often(x, rng):
         return at_most(rng.random(), 0.95 - 0.05 * x**4).with_probability(0.95)
