@@ -94,7 +94,7 @@ class ExactRegressor:
         return self._kernel(sites, self._points[:end])
 
 
-@numba.njit
+@numba.njit  # type: ignore[untyped-decorator]
 def _gaussian(eta: float, x: Floats, y: Floats) -> Floats:
     """`Gaussian(eta)(x, y)`, without the calls into scipy, which are a third of an early step."""
     values = np.empty((len(x), len(y)))

@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+INPUTS = (".py", ".csv", ".npz", ".toml")  # No option writes these, so `--html lemmas.py` is a slip.
 
 app = typer.Typer(
     help="The theorems of discounted reinforcement learning, as tests that can fail.",
@@ -61,7 +62,7 @@ def verify(
     from . import report
     from .verify import own_mdps, verify
 
-    _require_writable(json, html)
+    _require_writable(json, html, source=mdp)
     if html is not None:
         from . import html_report
 
@@ -120,7 +121,7 @@ def solve(mdp: Source, gamma: Gamma, outcome: Outcome = None, json: Json = None)
     from .inputs import load
     from .solutions import print_solution, solution_of
 
-    _require_writable(json)
+    _require_writable(json, source=mdp)
     document = solution_of(load(mdp, gamma, outcome))
     print_solution(_console(json), document)
     _write_json(json, document)
@@ -149,7 +150,7 @@ def run(
     from .inputs import for_agents, load
     from .runs import plot_runs, print_runs, run_agents
 
-    _require_writable(json, plot)
+    _require_writable(json, plot, source=mdp)
     if plot is not None:
         from .plots import require_format
 
@@ -204,13 +205,15 @@ def _console(json: Path | None = None) -> Any:
     return terminal(stderr=str(json) == "-")
 
 
-def _require_writable(*paths: Path | None) -> None:
+def _require_writable(*paths: Path | None, source: str | None = None) -> None:
     """Before the work, so that none of it is lost."""
     from .mdps._storage import require_writable
 
     for path in paths:
         if path is not None and str(path) != "-":
             require_writable(path)
+            if path.suffix.lower() in INPUTS or (source and path.resolve() == Path(source).resolve()):
+                raise ValueError(f"{path} is named as a file to write, but looks like input: choose another")
 
 
 def _write_json(path: Path | None, content: dict[str, Any]) -> None:

@@ -28,7 +28,8 @@ def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
         # Halves cannot overflow.
         rewards = ((mdp.rewards / 2 - low / 2) / (high / 2 - low / 2 or 1)).clip(0, 1)
         notes += (
-            f"Rewards were scaled to [0, 1] from [{low:.10g}, {high:.10g}]. Regret is in the scaled units.",
+            f"Rewards were scaled to [0, 1] from [{low:.10g}, {high:.10g}]. "
+            "Regrets, errors and bounds are in the scaled units.",
         )
     transitions = mdp.transitions if isinstance(mdp.matrix, np.ndarray) else mdp.matrix
     gamma = mdp.gamma if gamma is None else gamma

@@ -48,7 +48,7 @@ class Environment:
         if not low <= reward <= high:
             raise ValueError(
                 f"a reward is {spell(reward)}, outside [{spell(low)}, {spell(high)}]: "
-                "give the range as Environment(…, rewards=(low, high))"
+                "give the range in Python, as Environment(…, rewards=(low, high))"
             )
         return (reward - low) / (high - low)
 

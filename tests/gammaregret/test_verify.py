@@ -26,6 +26,13 @@ def test_a_users_file_runs_to_the_end_whatever_its_claims_do(command, lemmas):
     assert [command("replay", row["witness_file"]).status for row in rows] == [0, 1, 1]
 
 
+def test_a_claim_that_hides_another_is_warned_of(command):
+    copies = (f"@claim()\ndef lemma(): return at_most({value}, 1)\n" for value in (2, 0))
+    Path("twice.py").write_text("from gammaregret import at_most, claim\n" + "".join(copies))
+    with pytest.warns(UserWarning, match="replaces an earlier claim named lemma"):
+        command("verify", "twice.py", "--workers", 1)
+
+
 def test_a_witness_finds_its_claim_from_another_folder(command, refused, lemmas, monkeypatch):
     Path("mine.py").write_text(lemmas)
     command("verify", "mine.py", "--workers", 1)
@@ -58,6 +65,8 @@ def test_results_depend_on_neither_workers_nor_selection(command):
         (["verify", "--workers", "0"], "--workers"),
         (["verify", "--json", "."], "is a folder"),
         (["verify", "--json", "empty.py/x.json"], "not a folder"),
+        (["verify", "--html", "empty.py"], "looks like input"),
+        (["solve", "edges", "--gamma", "0", "--json", "./edges"], "looks like input"),
         (["replay", "absent.json"], "absent.json: No such file"),
         (["replay", "empty.py"], "not a witness"),
         (["verfy"], "verfy"),

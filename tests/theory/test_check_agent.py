@@ -100,6 +100,15 @@ def test_a_vacuous_bound_says_what_horizon_it_needs():
     assert "any T" in check_agent(Stubborn, regret_at_most=lambda S, A, gamma, T: T).note
 
 
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [({"like": DoubleQ}, r"write DoubleQ\("), ({"regret_at_most": lambda T: T}, "S, A")],
+)
+def test_a_slip_in_the_options_is_refused_at_once(options, advice):
+    with pytest.raises(ValueError, match=advice):
+        check_agent(Stubborn, **options)
+
+
 def test_a_bound_of_nan_never_passes():
     assert check_agent(Stubborn, regret_at_most=lambda *_: math.nan, effort="quick").verdict == "inconclusive"
 
@@ -112,8 +121,8 @@ def test_a_bound_of_nan_never_passes():
         (lambda task: None, "needs a method act(self, state)"),
         (variant(observe=lambda self, s, a, r: None), "observe(self, state, action, reward, next_state)"),
         (variant(q_values=None), "q_values(self, state)"),
-        (variant(q_values=lambda self, s: np.zeros((2, 2))), "one an action"),
-        (variant(value=math.nan), "one an action"),
+        (variant(q_values=lambda self, s: np.zeros((2, 2))), "must give 1 numbers"),
+        (variant(value=math.nan), "no NaN"),
         (variant(act=lambda self, s: 0.0), "must be an integer"),
         (variant(act=lambda self, s: np.random.default_rng().integers(self.task.n_actions)), "task.rng"),
     ],

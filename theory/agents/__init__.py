@@ -12,7 +12,7 @@ from ..checking import Result, Verdict, check
 from ..checking.witness import FOLDER
 from .guarantees import RegretBound, keeps_its_bound, stays_optimistic
 from .likeness import behaves_like
-from .protocol import follows_the_protocol, suitable_mdps
+from .protocol import follows_the_protocol, suitable_mdps, takes
 
 __all__ = ["check_agent"]
 
@@ -38,8 +38,11 @@ def check_agent(
     """
     if not 0 <= p < 1:
         raise ValueError(f"p is the probability of failure, in [0, 1), not {p!r}")
-    if not (regret_at_most is None or callable(regret_at_most)):
+    if not (regret_at_most is None or takes(regret_at_most, 4)):
         raise ValueError("regret_at_most must be a function of (S, A, gamma, T)")
+    for given in (agent, like):
+        if isinstance(given, type) and given.__module__.startswith("gammaregret."):
+            raise ValueError(f"a shipped agent is made from its settings: write {given.__name__}(…)")
     non_negative("tolerance", tolerance)
     mdps = suitable_mdps(like, agent) if mdps is None else mdps
     claims = [follows_the_protocol(agent, mdps, needs_values=optimistic)]

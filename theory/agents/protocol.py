@@ -79,7 +79,7 @@ class _Inspected:
         if not callable(agent):
             name = type(agent).__name__
             raise TypeError(f"an agent is called with a Task: pass the class {name}, not one of its learners")
-        if not _takes(agent, 1):
+        if not takes(agent, 1):
             raise TypeError(
                 "an agent is called with one Task: write __init__(self, task), or wrap it in a lambda"
             )
@@ -88,7 +88,7 @@ class _Inspected:
         for name, parameters in METHODS.items():
             method = getattr(self._learner, name, None)
             wanted = name != "q_values" or needs_values or method is not None
-            if wanted and not (callable(method) and _takes(method, len(parameters))):
+            if wanted and not (callable(method) and takes(method, len(parameters))):
                 kind = type(self._learner).__name__
                 raise TypeError(
                     f"the learner, a {kind}, needs a method {name}(self, {', '.join(parameters)})"
@@ -99,7 +99,7 @@ class _Inspected:
             values = self._learner.q_values(state)
             if np.shape(values) != (self._n_actions,) or np.isnan(np.asarray(values, np.float64)).any():
                 raise ValueError(
-                    f"q_values(state) must give {self._n_actions} numbers, one an action, not {values!r}"
+                    f"q_values(state) must give {self._n_actions} numbers and no NaN, not {values!r}"
                 )
             self.seen.append(np.asarray(values).tolist())
         self.seen.append(self._learner.act(state))
@@ -109,7 +109,7 @@ class _Inspected:
         self._learner.observe(*step)
 
 
-def _takes(function: Any, arguments: int) -> bool:
+def takes(function: Any, arguments: int) -> bool:
     try:
         inspect.signature(function).bind(*range(arguments))
     except TypeError:

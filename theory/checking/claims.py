@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from enum import StrEnum
@@ -170,12 +171,23 @@ def claim(
     verdict = Verdict(expected or ("proved" if proof else "survived"))
 
     def decorate(function: Statement) -> Claim:
+        _warn_if_replacing(function)
         name, strategies = id or function.__name__, {} if over is None else over
         return Claim(
             function, name, strategies, source, verdict, uses, examples, budget or Budget(), bound, proof
         )
 
     return decorate
+
+
+def _warn_if_replacing(function: Statement) -> None:
+    """A lemma that is copied and not renamed would hide the first from the run."""
+    earlier = getattr(function, "__globals__", {}).get(getattr(function, "__qualname__", None))
+    if isinstance(earlier, Claim) and earlier.file and earlier.function is not function:
+        warnings.warn(
+            f"this replaces an earlier claim named {function.__name__}, which goes unchecked: rename one",
+            stacklevel=3,
+        )
 
 
 def claims_in(module: ModuleType) -> list[Claim]:
