@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from .outputs import require_outputs, write_json
+
 UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
-INPUTS = (".py", ".csv", ".npz", ".toml")  # No option writes these, so `--html lemmas.py` is a slip.
 
 app = typer.Typer(
     help="The theorems of discounted reinforcement learning, as tests that can fail.",
@@ -62,7 +63,7 @@ def verify(
     from . import report
     from .verify import own_mdps, verify
 
-    _require_writable(json, html, source=mdp)
+    require_outputs(json, html, source=mdp)
     if html is not None:
         from . import html_report
 
@@ -78,7 +79,7 @@ def verify(
     report.print_verdicts(_console(json), rows)
     for note in mdps[0].notes if mdps else []:
         _console(json).print(note)
-    _write_json(json, report.document(rows, seed, effort.value))
+    write_json(json, report.document(rows, seed, effort.value))
     if html is not None:
         options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome)
         html_report.write_report(html, rows, options, costs, mdps[0].notes if mdps else ())
@@ -121,10 +122,10 @@ def solve(mdp: Source, gamma: Gamma, outcome: Outcome = None, json: Json = None)
     from .inputs import load
     from .solutions import print_solution, solution_of
 
-    _require_writable(json, source=mdp)
+    require_outputs(json, source=mdp)
     document = solution_of(load(mdp, gamma, outcome))
     print_solution(_console(json), document)
-    _write_json(json, document)
+    write_json(json, document)
 
 
 @app.command()
@@ -150,14 +151,14 @@ def run(
     from .inputs import for_agents, load
     from .runs import plot_runs, print_runs, run_agents
 
-    _require_writable(json, plot, source=mdp)
+    require_outputs(json, plot, source=mdp)
     if plot is not None:
         from .plots import require_format
 
         require_format(plot)
     document = run_agents(for_agents(load(mdp, gamma, outcome)), agent, steps, seeds, workers)
     print_runs(_console(json), document)
-    _write_json(json, document)
+    write_json(json, document)
     if plot is not None:
         plot_runs(document, plot)
 
@@ -176,10 +177,10 @@ def control(
     """Rerun Table 5.1 of Liu (2022): train for 1,000 steps, then evaluate over 100 episodes."""
     from .control import control, print_returns
 
-    _require_writable(json)
+    require_outputs(json)
     document = control(envs or [], agent, range(first_seed, first_seed + seeds), workers)
     print_returns(_console(json), document)
-    _write_json(json, document)
+    write_json(json, document)
 
 
 @app.command()
@@ -203,26 +204,6 @@ def _console(json: Path | None = None) -> Any:
     from .report import terminal
 
     return terminal(stderr=str(json) == "-")
-
-
-def _require_writable(*paths: Path | None, source: str | None = None) -> None:
-    """Before the work, so that none of it is lost."""
-    from .mdps._storage import require_writable
-
-    for path in paths:
-        if path is not None and str(path) != "-":
-            require_writable(path)
-            if path.suffix.lower() in INPUTS or (source and path.resolve() == Path(source).resolve()):
-                raise ValueError(f"{path} is named as a file to write, but looks like input: choose another")
-
-
-def _write_json(path: Path | None, content: dict[str, Any]) -> None:
-    from .mdps._storage import strict_json, write_text
-
-    if str(path) == "-":
-        sys.stdout.write(strict_json(content))
-    elif path is not None:
-        write_text(path, strict_json(content))
 
 
 def main(arguments: list[str] | None = None) -> int:

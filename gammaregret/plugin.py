@@ -9,6 +9,8 @@ from typing import Any
 
 import pytest
 
+from .outputs import require_outputs, write_json
+
 PROPERTY = "gammaregret"
 
 
@@ -23,10 +25,8 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.option.claim_seed < 0:
         raise pytest.UsageError("--claim-seed must be at least 0")
     if config.option.claim_json:
-        from .mdps._storage import require_writable
-
         try:
-            require_writable(config.option.claim_json)
+            require_outputs(config.option.claim_json)
         except ValueError as error:
             raise pytest.UsageError(str(error)) from None
     config.pluginmanager.register(Verdicts(config))
@@ -75,14 +75,11 @@ class Verdicts:
 
     def pytest_sessionfinish(self) -> None:
         if self.option.claim_json and not self.in_a_worker:
-            from .mdps._storage import strict_json, write_text
             from .report import document
 
-            content = strict_json(document(self.rows, self.option.claim_seed, self.option.claim_effort))
-            if str(self.option.claim_json) == "-":
-                sys.stdout.write("\n" + content)
-            else:
-                write_text(self.option.claim_json, content)
+            if str(path := self.option.claim_json) == "-":
+                print()  # pytest has not ended its line of dots.
+            write_json(path, document(self.rows, self.option.claim_seed, self.option.claim_effort))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.rows:

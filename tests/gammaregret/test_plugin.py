@@ -27,6 +27,14 @@ def test_k_selects_a_claim_and_marks_apply(pytester, lemmas):
     result.assert_outcomes(passed=1, skipped=1, deselected=1)
 
 
+def test_a_forgotten_json_name_does_not_cost_the_test_file(pytester, lemmas):
+    file = pytester.makepyfile(test_mine=lemmas)
+    before = file.read_text()
+    result = pytester.runpytest_subprocess("--claim-json", "test_mine.py")
+    result.stderr.fnmatch_lines(["*test_mine.py*looks like input*"])
+    assert (result.ret, file.read_text()) == (pytest.ExitCode.USAGE_ERROR, before)
+
+
 def test_a_strangers_run_is_left_alone(pytester):
     pytester.makepyfile("import sys\ndef test_it(): assert 'gammaregret.theory' not in sys.modules")
     result = pytester.runpytest_subprocess()
