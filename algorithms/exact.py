@@ -96,7 +96,10 @@ class ExactRegressor:
 
 @numba.njit  # type: ignore[untyped-decorator]
 def _gaussian(eta: float, x: Floats, y: Floats) -> Floats:
-    """`Gaussian(eta)(x, y)`, without the calls into scipy, which are a third of an early step."""
+    """`Gaussian(eta)(x, y)`, without the calls into scipy, which are a third of an early step.
+
+    `Gaussian` itself stays uncompiled, so that a lemma about Gram matrices waits for no compiler.
+    """
     values = np.empty((len(x), len(y)))
     for i in range(len(x)):
         for j in range(len(y)):

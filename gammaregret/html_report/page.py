@@ -111,6 +111,7 @@ def _template() -> jinja2.Template:
         without_folders=_without_folders,
         informative=report.informative,
         tightness=report.tightness,
+        failure_rate=report.failure_rate,
         quote=shlex.quote,
         thousands="{:,}".format,
         xy=lambda point: f"{point.real:.1f},{point.imag:.1f}",

@@ -88,7 +88,7 @@ class _Inspected:
         for name, parameters in METHODS.items():
             method = getattr(self._learner, name, None)
             wanted = name != "q_values" or needs_values or method is not None
-            if wanted and not (callable(method) and takes(method, len(parameters))):
+            if wanted and not takes(method, len(parameters)):
                 kind = type(self._learner).__name__
                 raise TypeError(
                     f"the learner, a {kind}, needs a method {name}(self, {', '.join(parameters)})"
@@ -112,7 +112,7 @@ class _Inspected:
 def takes(function: Any, arguments: int) -> bool:
     try:
         inspect.signature(function).bind(*range(arguments))
-    except TypeError:
+    except TypeError:  # Also for what cannot be called.
         return False
     except ValueError:  # A built-in that shows no signature.
         pass
