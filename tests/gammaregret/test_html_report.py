@@ -32,9 +32,9 @@ MDP = TabularMDP(
     [[[0, 1]], [[0.5, 0.5]]], [[0], [1]], 0.5, state_ids=[MARKUP, "b"], action_ids=["<b id=x>"]
 )
 
-@claim(MARKUP + "w" * 150, source=MARKUP, over={{"mdp": st.just(MDP)}})
+@claim(MARKUP + "w" * 150, source=MARKUP + "\\udc80", over={{"mdp": st.just(MDP)}})
 def marked(mdp):
-    '''x_{{<img src=x class=theirs>}} `<script>document.title = 1</script>` \\udc80'''
+    '''x_{{<img src=x class=theirs>}} `<script>document.title = 1</script>`'''
     return at_most(2, 1)
 
 @claim(over={{"n": st.integers(0, 3)}}, uses=["circle", "liu/ex-1.2-literal", "liu/eq-3.3", MARKUP])
