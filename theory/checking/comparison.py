@@ -190,7 +190,8 @@ def compare(
     # A tie is no lead for the search: most are instances on which both sides vanish or coincide.
     leads = informative & (np.abs(miss) > slack)
     ratios = np.where(leads, excess / (size + slack), FAR)
-    quotients = np.where(informative & (bounds > 0) & (large > 0), small / large, -math.inf)
+    # A quotient of two rounding errors says nothing about a constant.
+    quotients = np.where(informative & (bounds > slack) & (large > 0), small / large, -math.inf)
 
     broken, nan = excess > 0, np.isnan(excess) | np.isnan(frees)
     is_broken, is_nan, tightness = bool(broken.any()), bool(nan.any()), float(quotients.max())

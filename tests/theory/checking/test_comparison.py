@@ -51,6 +51,12 @@ def test_require_asserts():
         at_most(2, 1).require()
 
 
+def test_sides_that_are_all_rounding_have_no_tightness():
+    assert at_least(1.1e-16, 1e-16, trivial=0).tightness is None
+    assert at_most([1e-16, 1], [1e-16, 4]).tightness == 0.25
+    assert at_most(1e-16, 2e-16, scale=1e-16).tightness == 0.5
+
+
 def test_only_informative_entries_have_a_tightness():
     assert at_most([9, 1], [10, 4], trivial=5).tightness == 0.25
     assert at_least(4, 1).tightness == 0.25
