@@ -47,6 +47,17 @@ def test_an_agent_without_values_is_told_its_first_wrong_action():
     assert "your action 0 and the reference's 1" in summary
 
 
+def test_a_pass_says_how_far_it_looked_and_deep_effort_looks_further():
+    def observe(self, *step):
+        self.count += 1
+        self.value = 1.0 if self.count < 2**15 else 0.0
+
+    late = variant(count=0, observe=observe)
+    result = check_agent(late, like=Stubborn, effort="quick")
+    assert (result.verdict, "longer than 12,000 steps" in result.note) == ("survived", True)
+    assert "step 32,769" in check_agent(late, like=Stubborn, effort="deep").witness.summary
+
+
 def test_a_reference_without_values_is_compared_by_actions():
     class Last:
         __init__, observe = Stubborn.__init__, Stubborn.observe

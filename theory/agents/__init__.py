@@ -8,13 +8,15 @@ from hypothesis import strategies as st
 from ...algorithms import Agent
 from ...mdps import TabularMDP
 from ...mdps._inputs import non_negative
-from ..checking import Result, Verdict, check
+from ..checking import Budget, Result, Verdict, check
 from ..checking.witness import FOLDER
 from .guarantees import RegretBound, keeps_its_bound, stays_optimistic
 from .likeness import behaves_like
 from .protocol import follows_the_protocol, suitable_mdps, takes
 
 __all__ = ["check_agent"]
+
+LONGEST = 12_000  # Steps of a run whose values are watched. Deep effort takes ten times as many.
 
 
 def check_agent(
@@ -45,15 +47,19 @@ def check_agent(
             raise ValueError(f"a shipped agent is made from its settings: write {given.__name__}(…)")
     non_negative("tolerance", tolerance)
     mdps = suitable_mdps(like, agent) if mdps is None else mdps
+    longest = max(LONGEST, Budget(steps=LONGEST).at(effort).steps)
     claims = [follows_the_protocol(agent, mdps, needs_values=optimistic)]
     if like is not None:
-        claims.append(behaves_like(agent, like, mdps, tolerance))
+        claims.append(behaves_like(agent, like, mdps, tolerance, longest))
     if optimistic:
-        claims.append(stays_optimistic(agent, mdps, p, tolerance))
+        claims.append(stays_optimistic(agent, mdps, p, tolerance, longest))
     for claim in claims:
         result = check(claim, seed, effort, witnesses=witnesses)
         if result.verdict != Verdict.SURVIVED:
             return result
+    if like is not None or optimistic:
+        late = f"No run was longer than {longest:,} steps, so a slip that shows only later would pass."
+        result = replace(result, note=f"{result.note} {late}".strip())
     if regret_at_most is not None:
         claim, reach = keeps_its_bound(agent, regret_at_most, mdps, p, effort)
         result = check(claim, seed, effort, witnesses=witnesses)

@@ -22,15 +22,17 @@ RegretBound = Callable[[int, int, float, int], float]
 REGRET_BUDGET = Budget(instances=400, trials=800, steps=200_000_000)
 
 
-def stays_optimistic(agent: Agent, mdps: st.SearchStrategy[TabularMDP], p: float, tolerance: float) -> Claim:
+def stays_optimistic(
+    agent: Agent, mdps: st.SearchStrategy[TabularMDP], p: float, tolerance: float, longest: int
+) -> Claim:
     @claim(
         claim_id(agent, "optimistic"),
-        over={"mdp": mdps, "steps": lengths(300) | lengths(5000)},
+        over={"mdp": mdps, "steps": lengths(300) | lengths(longest)},
         budget=Budget(instances=400, trials=2000, steps=60_000_000),
     )
     def optimism(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
         """With probability 1 − p, the agent's `q_values` are at least Q* at every step, state and action."""
-        optimal, label = solve(mdp).q_values, "q_values before acting, against Q*"
+        optimal, label = solve(mdp).q_values, "q_values[state, action] before acting, against Q*"
         return all_of(
             at_least(run.before["q"], optimal, trivial=0, tolerance=tolerance, steps=run.steps, label=label)
             for run in watch(by_its_methods(agent), mdp, steps, rng)

@@ -14,17 +14,15 @@ from ..checking import Budget, Claim, Comparison, all_of, check, claim, equal
 from ..strategies import reals
 from .protocol import by_its_methods, claim_id, follows_the_protocol
 
-LONGEST = 12_000
-
 
 def behaves_like(
-    agent: Agent, reference: Agent, mdps: st.SearchStrategy[TabularMDP], tolerance: float
+    agent: Agent, reference: Agent, mdps: st.SearchStrategy[TabularMDP], tolerance: float, longest: int
 ) -> Claim:
     _require_no_randomness(reference, mdps)
 
     @claim(
         claim_id(agent, "like"),
-        over={"mdp": mdps, "steps": _lengths},
+        over={"mdp": mdps, "steps": lambda mdp: _lengths(mdp, longest)},
         budget=Budget(instances=400, trials=800, steps=40_000_000),
     )
     def likeness(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Iterator[Comparison]:
@@ -37,10 +35,11 @@ def behaves_like(
     return likeness
 
 
-def _lengths(mdp: TabularMDP) -> st.SearchStrategy[int]:
+def _lengths(mdp: TabularMDP, longest: int) -> st.SearchStrategy[int]:
     """Most runs are short. Some slips show only once a pair has had thousands of visits."""
+    late = (longest - 1) / mdp.n_states**0.5
     return st.tuples(st.integers(0, 3), reals()).map(
-        lambda drawn: round(300 ** drawn[1] if drawn[0] < 3 else 1 + drawn[1] * LONGEST / mdp.n_states**0.5)
+        lambda drawn: round(300 ** drawn[1] if drawn[0] < 3 else 1 + drawn[1] * late)
     )
 
 
@@ -56,7 +55,7 @@ def _against(
         shadow.observe(*step)
     parts = []
     if expected and values is not None:
-        label = "q_values before acting, yours against the reference's"
+        label = "q_values[state, action] before acting, yours against the reference's"
         parts.append(equal(values, expected, tolerance=tolerance, steps=run.steps, label=label))
     judge = np.array(expected) if expected else values  # Of which actions tie.
     if judge is None:
