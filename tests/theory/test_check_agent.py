@@ -55,6 +55,7 @@ def test_a_pass_says_how_far_it_looked_and_deep_effort_looks_further():
     late = variant(count=0, observe=observe)
     result = check_agent(late, like=Stubborn, effort="quick")
     assert (result.verdict, "longer than 12,000 steps" in result.note) == ("survived", True)
+    assert "The one that came closest:" in str(result)
     assert "step 32,769" in check_agent(late, like=Stubborn, effort="deep").witness.summary
 
 

@@ -45,7 +45,8 @@ class Result:
         expected = "" if self.verdict == self.claim.expected else f" (expected {self.claim.expected})"
         tightness = "" if self.tightness is None else f", tightness {self.tightness:.3g}"
         counts = f"{self.informative:,} of {self.instances:,} instances informative{tightness}"
-        return "\n  ".join([f"{self.claim.id}: {self.verdict}{expected}, {counts}", *self.details()])
+        closest = ". The one that came closest:" if self.witness and self.witness.kind == "tightest" else ""
+        return "\n  ".join([f"{self.claim.id}: {self.verdict}{expected}, {counts}{closest}", *self.details()])
 
     def details(self) -> list[str]:
         shown = str(self.witness or "")
