@@ -230,6 +230,20 @@ def span_contraction(mdp, u, v, wrong=False):
     return at_most(np.ptp(bellman(mdp, u) - bellman(mdp, v)), mdp.gamma * tau * np.ptp(u - v))
 
 
+@pair(
+    {"mdp": MDPS},
+    {"mdp": TabularMDP([[[0.5, 0.5, 0, 0]]] * 2 + [[[0, 0, 0.5, 0.5]]] * 2, [[1], [1], [0], [0]], 0.5)},
+)
+def span_of_values(mdp, wrong=False):
+    """span(V*) ≤ span(r)/(1 − γτ), with the same τ.
+
+    Slip: the largest difference in one entry, which is the total variation up to three states.
+    """
+    differences = np.abs(mdp.matrix[:, None] - mdp.matrix[None])
+    tau = differences.max() if wrong else differences.sum(axis=-1).max() / 2
+    return at_most(np.ptp(solve(mdp).values), np.ptp(mdp.rewards) / (1 - mdp.gamma * tau), horizon(mdp))
+
+
 @pair({"mdp": MDPS, "policy": policies}, {"mdp": STICKY, "policy": np.array([0, 0])})
 def variance_of_return(mdp, policy, wrong=False):
     """If steps pay their means, the variance of the return solves Σ = γ²Var_P(V) + γ²PΣ. Slip: γPΣ."""

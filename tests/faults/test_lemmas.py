@@ -26,5 +26,5 @@ def test_the_counterexample_refutes_only_the_wrong_version(name):
 
 def test_the_claims_are_distinct_and_know_no_counterexample():
     claims = [claim for both in LEMMAS.values() for claim in both]
-    assert len({claim.id for claim in claims}) == len(claims) == 64
+    assert len({claim.id for claim in claims}) == len(claims) == 66
     assert not any(claim.examples for claim in claims)
