@@ -232,7 +232,7 @@ def span_contraction(mdp, u, v, wrong=False):
 
 @pair(
     {"mdp": MDPS},
-    {"mdp": TabularMDP([[[0.5, 0.5, 0, 0]]] * 2 + [[[0, 0, 0.5, 0.5]]] * 2, [[1], [1], [0], [0]], 0.5)},
+    {"mdp": TabularMDP([[[0.5, 0.5, 0, 0]]] * 2 + [[[0, 0, 0.5, 0.5]]] * 2, [[1], [1], [0.5], [0.5]], 0.5)},
 )
 def span_of_values(mdp, wrong=False):
     """span(V*) ≤ span(r)/(1 − γτ), with the same τ.

@@ -66,7 +66,9 @@ class Comparison:
     def require(self) -> None:
         """Assert the comparison."""
         if self.statistical:
-            raise TypeError("one trial cannot settle a probability or a mean: use check() on a @claim that returns it")
+            raise TypeError(
+                "one trial cannot settle a probability or a mean: use check() on a @claim that returns it"
+            )
         if self.broken or self.nan:
             raise AssertionError(str(self))
 
