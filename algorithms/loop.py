@@ -130,6 +130,7 @@ class _Path(NamedTuple):
     states: Ints
     actions: Ints
     rewards: Floats
+    regrets: Floats  # Like `states`, it starts with what the last stretch left.
     snapshots: Floats
 
 
@@ -180,60 +181,62 @@ def _stretches(
     most = min(STRETCH_WORK // (learner.work if compiled else 1), STRETCH_BYTES // max(words.nbytes, 1))
     length = max(1, min(STRETCH, most))
     state, regret = mdp.start, 0.0
+    noise = np.zeros((min(length, steps), 2))
     for done in range(0, steps, length):
         n = min(length, steps - done)
         snapshots = np.empty(n + 1, memory.dtype)
         path = _Path(
-            noise=np.zeros((n, 2)) if nature is None else nature.random((n, 2)),
-            states=np.full(n + 1, state, np.int64),
+            noise=noise[:n] if nature is None else nature.random(out=noise[:n]),
+            states=np.empty(n + 1, np.int64),
             actions=np.empty(n, np.int64),
             rewards=np.empty(n),
+            regrets=np.empty(n + 1),
             snapshots=snapshots.view(np.float64).reshape(n + 1, -1) if tables else np.empty((n + 1, 0)),
         )
+        path.states[0], path.regrets[0] = state, regret
         meter.steps += n if compiled else n * PYTHON_STEP
         if compiled:
             _compiled_loop(learner.choose, learner.update)(learner.tables, words, world, path)
         else:
             _python_loop(learner, world, path, done)
-        curve = world.rates[path.states[:-1]] - path.rewards
-        curve[0] += regret
-        np.cumsum(curve, out=curve)
-        state, regret = path.states[-1], curve[-1]
+        state, regret = path.states[-1], path.regrets[-1]
         yield Stretch(
             np.arange(done + 1, done + n + 1),
             path.states[:-1],
             path.actions,
             path.rewards,
             path.states[1:],
-            curve,
+            path.regrets[1:],
             snapshots[:-1],
             snapshots[1:],
         )
-        del snapshots, path, curve
+        del snapshots, path
 
 
 @cache
 def _compiled_loop(act: Callable[..., int], observe: Callable[..., None]) -> Callable[..., None]:
     @jit
     def loop(tables: Any, memory: Floats, world: _World, path: _Path) -> None:
-        noise, states, actions, rewards, snapshots = path
+        noise, states, actions, rewards, regrets, snapshots = path
+        state, regret = states[0], regrets[0]
         for t in range(len(states)):
             for word in range(len(memory)):
                 snapshots[t, word] = memory[word]
             if t == len(actions):
                 break
-            state, action = states[t], act(tables, states[t])
+            action = act(tables, state)
             if not 0 <= action < world.rewards.shape[1]:
                 raise ValueError("the agent chose an action out of range")
             reward, next_state = _respond(world, state, action, noise[t, 0], noise[t, 1])
             observe(tables, state, action, reward, next_state)
-            actions[t], rewards[t], states[t + 1] = action, reward, next_state
+            state, regret = next_state, regret + (world.rates[state] - reward)
+            actions[t], rewards[t], states[t + 1], regrets[t + 1] = action, reward, state, regret
 
     return loop
 
 
 def _python_loop(learner: Any, world: _World, path: _Path, done: int) -> None:
-    noise, states, actions, rewards, snapshots = path
+    noise, states, actions, rewards, regrets, snapshots = path
     n_states, n_actions = world.rewards.shape
     state, t = int(states[0]), 0
 
@@ -253,3 +256,5 @@ def _python_loop(learner: Any, world: _World, path: _Path, done: int) -> None:
     except Exception as error:
         error.add_note(f"at step {done + t + 1}, in state {state}")
         raise
+    regrets[1:] = world.rates[states[:-1]] - rewards
+    np.cumsum(regrets, out=regrets)

@@ -26,6 +26,8 @@ def absorb(root: Floats, point: int, widths: Floats, scratch: Floats) -> None:
         u = 0.0
         for j in range(rank):
             u += root[z, j] * scratch[j]
+        if u == 0:  # The visit tells nothing of z.
+            continue
         square = 0.0
         for j in range(rank):
             root[z, j] -= gain * u * scratch[j]
