@@ -1,7 +1,9 @@
 """T steps of interaction with a tabular MDP: Liu (2022), Algorithm 1, and the γ-regret of §2.2."""
 
+import math
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -14,7 +16,7 @@ from scipy import sparse
 from ..mdps import TabularMDP, solve
 from ..mdps._inputs import Floats, Ints, finite_array
 from .compiled import CompiledLearner, allocate, jit
-from .protocol import Agent, Task, index
+from .protocol import Agent, Learner, Task, index
 
 Seed = int | np.random.Generator
 
@@ -24,10 +26,26 @@ STRETCH_BYTES = 2**21  # or where the watched tables are large.
 PYTHON_STEP = 100  # On the meter, a step of a Python learner counts as this many compiled ones.
 
 
+class TooLong(BaseException):
+    """A run would take the meter past its limit. No `except Exception` in a claim must swallow it."""
+
+    def __init__(self, reading: int):
+        self.reading = reading  # What the meter would show afterwards.
+
+
 class Meter(threading.local):
     """The steps that this thread has simulated, by which a caller can keep to a budget."""
 
     steps = 0
+    limit = math.inf
+
+    @contextmanager
+    def at_most(self, steps: float) -> Iterator[None]:
+        outer, self.limit = self.limit, self.steps + steps
+        try:
+            yield
+        finally:
+            self.limit = outer
 
 
 meter = Meter()
@@ -113,7 +131,13 @@ def watch(
             raise ValueError(f"the learner is for (S, A) = {shape}, not the MDP's {mdp.rewards.shape}")
     elif tables and not hasattr(learner, "q_values"):
         raise ValueError(f"{type(learner).__name__} has no q_values to watch: add it, or pass tables=False")
+    if (reading := meter.steps + steps * step_cost(learner)) > meter.limit:
+        raise TooLong(reading)
     return _stretches(learner, mdp, steps, nature, tables)
+
+
+def step_cost(learner: Learner) -> int:
+    return 1 if isinstance(learner, CompiledLearner) else PYTHON_STEP
 
 
 class _World(NamedTuple):
@@ -194,7 +218,7 @@ def _stretches(
             snapshots=snapshots.view(np.float64).reshape(n + 1, -1) if tables else np.empty((n + 1, 0)),
         )
         path.states[0], path.regrets[0] = state, regret
-        meter.steps += n if compiled else n * PYTHON_STEP
+        meter.steps += n * step_cost(learner)
         if compiled:
             _compiled_loop(learner.choose, learner.update)(learner.tables, words, world, path)
         else:

@@ -15,6 +15,7 @@ from scipy.special import stdtrit
 
 Row = dict[str, Any]
 
+UNBROKEN = ("proved", "survived", "vacuous")
 COLOURS = {"proved": "blue", "survived": "green", "refuted": "magenta", "vacuous": "yellow"}
 
 
@@ -49,18 +50,48 @@ def print_verdicts(console: Console, rows: Sequence[Row]) -> None:
     for row in rows:
         trials = f"{row['trials']:,}" if row["trials"] else ""
         table.add_row(row["id"], _verdict(row), informative(row), tightness(row), trials, failure_rate(row))
+        for name, figures in regimes(row).items():
+            table.add_row(Text(f"  {name}", "dim"), "", f"{figures['informative']:,}", tightness(figures))
     console.print(table)
+    _print_by_gamma(console, [row for row in rows if by_gamma(row)])
     for row in rows:
         if row["verdict"] == "refuted" or not row["as_expected"] or row["note"]:
             console.print()
-            print_details(console, row)
+            print_details(console, row, brief=True)
     console.print(f"\n{summary(rows)}")
 
 
-def print_details(console: Console, row: Row) -> None:
+def _print_by_gamma(console: Console, rows: Sequence[Row]) -> None:
+    if rows:
+        table = plain_table("tightness (informative) by γ", *by_gamma(rows[0]))
+        for row in rows:
+            cells = [
+                f"{tightness(each)} ({each['informative']:,})".strip() for each in by_gamma(row).values()
+            ]
+            table.add_row(row["id"], *cells)
+        console.print()
+        console.print(table)
+
+
+def regimes(row: Row) -> dict[str, Row]:
+    """A check that was cut short has not come to all of them."""
+    finished = row["verdict"] in UNBROKEN
+    return {name: figures for name, figures in row["regimes"].items() if finished or figures["informative"]}
+
+
+def by_gamma(row: Row) -> dict[str, Row]:
+    shown: dict[str, Row] = (
+        row["by_gamma"] if row["verdict"] in UNBROKEN and row["tightness"] is not None else {}
+    )
+    return shown
+
+
+def print_details(console: Console, row: Row, brief: bool = False) -> None:
     console.print(Text.assemble((row["id"], "bold"), ": ", _verdict(row)))
     replay = [f"gammaregret replay {shlex.quote(row['witness_file'])}"] if row["witness_file"] else []
-    for line in row["details"] + replay:
+    # A survivor's note needs its instance only where that looks broken.
+    quiet = row["as_expected"] and row["verdict"] in UNBROKEN and (row["tightness"] or 0) <= 1 and brief
+    for line in row["note"].splitlines() if quiet else row["details"] + replay:
         console.print(f"  {line}")
 
 

@@ -16,6 +16,7 @@ from .report import Row
 from .selection import Name, select
 from .theory.checking import Budget, Claim, Result, Verdict, check, load_witness, replay
 from .theory.checking.witness import FOLDER
+from .theory.strategies.horizons import bites_from
 from .workers import run_all
 
 MOST_PAIRS = 5000  # Of a user's own MDP, since lemmas are checked at every pair of every step.
@@ -65,20 +66,26 @@ def _about_any_mdp(claim: Claim) -> bool:
 
 
 def _check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str) -> Result:
-    """A user's MDP was not built to make a bound bite, so a claim may be vacuous on it."""
+    """A user's MDP was not built to make a bound bite, so it has no regimes, and a claim may be vacuous on it."""
     assert isinstance(claim.over, Mapping)
     share = min(1, 20 / mdps[0].rewards.size)
     budget = Budget(*(max(int(count * share), 10) for count in astuple(claim.budget)))
     over = {**claim.over, "mdp": st.sampled_from(mdps)}
     result = check(
-        replace(claim, over=over, budget=budget), seed, effort, stored=False, witnesses=FOLDER / "own-mdp"
+        replace(claim, over=over, budget=budget, regimes={}, note=""),
+        seed,
+        effort,
+        stored=False,
+        witnesses=FOLDER / "own-mdp",
     )
     if result.verdict != Verdict.VACUOUS:
         return result
     note = "Nothing was at stake on this MDP."
-    if claim.bound is not None:
+    if (bound := claim.bound) is not None:
         mdp = mdps[0]
-        horizon = claim.bound.informative_from(S=mdp.n_states, A=mdp.n_actions, gamma=mdp.gamma)
+        horizon = bites_from(
+            lambda _, t: float(bound(S=mdp.n_states, A=mdp.n_actions, gamma=mdp.gamma, T=t)), mdp
+        )
         note += f" At γ = {mdp.gamma:g} the bound is informative from T = {horizon:,}." if horizon else ""
     return replace(result, claim=replace(claim, expected=Verdict.VACUOUS), note=note)
 

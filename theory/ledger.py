@@ -2,8 +2,11 @@
 
 from . import liu, yeh
 from .checking.claims import Claim, Verdict, claims_in
+from .papers import mend
 
-LEDGER = {claim.id: claim for module in (*liu.MODULES, *yeh.MODULES) for claim in claims_in(module)}
+LEDGER = {
+    claim.id: claim for module in (*liu.MODULES, *mend.MODULES, *yeh.MODULES) for claim in claims_in(module)
+}
 
 
 def refuted_steps(claim: Claim) -> list[str]:

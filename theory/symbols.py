@@ -7,6 +7,7 @@ import sympy
 S, A, T, H, p = sympy.symbols("S A T H p", positive=True)
 gamma, epsilon, sigma = sympy.symbols("gamma epsilon sigma", nonnegative=True)
 rho, ridge, d, c, Lambda, n, eta = sympy.symbols("rho ridge d c Lambda n eta", positive=True)
+D = sympy.Symbol("D", positive=True)
 J, L, Gamma, delta, noise, beta, w = sympy.symbols("J L Gamma delta noise beta w", positive=True)
 
 P = 0.05  # The failure probability of the theorems' runs.

@@ -14,7 +14,8 @@ from ..plots import regret_against_bound
 from ..theory.checking import Claim
 from ..theory.liu import double_q_regret as double_q
 from ..theory.liu import kernel_q_regret as kernel_q
-from ..theory.liu.kernel_q_constants import REGRET, constants
+from ..theory.liu.kernel_q_runs import general
+from ..theory.strategies.horizons import bites_from
 from .pictures import plot_url
 
 SPAN = np.geomspace(1 / 64, 4, 49)  # Lengths, as multiples of the example's, which is just past the horizon.
@@ -33,16 +34,16 @@ class _Run(NamedTuple):
 
 
 def regret_curve(claim: Claim, seed: int) -> Curve | None:
-    if claim not in _RUNS or claim.bound is None:
+    if claim not in _RUNS or (bound := claim.bound) is None:
         return None
     label, play = _RUNS[claim]
     example = dict(claim.examples[0])
     times = np.round(SPAN * example.pop("steps"))
     with threadpool_limits(1):
         mdp, values, regrets = play(times, seed, **example)
-    horizon = claim.bound.informative_from(**values)
+    horizon = bites_from(lambda _, steps: float(bound(**values, T=steps)), mdp)
     curves = {label: (regrets, np.zeros(len(times)))}
-    bounds = claim.bound(**values, T=times)
+    bounds = bound(**values, T=times)
     figure = regret_against_bound(times, curves, bounds, horizon)
     if (broken := regrets > bounds).any():
         (axes,) = figure.axes
@@ -58,12 +59,11 @@ def _one_run(agent: Agent, times: Floats, seed: int, mdp: TabularMDP) -> _Run:
 
 def _run_for_each_length(times: Floats, seed: int, world: KernelMDP, ridge: float) -> _Run:
     """The β of Theorem 5.4.17 depends on T."""
-    values = constants(world) | {"ridge": ridge}
+    problem = general(world)
     regrets = [
-        kernel_q.regret_within(REGRET, values | {"T": t}, world, np.random.default_rng(seed)).value
-        for t in times
+        kernel_q.regret_within(problem, ridge, int(t), np.random.default_rng(seed)).value for t in times
     ]
-    return _Run(world.mdp, values, np.array(regrets))
+    return _Run(world.mdp, problem.values | {"ridge": ridge}, np.array(regrets))
 
 
 _RUNS: dict[Claim, tuple[str, Callable[..., _Run]]] = {

@@ -111,6 +111,8 @@ def _template() -> jinja2.Template:
         without_folders=_without_folders,
         informative=report.informative,
         tightness=report.tightness,
+        regimes=report.regimes,
+        by_gamma=report.by_gamma,
         failure_rate=report.failure_rate,
         quote=shlex.quote,
         thousands="{:,}".format,

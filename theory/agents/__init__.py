@@ -10,9 +10,11 @@ from ...mdps import TabularMDP
 from ...mdps._inputs import non_negative
 from ..checking import Budget, Result, Verdict, check
 from ..checking.witness import FOLDER
-from .guarantees import RegretBound, keeps_its_bound, stays_optimistic
+from ..strategies import regret_mdps
 from .likeness import behaves_like
-from .protocol import follows_the_protocol, suitable_mdps, takes
+from .optimism import stays_optimistic
+from .protocol import fixed_sizes, follows_the_protocol, suitable_mdps, takes
+from .regret import SizesBound, keeps_its_bound
 
 __all__ = ["check_agent"]
 
@@ -24,7 +26,7 @@ def check_agent(
     *,
     like: Agent | None = None,
     optimistic: bool = False,
-    regret_at_most: RegretBound | None = None,
+    regret_at_most: SizesBound | None = None,
     p: float = 0.05,
     tolerance: float = 1e-6,
     mdps: st.SearchStrategy[TabularMDP] | None = None,
@@ -46,6 +48,7 @@ def check_agent(
         if isinstance(given, type) and given.__module__.startswith("gammaregret."):
             raise ValueError(f"a shipped agent is made from its settings: write {given.__name__}(…)")
     non_negative("tolerance", tolerance)
+    any_mdp = mdps is None and not fixed_sizes(like, agent)
     mdps = suitable_mdps(like, agent) if mdps is None else mdps
     longest = max(LONGEST, Budget(steps=LONGEST).at(effort).steps)
     claims = [follows_the_protocol(agent, mdps, needs_values=optimistic)]
@@ -61,8 +64,8 @@ def check_agent(
         late = f"No run was longer than {longest:,} steps, so a slip that shows only later would pass."
         result = replace(result, note=f"{result.note} {late}".strip())
     if regret_at_most is not None:
-        claim, reach = keeps_its_bound(agent, regret_at_most, mdps, p, effort)
-        result = check(claim, seed, effort, witnesses=witnesses)
-        if result.verdict in (Verdict.SURVIVED, Verdict.VACUOUS):
-            return replace(result, note=f"{result.note} {reach()}".strip())
+        claim = keeps_its_bound(agent, regret_at_most, regret_mdps() if any_mdp else mdps, p, effort)
+        earlier, result = result.note, check(claim, seed, effort, witnesses=witnesses)
+        if result.verdict == Verdict.SURVIVED:
+            return replace(result, note=f"{earlier}\n{result.note}".strip())
     return result

@@ -19,14 +19,16 @@ def claim_id(agent: Any, what: str) -> str:
     return f"agent/{getattr(agent, '__name__', type(agent).__name__)}/{what}"
 
 
+def fixed_sizes(*agents: Any) -> list[tuple[int, int]]:
+    """A Gram matrix settles the number of pairs, and so allows only these (S, A)."""
+    grams = [a.kernel for a in agents if isinstance(a, KernelQ) and isinstance(a.kernel, Gram)]
+    pairs = len(grams[-1].matrix) if grams else 0
+    return [(states, pairs // states) for states in range(1, pairs + 1) if pairs % states == 0]
+
+
 def suitable_mdps(*agents: Any) -> st.SearchStrategy[TabularMDP]:
-    """A Gram matrix settles the number of pairs."""
-    mdps = tabular_mdps(4, 4)
-    for agent in agents:
-        if isinstance(agent, KernelQ) and isinstance(agent.kernel, Gram):
-            pairs = len(agent.kernel.matrix)
-            shapes = [(states, pairs // states) for states in range(1, pairs + 1) if pairs % states == 0]
-            mdps = st.one_of([tabular_mdps(s, a, min_states=s, min_actions=a) for s, a in shapes])
+    sized = [tabular_mdps(s, a, min_states=s, min_actions=a) for s, a in fixed_sizes(*agents)]
+    mdps = st.one_of(sized) if sized else tabular_mdps(4, 4)
     return st.tuples(mdps, st.booleans()).map(
         lambda drawn: _easy_to_explore(drawn[0]) if drawn[1] else drawn[0]
     )

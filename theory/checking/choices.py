@@ -132,8 +132,9 @@ class _Provider(PrimitiveProvider):
         self._address.append(0)
 
     def span_end(self, discard: bool, /) -> None:
-        self._address.pop()
-        self._address[-1] += 1
+        if len(self._address) > 1:  # A draw that is given up closes its spans twice.
+            self._address.pop()
+            self._address[-1] += 1
 
     def _draw(self, kind: type, **limits: Any) -> Any:
         address = tuple(self._address)

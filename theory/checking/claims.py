@@ -24,6 +24,7 @@ Arguments = dict[str, Any]
 Statement = Callable[..., Comparison | Iterable[Comparison]]
 Strategy = st.SearchStrategy[Any]
 Over = Mapping[str, Strategy | Callable[..., Strategy]] | st.SearchStrategy[Arguments]
+Regimes = Mapping[str, Callable[..., Any]]
 
 EFFORTS = {"quick": 0.1, "standard": 1, "deep": 10}
 
@@ -66,6 +67,8 @@ class Claim:
     budget: Budget = Budget()
     bound: "Bound | None" = None
     proof: "Callable[[], Iterable[Obligation]] | None" = None
+    regimes: Regimes = field(default_factory=dict)
+    note: str = ""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Comparison | Iterable[Comparison]:
         return self.function(*args, **kwargs)
@@ -157,12 +160,15 @@ def claim(
     budget: Budget | None = None,
     bound: "Bound | None" = None,
     proof: "Callable[[], Iterable[Obligation]] | None" = None,
+    regimes: Regimes | None = None,
+    note: str = "",
 ) -> Callable[[Statement], Claim]:
     """Make a claim of a function that returns a comparison, or yields several. Its docstring states it.
 
     `over` maps each parameter to a strategy, or to a function that makes one from earlier parameters. It
     may also be one strategy of dicts. `uses` lists the ids of the claims in the proof, and `examples` are
-    always tried.
+    always tried. `regimes` names the kinds of instance that the claim must meet, each by a predicate over
+    some of its parameters. `note` says what the check leaves out, and goes with every result that holds.
     """
     if not isinstance(id, str | None):
         raise TypeError(
@@ -173,8 +179,9 @@ def claim(
     def decorate(function: Statement) -> Claim:
         _warn_if_replacing(function)
         name, strategies = id or function.__name__, {} if over is None else over
+        limits, kinds = budget or Budget(), {} if regimes is None else regimes
         return Claim(
-            function, name, strategies, source, verdict, uses, examples, budget or Budget(), bound, proof
+            function, name, strategies, source, verdict, uses, examples, limits, bound, proof, kinds, note
         )
 
     return decorate

@@ -1,10 +1,13 @@
 """How a claim ended."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from .claims import Claim, Verdict
+from .evidence import Figures
 from .witness import Witness
+
+UNBROKEN = (Verdict.PROVED, Verdict.SURVIVED, Verdict.VACUOUS)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -21,6 +24,8 @@ class Result:
     failure_allowed: float | None = None  # and that instance's p.
     error: str | None = None
     note: str = ""
+    regimes: dict[str, Figures] = field(default_factory=dict)
+    by_gamma: dict[str, Figures] = field(default_factory=dict)  # Of a claim that draws an MDP.
 
     @property
     def informative(self) -> int:
@@ -43,10 +48,17 @@ class Result:
 
     def __str__(self) -> str:
         expected = "" if self.verdict == self.claim.expected else f" (expected {self.claim.expected})"
-        tightness = "" if self.tightness is None else f", tightness {self.tightness:.3g}"
-        counts = f"{self.informative:,} of {self.instances:,} instances informative{tightness}"
+        counts = (
+            f"{self.informative:,} of {self.instances:,} instances informative{_tightness(self.tightness)}"
+        )
         closest = ". The one that came closest:" if self.witness and self.witness.kind == "tightest" else ""
-        return "\n  ".join([f"{self.claim.id}: {self.verdict}{expected}, {counts}{closest}", *self.details()])
+        head = f"{self.claim.id}: {self.verdict}{expected}, {counts}{closest}"
+        groups = [*self.regimes.items(), *self.by_gamma.items()] if self.verdict in UNBROKEN else []
+        rows = [
+            f"{name}: {row['informative']:,} informative{_tightness(row['tightness'])}"
+            for name, row in groups
+        ]
+        return "\n  ".join([head, *self.details(), *rows])
 
     def details(self) -> list[str]:
         shown = str(self.witness or "")
@@ -59,7 +71,7 @@ class Result:
         except TypeError:  # The note says why.
             witness = None
         counts = ("instances", "informative", "informative_generated", "informative_stored", "trials")
-        figures = ("tightness", "failure_limit", "failure_allowed")
+        figures = ("tightness", "failure_limit", "failure_allowed", "regimes", "by_gamma")
         return {
             "id": self.claim.id,
             "source": self.claim.source,
@@ -73,3 +85,7 @@ class Result:
             "witness": witness,
             "witness_file": self.witness.path.as_posix() if self.witness and self.witness.path else None,
         }
+
+
+def _tightness(tightness: float | None) -> str:
+    return "" if tightness is None else f", tightness {tightness:.3g}"

@@ -15,6 +15,7 @@ from .mutation import extrapolate, mutate
 
 EXPLORE = 0.25  # The share of the budget that goes to new draws first,
 POLISH = 0.15  # and to the best instance of all at the end.
+FEW = 8  # New draws get twice their share, if that is what it takes to make so many.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +32,10 @@ class Search:
     random: Random
     starts: list[Point] = field(default_factory=list)
     summits: list[Point] = field(default_factory=list)
+    explored: int = 0
 
     def run(self) -> None:
-        while self.spent() < EXPLORE:
+        while self.spent() < (EXPLORE if self.explored >= FEW else 2 * EXPLORE):
             self._explore()
         for turn in count():
             if self.spent() >= 1:
@@ -47,8 +49,10 @@ class Search:
 
     def _explore(self) -> None:
         """A draw with no score, as that of an identity that holds, is nowhere to climb from."""
-        if (point := self.attempt({}, None)) and point.scores[0] > FAR:
-            self.starts.append(point)
+        if point := self.attempt({}, None):
+            self.explored += 1
+            if point.scores[0] > FAR:
+                self.starts.append(point)
 
     def _next_start(self, score: int) -> Point:
         """The best unused draw or, half the time, one from anywhere in the better half."""

@@ -12,10 +12,12 @@ from . import choices
 from .choices import EnoughShrinking, Instance
 from .claims import Arguments
 from .drawing import Drawer, clamp
-from .hunt import UNSEEDED, Case, Found, Hunt, fingerprint
-from .trials import Sample
+from .hunt import Hunt, fingerprint
+from .tester import UNSEEDED, Found
+from .trials import Case, Sample
 
 SHRINKS = 1000  # The most instances to try.
+MOST_STEPS = 200_000_000  # And the most steps, however long the runs of the claim are.
 REDRAWS = 12  # New instances to try at each smaller size.
 PROMISING = 1e-4  # The p-value at which to move on to a simpler instance.
 
@@ -38,9 +40,9 @@ def shrink(hunt: Hunt, found: Found) -> Found:
         return False
 
     try:
-        case = hunt.sample(_smallest(hunt, found.case.instance, seed, fails), seed, 1)
+        case = hunt.tester.sample(_smallest(hunt, found.case.instance, seed, fails), seed, 1)
         if case.sample.settled or (statistical and case.sample.statistical):
-            hunt.confirm(case, trials)
+            hunt.tester.confirm(case, trials)
     except Found as smaller:
         if type(smaller.error) is type(error) and str(error) != UNSEEDED:
             return smaller
@@ -61,7 +63,8 @@ def shrink_nan(hunt: Hunt, case: Case) -> Case:
 
 def _smallest(hunt: Hunt, instance: Instance, seed: int, fails: Callable[[Sample], bool]) -> Instance:
     known: dict[int, bool] = {}
-    last_step, trials = meter.steps + 2 * max(hunt.budget.steps, hunt.claim.budget.steps), 0
+    steps = min(2 * max(hunt.budget.steps, hunt.claim.budget.steps), MOST_STEPS)
+    last_step, trials = meter.steps + steps, 0
 
     def test(arguments: Arguments) -> bool:
         nonlocal trials

@@ -1,5 +1,7 @@
 """Tests whose error rates hold at every sample size."""
 
+import math
+
 import numpy as np
 from scipy.special import bdtrc, betaincinv, logsumexp
 
@@ -23,6 +25,11 @@ def binomial_tail(failures: int, trials: int, rate: float) -> float:
 def upper_limit(failures: int, trials: int) -> float:
     """The Clopper–Pearson upper confidence limit on a rate."""
     return float(betaincinv(failures + 1, trials - failures, CONFIDENCE)) if failures < trials else 1.0
+
+
+def trials_to_confirm(rate: float) -> int:
+    """The fewest trials, none of them failing, whose upper limit is below `rate`."""
+    return math.floor(math.log(1 - CONFIDENCE) / math.log1p(-rate)) + 1 if rate < 1 else 1
 
 
 def mean_tail(values: Floats, bound: float, low: float) -> float:

@@ -1,14 +1,16 @@
 """Independent trials of one instance, and what they say about it."""
 
 import math
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 from scipy.special import ndtri
 
+from ...algorithms.loop import meter
 from . import statistics
-from .choices import hypothesis_context
+from .choices import Instance, hypothesis_context
 from .claims import Arguments, Claim
 from .comparison import FAR, Comparison, all_of, compare
 
@@ -20,6 +22,7 @@ class Sample:
         self.claim, self.arguments, self.seed = claim, arguments, seed
         self.trials = 0
         self.failures = 0
+        self.steps = 0  # On the meter, over all trials.
         self.random = False  # Whether a trial has drawn from `rng`.
         self.outcomes: list[Comparison] = []  # Of the trials that met the hypotheses.
 
@@ -31,16 +34,17 @@ class Sample:
 
     def _run(self) -> None:
         rng = np.random.default_rng(self.seed + self.trials) if self.claim.takes_rng else None
-        untouched = _state(rng)
+        untouched, start = _state(rng), meter.steps
         self.trials += 1
         try:
             with hypothesis_context():
-                outcome = self.claim.function(**_copy(self.arguments), **({"rng": rng} if rng else {}))
+                outcome = self.claim.function(**copied(self.arguments), **({"rng": rng} if rng else {}))
                 outcome = outcome if isinstance(outcome, Comparison) else all_of(outcome)
         except UnsatisfiedAssumption:
             return
         finally:
             self.random |= _state(rng) != untouched
+            self.steps += meter.steps - start
         if outcome.statistical and rng is None:
             raise TypeError("a claim about a probability or a mean needs a parameter `rng` to draw from")
         if outcome.between and self.outcomes and abs(outcome.bound - self.outcomes[0].bound) > outcome.slack:
@@ -61,6 +65,16 @@ class Sample:
     def allowed(self) -> float:
         """p, the share of trials that may fail."""
         return 1 - min(outcome.probability for outcome in self.outcomes)
+
+    @property
+    def enough(self) -> int:
+        """The fewest trials that can confirm p, or 0 where the claim states none."""
+        return statistics.trials_to_confirm(self.allowed) if self.outcomes and self.allowed else 0
+
+    @property
+    def cost(self) -> float:
+        """The steps of one trial."""
+        return self.steps / max(self.trials, 1)
 
     @property
     def nan(self) -> Comparison | None:
@@ -138,14 +152,20 @@ class Sample:
         )
 
 
+@dataclass(frozen=True, eq=False)
+class Case:
+    instance: Instance
+    sample: Sample
+
+
 def _state(rng: np.random.Generator | None) -> Any:
     return rng and (rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0))
 
 
-def _copy(value: Any) -> Any:
+def copied(value: Any) -> Any:
     """A claim may change its arguments in place. That must reach neither the next trial nor the witness."""
     if type(value) is dict:
-        return {key: _copy(item) for key, item in value.items()}
+        return {key: copied(item) for key, item in value.items()}
     if type(value) in (list, tuple):
-        return type(value)(map(_copy, value))
+        return type(value)(map(copied, value))
     return value.copy() if isinstance(value, np.ndarray | set) else value

@@ -12,10 +12,12 @@ from threadpoolctl import threadpool_limits
 from ...mdps._inputs import whole
 from . import statistics
 from .claims import Claim, Verdict
-from .hunt import Case, Found, Hunt
+from .evidence import Tally
+from .hunt import Hunt
 from .results import Result
 from .shrinking import shrink, shrink_nan
-from .trials import Sample
+from .tester import Found
+from .trials import Case, Sample
 from .witness import FOLDER, Kind, Witness, claim_file, load_witness, witness_path
 
 
@@ -41,12 +43,10 @@ def check(
             hunt.run(_saved(folder, claim) if stored else None, claim.examples if stored else [])
             ending = _unbroken(hunt)
         except Found as found:
-            ending = _broken(shrink(hunt, found))
+            ending = _broken(hunt, shrink(hunt, found))
         except Exception as error:  # In a strategy or a proof, so there is no instance to show.
             ending = {"verdict": Verdict.INCONCLUSIVE, "error": _describe(error)}
-    counts = ("instances", "informative_generated", "informative_stored", "trials")
-    result = Result(claim=claim, **{name: getattr(hunt, name) for name in counts}, **ending)
-    return _save(result, folder)
+    return _save(Result(claim=claim, trials=hunt.tester.trials, **hunt.evidence.figures(), **ending), folder)
 
 
 def replay(claim: Claim, witness: Witness) -> Result:
@@ -75,8 +75,10 @@ def replay(claim: Claim, witness: Witness) -> Result:
     )
 
 
-def _broken(found: Found) -> dict[str, Any]:
+def _broken(hunt: Hunt, found: Found) -> dict[str, Any]:
     if found.error is None:
+        with contextlib.suppress(Exception):  # A predicate that fails on it must not cost the counterexample.
+            hunt.evidence.rank(found.case)
         witness = _witness(found.case, "counterexample")
         return {"verdict": Verdict.REFUTED, "witness": witness, "tightness": found.case.sample.tightness}
     witness = _witness(found.case, "error", _describe(found.error))
@@ -84,31 +86,47 @@ def _broken(found: Found) -> dict[str, Any]:
 
 
 def _unbroken(hunt: Hunt) -> dict[str, Any]:
-    if hunt.nan is not None:
-        witness = _witness(shrink_nan(hunt, hunt.nan), "error")
+    claim, evidence = hunt.claim, hunt.evidence
+    if hunt.tester.nan is not None:
+        witness = _witness(shrink_nan(hunt, hunt.tester.nan), "error")
         return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "note": "A side was NaN."}
-    if not hunt.instances:
+    if not evidence.whole.instances:
         note = "No instance met the hypotheses: build them into the strategies instead of filtering."
         return {"verdict": Verdict.INCONCLUSIVE, "note": note}
-    if not hunt.informative_generated + hunt.informative_stored:
+    if not evidence.whole.informative:
         note = "On no instance was the bound better than the value that holds for free."
-        return {"verdict": Verdict.VACUOUS, "note": note}
-    ending: dict[str, Any] = {"verdict": Verdict.SURVIVED}
-    if shown := hunt.tightest or hunt.closest:
+        return {"verdict": Verdict.VACUOUS, "note": f"{note} {claim.note}".strip()}
+    notes = [_unmet(name, tally) for name, tally in evidence.regimes.items() if not tally.informative]
+    ending: dict[str, Any] = {"verdict": Verdict.VACUOUS if notes else Verdict.SURVIVED}
+    if shown := evidence.whole.tightest or evidence.closest:
         ending |= {"witness": _witness(shown, "tightest"), "tightness": shown.sample.tightness}
+    if suspect := next(
+        (c for c in (hunt.worst, evidence.whole.tightest) if c and c.sample.looks_broken), None
+    ):
+        notes.append(f"One instance looks broken, but more effort is needed to tell: {suspect.sample}.")
     if hunt.worst and hunt.worst.sample.outcomes and not (worst := hunt.worst.sample).of_a_mean:
         ending["failure_limit"] = statistics.upper_limit(worst.failures, worst.trials)
         ending["failure_allowed"] = worst.allowed
-    for case in filter(None, (hunt.tightest, hunt.worst)):
-        if case.sample.looks_broken:
-            ending["note"] = f"One instance looks broken, but more effort is needed to tell: {case.sample}."
-    if hunt.claim.proof is not None:
-        obligations = list(hunt.claim.proof())
+        if worst.trials < worst.enough:
+            notes.append(
+                f"{worst.trials:,} trials cannot confirm p = {worst.allowed:.2g}, "
+                f"which takes at least {worst.enough:,} on one instance."
+            )
+    if claim.proof is not None and ending["verdict"] == Verdict.SURVIVED:
+        obligations = list(claim.proof())
         if obligations and not (unproved := [o for o in obligations if not o.holds()]):
             ending["verdict"] = Verdict.PROVED
         else:
-            ending["note"] = f"sympy did not establish {unproved[0] if obligations else 'anything'}."
-    return ending
+            notes.append(f"sympy did not establish {unproved[0] if obligations else 'anything'}.")
+    return ending | {"note": " ".join([*notes, claim.note]).strip()}
+
+
+def _unmet(regime: str, tally: Tally) -> str:
+    if not tally.instances:
+        return f"No instance was in the regime “{regime}”: let the strategies build some."
+    return (
+        f"In the regime “{regime}”, on no instance was the bound better than the value that holds for free."
+    )
 
 
 def _witness(case: Case, kind: Kind, summary: str = "") -> Witness:

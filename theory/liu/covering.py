@@ -88,4 +88,5 @@ def series_expansions(points: Floats, eta: float, n: int, t: float) -> Iterator[
     yield equal(expansion, whole, trivial=0, scale=whole, label="A.2.1")
     first = t**n / math.factorial(n)
     tail = np.cumprod([first, *(t / np.arange(n + 1, n + 200))]).sum()  # Later terms are below rounding.
-    yield at_most(tail, first * math.exp(t), trivial=math.exp(t), scale=tail, label="A.2.2")
+    most, free = first * math.expm1(t), math.exp(t) - first if n else 0  # At n = 0 it is an identity.
+    yield at_most(tail - first, most, trivial=free, scale=tail, label="A.2.2, beyond its first term")

@@ -1,6 +1,6 @@
 """§5.4.1: the effective and the pseudo dimension of points x_1 … x_n with Gram matrix K."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from hypothesis import strategies as st
@@ -23,6 +23,12 @@ def prefixes(gram: Floats) -> list[Floats]:
     return [gram[:n, :n] for n in range(len(gram) + 1)]
 
 
+def never_falls(values: list[float]) -> Comparison:
+    """By its rises. A ratio of neighbours would be 1 wherever a point adds nothing."""
+    earlier = np.array(values[:-1])
+    return at_least(np.diff(values), 0, trivial=-earlier, scale=np.maximum(earlier, 1), label="the rise")
+
+
 @claim("liu/lem-5.4.3", source="Liu (2022), Lemma 5.4.3", over=FEATURES, budget=BUDGET)
 def effective_dimension_from_features(features: Floats, ridge: float) -> Comparison:
     """d_eff = tr((Σ + λI)⁻¹Σ), where Σ = Σ_i K_{x_i} ⊗ K_{x_i}."""
@@ -42,7 +48,7 @@ def effective_dimension_from_widths(gram: Floats, ridge: float) -> Comparison:
 def effective_dimension_grows(gram: Floats, ridge: float) -> Comparison:
     """d_eff(x_{1:n}) ≥ d_eff(x_{1:n−1})."""
     effective = [effective_dimension(prefix, ridge) for prefix in prefixes(gram)]
-    return at_least(effective[1:], effective[:-1], trivial=0)
+    return never_falls(effective)
 
 
 @claim("liu/eq-5.2", source="Liu (2022), (5.2)", over=GRAMS, budget=BUDGET)
@@ -57,12 +63,21 @@ def width_is_a_ratio_of_determinants(gram: Floats, ridge: float) -> Comparison:
     return equal(1 + squares, np.exp(growth), trivial=1)
 
 
+def sides_of_5_4_11(gram: Floats, ridge: float) -> tuple[float, float, float]:
+    """d_pse, its bound, and the bound that holds for free."""
+    log_factor = 1 + np.log1p(len(gram) / ridge)
+    free = len(gram) * np.log1p(gram.max() / ridge)
+    return pseudo_dimension(gram, ridge), log_factor * effective_dimension(gram, ridge), free
+
+
 @claim("liu/lem-5.4.11", source="Liu (2022), Lemma 5.4.11", over=GRAMS, budget=BUDGET)
 def pseudo_dimension_is_within_a_log_of_effective(gram: Floats, ridge: float) -> Comparison:
     """If K(x, x) ≤ 1, then d_pse ≤ ln(e(n + λ)/λ) · d_eff."""
-    log_factor = 1 + np.log1p(len(gram) / ridge)
-    free = len(gram) * np.log1p(gram.max() / ridge)
-    return at_most(pseudo_dimension(gram, ridge), log_factor * effective_dimension(gram, ridge), trivial=free)
+    pseudo, most, free = sides_of_5_4_11(gram, ridge)
+    effective = effective_dimension(gram, ridge)  # At a large λ it is nearly all of both sides.
+    return at_most(
+        pseudo - effective, most - effective, free - effective, scale=max(most, 1), label="beyond d_eff"
+    )
 
 
 @claim(
@@ -71,26 +86,29 @@ def pseudo_dimension_is_within_a_log_of_effective(gram: Floats, ridge: float) ->
 def pseudo_dimension_grows(gram: Floats, ridge: float) -> Comparison:
     """d_pse(x_{1:n}) ≥ d_pse(x_{1:n−1})."""
     pseudo = [pseudo_dimension(prefix, ridge) for prefix in prefixes(gram)]
-    return at_least(pseudo[1:], pseudo[:-1], trivial=0)
+    return never_falls(pseudo)
 
 
 @claim(
     "liu/lem-5.4.12-ii",
     source="Liu (2022), Lemma 5.4.12 (II)",
     over=GRAMS | {"gamma": discounts()},
+    regimes={"several points, γ ≥ ½": lambda gram, gamma: len(gram) > 1 and gamma >= 0.5},
     budget=BUDGET,
     uses=["liu/eq-5.2", "liu/lem-5.4.12-i"],
 )
 def discounted_widths(gram: Floats, ridge: float, gamma: float) -> Comparison:
     """If K(x, x) ≤ 1, then Σ_i Σ_{τ≤i} γ^(i−τ) w_τ(x_i)² ≤ H² d_pse/(λ ln(1 + 1/λ)).
 
-    The factor 2 in the proof is not needed.
+    The factor 2 in the proof is not needed. The terms with τ = i are moved to the right. Alone they attain the
+    bound at γ = 0, and the others are what the factor H² is for.
     """
     features, order = Gram(gram).features, np.arange(len(gram))
     squares = np.array([squared_widths(features, features[:tau], ridge) for tau in order])  # [τ, i]
     weights = np.triu(gamma ** np.abs(order - order[:, None]))
     bound = pseudo_dimension(gram, ridge) / (ridge * np.log1p(1 / ridge) * (1 - gamma) ** 2)
-    return at_most((weights * squares).sum(), bound, trivial=weights.sum() / ridge)
+    total, most, free = np.array([(weights * squares).sum(), bound, weights.sum() / ridge]) - squares.trace()
+    return at_most(total, most, trivial=free, scale=max(bound, 1), label="the terms with τ < i")
 
 
 @claim(
@@ -101,11 +119,9 @@ def discounted_widths(gram: Floats, ridge: float, gamma: float) -> Comparison:
     examples=[{"gram": np.eye(1), "ridge": 1.0, "scale": 100.0}],
     budget=BUDGET,
 )
-def within_a_log_for_any_kernel(
-    gram: Floats, ridge: float, scale: float
-) -> Comparison | Iterable[Comparison]:
+def within_a_log_for_any_kernel(gram: Floats, ridge: float, scale: float) -> Comparison:
     """For any kernel, d_pse ≤ ln(e(n + λ)/λ) · d_eff."""
-    return pseudo_dimension_is_within_a_log_of_effective(scale * gram, ridge)
+    return at_most(*sides_of_5_4_11(scale * gram, ridge))
 
 
 @claim(
@@ -121,15 +137,17 @@ def shape_of_the_dimensions(
     for name, dimension in {"d_eff": effective_dimension, "d_pse": pseudo_dimension}.items():
         value = dimension(gram, ridge)
         yield at_least(value, 0, label=name)
-        yield at_most(dimension(gram, factor * ridge), value, label=f"{name} at a larger λ")
+        fall = value - dimension(gram, factor * ridge)
+        yield at_least(fall, 0, scale=max(value, 1), label=f"the fall of {name} at a larger λ")
         yield equal(dimension(gram[np.ix_(order, order)], ridge), value, label=f"{name} in another order")
-    yield at_most(effective_dimension(gram, ridge), len(gram), label="d_eff")
+    yield at_least(len(gram) - effective_dimension(gram, ridge), 0, scale=len(gram), label="n − d_eff")
 
 
 @claim(
     "liu/lem-5.4.6",
     source="Liu (2022), Lemma 5.4.6",
     over={"points": point_sets(max_points=10), "ridge": ridges()},
+    regimes={"d ≥ 2, λ ≥ 0.1": lambda points, ridge: points.shape[1] > 1 and ridge >= 0.1},
     budget=BUDGET,
     uses=["liu/lem-5.4.3"],
 )

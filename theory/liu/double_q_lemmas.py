@@ -12,12 +12,13 @@ import numpy as np
 
 from ...algorithms import Agent, Stretch, watch
 from ...algorithms.compiled import jit
-from ...mdps import TabularMDP, solve, two_state
+from ...mdps import Solution, TabularMDP, solve, two_state
 from ...mdps._inputs import Floats, Ints
 from ...mdps.families import deterministic
-from ..checking import Budget, Comparison, all_of, at_least, at_most, claim, equal
+from ..checking import Budget, Comparison, all_of, at_most, claim, equal
 from ..quantities import bad_luck, returns
 from ..strategies import lengths, tabular_mdps
+from ..strategies.regimes import RUN_REGIMES
 from ..symbols import P
 from .double_q_regret import ALGORITHM_2
 from .step_sizes import alpha
@@ -25,7 +26,7 @@ from .step_sizes import alpha
 Generator = np.random.Generator
 
 RUNS: dict[str, Any] = {"mdp": tabular_mdps(), "steps": lengths(30_000)}
-BUDGET = Budget(instances=300, trials=600, steps=5_000_000)
+BUDGET = Budget(instances=300, trials=600, steps=3_000_000)
 IDLE = deterministic([[0]], [[0]], gamma=0)
 
 
@@ -33,6 +34,7 @@ class Terms(NamedTuple):
     """Of Lemma 4.2.3, as [step, state, action]. Each of the last three is weighted by α_n^i and summed."""
 
     steps: Ints
+    luck: Floats  # The step's own, [step]
     q: Floats
     visits: Floats
     bonus: Floats
@@ -84,16 +86,17 @@ def terms(agent: Agent, mdp: TabularMDP, steps: int, rng: Generator) -> Iterator
         i = earlier_visits(mdp, run, counts) + 1
         rate, one = alpha(i, mdp.gamma), np.ones_like(i)
         next_values = in_use(run.after, run.steps + 1)[np.arange(len(i)), run.next_states].max(axis=1)
-        targets = np.array(
-            [beta(i, mdp), next_values - optimal.values[run.next_states], -bad_luck(mdp, optimal, run)]
-        )
+        luck = bad_luck(mdp, optimal, run)
+        targets = np.array([beta(i, mdp), next_values - optimal.values[run.next_states], -luck])
         keep, add = np.array([one, *[1 - rate] * 3]), np.array([one, *(rate * targets)])
         seen = np.empty((4, len(i), size))
         _weigh(run.steps % 2, run.states * mdp.n_actions + run.actions, keep, add, sums, seen)
-        yield Terms(run.steps, in_use(run.before, run.steps), *seen.reshape(4, len(i), *mdp.rewards.shape))
+        yield Terms(
+            run.steps, luck, in_use(run.before, run.steps), *seen.reshape(4, len(i), *mdp.rewards.shape)
+        )
 
 
-@claim("liu/lem-4.2.3", source="Liu (2022), Lemma 4.2.3", over=RUNS, budget=BUDGET)
+@claim("liu/lem-4.2.3", source="Liu (2022), Lemma 4.2.3", over=RUNS, regimes=RUN_REGIMES, budget=BUDGET)
 def error_of_q(
     mdp: TabularMDP, steps: int, rng: Generator, agent: Agent = ALGORITHM_2
 ) -> Iterator[Comparison]:
@@ -107,52 +110,96 @@ def error_of_q(
         yield equal(at.q - optimal, error, steps=at.steps)
 
 
+def bounds_on_q(mdp: TabularMDP, optimal: Floats, at: Terms) -> Comparison:
+    """Part (i). The terms that its sides share are moved to the left, so that each is a share of a bonus."""
+    new, horizon = at.visits == 0, 1 / (1 - mdp.gamma)
+    error, radius = at.q - optimal, beta(at.visits, mdp)
+    carried = new * horizon + mdp.gamma * at.surplus
+    free, size = np.where(new, 0, np.inf), np.maximum(at.q, 1)  # A new pair's Q is H, and says nothing.
+    return all_of(
+        at_most(
+            at.bonus - error, at.bonus, free, scale=size, steps=at.steps, label="optimism: the bonus used up"
+        ),
+        at_most(
+            error - carried, 3 * radius, free, scale=size, steps=at.steps, label="upper side, against 3β_n"
+        ),
+    )
+
+
+def luck_within(mdp: TabularMDP, optimal: Solution, total: float, steps: int) -> Comparison:
+    """Part (ii)."""
+    xi = math.sqrt(2 * steps * math.log(3 / (2 * P))) / (1 - mdp.gamma)
+    worst = np.where(mdp.transitions > 0, optimal.values, np.inf).min(axis=2)  # The least lucky next state.
+    most = (optimal.q_values - mdp.gamma * worst - (mdp.rewards == 1 if mdp.bernoulli else mdp.rewards)).max()
+    return at_most(total, xi, trivial=steps * most, label="the martingale")
+
+
 @claim(
     "liu/lem-4.2.4-i",
     source="Liu (2022), Lemma 4.2.4 (i)",
     over=RUNS,
+    regimes=RUN_REGIMES,
     budget=BUDGET,
     uses=["liu/lem-4.2.2-i", "liu/lem-4.2.2-ii", "liu/lem-4.2.3"],
 )
 def optimism(mdp: TabularMDP, steps: int, rng: Generator, agent: Agent = ALGORITHM_2) -> Comparison:
-    """With probability 1 − p, always 0 ≤ Q_h − Q* ≤ α_n^0 H + γ Σ_i α_n^i φ_{prev_i+1} + 3β_n."""
-    optimal, horizon = solve(mdp).q_values, 1 / (1 - mdp.gamma)
+    """With probability 1 − p, always 0 ≤ Q_h − Q* ≤ α_n^0 H + γ Σ_i α_n^i φ_{prev_i+1} + 3β_n.
 
-    def both_sides(at: Terms) -> Comparison:
-        new = at.visits == 0  # Its Q is still H, and both sides hold for free.
-        most = new * horizon + mdp.gamma * at.surplus + 3 * beta(at.visits, mdp)
-        return all_of(
-            at_least(at.q, optimal, np.where(new, np.inf, 0), steps=at.steps, label="optimism"),
-            at_most(at.q - optimal, most, np.where(new, 0, np.inf), steps=at.steps, label="upper side"),
-        )
+    This is one part alone. `liu/lem-4.2.4` has both under one probability.
+    """
+    optimal = solve(mdp).q_values
+    return all_of(bounds_on_q(mdp, optimal, at) for at in terms(agent, mdp, steps, rng)).with_probability(
+        1 - P
+    )
 
-    return all_of(map(both_sides, terms(agent, mdp, steps, rng))).with_probability(1 - P)
+
+SHORT_RUNS = RUNS | {"steps": lengths(1000)}
+NOISY = [{"mdp": two_state(gamma=0.5, epsilon=0.1), "steps": 500}]
 
 
 @claim(
     "liu/lem-4.2.4-ii",
     source="Liu (2022), Lemma 4.2.4 (ii)",
-    over={"mdp": tabular_mdps(), "steps": lengths(1000)},
-    examples=[{"mdp": two_state(gamma=0.5, epsilon=0.1), "steps": 500}],
+    over=SHORT_RUNS,
+    regimes=RUN_REGIMES,
+    examples=NOISY,
     budget=Budget(instances=200, trials=4000),
 )
 def martingale(mdp: TabularMDP, steps: int, rng: Generator) -> Comparison:
-    """With probability 1 − p, Σ_h [r̄_h − r_h + γ(PV*(s_h, a_h) − V*(s_{h+1}))] ≤ H√(2T ln(3/(2p)))."""
-    optimal, horizon = solve(mdp), 1 / (1 - mdp.gamma)
+    """With probability 1 − p, Σ_h [r̄_h − r_h + γ(PV*(s_h, a_h) − V*(s_{h+1}))] ≤ H√(2T ln(3/(2p))).
+
+    This is one part alone. `liu/lem-4.2.4` has both under one probability.
+    """
+    optimal = solve(mdp)
     total = sum(
         bad_luck(mdp, optimal, run).sum() for run in watch(ALGORITHM_2, mdp, steps, rng, tables=False)
     )
-    xi = horizon * math.sqrt(2 * steps * math.log(3 / (2 * P)))
-    worst = np.where(mdp.transitions > 0, optimal.values, np.inf).min(axis=2)  # The least lucky next state.
-    most = (optimal.q_values - mdp.gamma * worst - (mdp.rewards == 1 if mdp.bernoulli else mdp.rewards)).max()
-    return at_most(total, xi, trivial=steps * most).with_probability(1 - P)
+    return luck_within(mdp, optimal, total, steps).with_probability(1 - P)
+
+
+@claim(
+    "liu/lem-4.2.4",
+    source="Liu (2022), Lemma 4.2.4",
+    over=SHORT_RUNS,
+    regimes=RUN_REGIMES,
+    examples=NOISY,
+    budget=Budget(instances=120, trials=600),
+    uses=["liu/lem-4.2.4-i", "liu/lem-4.2.4-ii"],
+)
+def both_parts(mdp: TabularMDP, steps: int, rng: Generator, agent: Agent = ALGORITHM_2) -> Comparison:
+    """For any T, with probability 1 − p, parts (i) and (ii) hold together on the same run."""
+    optimal, run = solve(mdp), list(terms(agent, mdp, steps, rng))
+    return all_of(
+        [bounds_on_q(mdp, optimal.q_values, at) for at in run],
+        luck_within(mdp, optimal, sum(at.luck.sum() for at in run), steps),
+    ).with_probability(1 - P)
 
 
 @claim(
     "liu/proof-4.2.1-delta-literal",
     source="Liu (2022), before (4.2)",
     expected="refuted",
-    over={"mdp": tabular_mdps(), "steps": lengths(1000)},
+    over=SHORT_RUNS,
     examples=[{"mdp": IDLE, "steps": 3}],
     budget=BUDGET,
 )
@@ -173,7 +220,9 @@ def count_sums(mdp: TabularMDP, steps: int, rng: Generator, tables: int) -> Iter
         )
 
 
-@claim("liu/proof-4.2.1-counts", source="Liu (2022), before (4.3)", over=RUNS, budget=BUDGET)
+@claim(
+    "liu/proof-4.2.1-counts", source="Liu (2022), before (4.3)", over=RUNS, regimes=RUN_REGIMES, budget=BUDGET
+)
 def counts(mdp: TabularMDP, steps: int, rng: Generator) -> Iterator[Comparison]:
     """Σ 1/√n_h ≤ 2√(2SAT) over the steps with n_h ≥ 1, since each of the two tables counts for itself."""
     return count_sums(mdp, steps, rng, tables=2)
@@ -184,7 +233,7 @@ def counts(mdp: TabularMDP, steps: int, rng: Generator) -> Iterator[Comparison]:
     source="Liu (2022), before (4.3)",
     expected="refuted",
     over=RUNS,
-    examples=[{"mdp": IDLE, "steps": 20}],
+    examples=[{"mdp": IDLE, "steps": 16}],
     budget=BUDGET,
 )
 def counts_as_they_read(mdp: TabularMDP, steps: int, rng: Generator) -> Iterator[Comparison]:

@@ -1,25 +1,27 @@
-"""Chapter 4: the regret of Algorithm 2, on runs long enough that the bound is below T."""
+"""Chapter 4: the regret of Algorithm 2, on runs so long that a poor policy would break the bound."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 from sympy import Rational, log, pi, sqrt
 
 from ...algorithms import Agent, DoubleQ, Task, rollout, watch
 from ...algorithms.compiled import CompiledLearner, jit
 from ...algorithms.double_q import updater
 from ...mdps import TabularMDP
+from ...mdps._inputs import Floats, Ints
 from ...mdps.families import deterministic
 from ..checking import Budget, Comparison, all_of, at_most, claim
 from ..checking.bounds import Bound
-from ..strategies import discounts, reals, tabular_mdps
+from ..quantities import worst_regret
+from ..strategies import discounts, regret_horizons, regret_mdps, regret_regimes, tabular_mdps
+from ..strategies.horizons import RegretBound, myopic, needs
+from ..strategies.planning import trap
+from ..strategies.regimes import HALVED, MYOPIC, NOISE, SEVERAL
 from ..symbols import DEFAULTS, A, H, P, S, T, p
-
-LONGEST = 40_000_000  # Steps of a drawn run. Only a user's own MDP can ask for more, and is then not run.
 
 LEADING = 14 * sqrt(S * A * T * log(pi**2 * S * A * T**2 / p)) * H ** Rational(3, 2)
 REGRET = Bound(LEADING + (2 * S * A + 4) * H, trivial=T, horizon=T, where=DEFAULTS)
@@ -34,46 +36,59 @@ def sizes(mdp: TabularMDP) -> dict[str, float]:
     return {"S": mdp.n_states, "A": mdp.n_actions, "gamma": mdp.gamma}
 
 
-def informative_runs(bound: Bound) -> dict[str, Any]:
-    """Random MDPs, each with a length between the bound's horizon and twice that."""
-
-    def lengths(mdp: TabularMDP) -> st.SearchStrategy[int]:
-        horizon = bound.informative_from(**sizes(mdp)) or math.inf
-        if horizon > LONGEST:
-            return st.just(1)
-        return reals(1.0, 2.0).map(lambda stretch: min(math.ceil(horizon * stretch), LONGEST))
-
-    # The horizon grows as SAH³, and these sizes keep it to a few million steps.
-    mdps = (
-        tabular_mdps(1, 10, min_actions=2, gammas=discounts(0.75))
-        | tabular_mdps(2, 3, min_states=2, min_actions=2, gammas=discounts(0.6))
-        | tabular_mdps(4, 3, min_states=2, min_actions=2, gammas=discounts(0.4))
-    )
-    return {"mdp": mdps, "steps": lengths}
+def on_an_mdp(bound: Bound) -> RegretBound:
+    return lambda mdp, steps: float(bound(**sizes(mdp), T=steps))
 
 
-def regret_within(
-    bound: Callable[..., Any], agent: Agent, mdp: TabularMDP, steps: int, rng: np.random.Generator
+def runs_that_bite(bound: Bound, *regimes: str) -> dict[str, Any]:
+    """What `claim` needs to try this bound, in the named regimes or in all."""
+    most = on_an_mdp(bound)
+    return {
+        "over": {
+            "mdp": regret_mdps() | tabular_mdps(1, 10, min_actions=2, gammas=discounts(0.75)),
+            "steps": partial(regret_horizons, bound=most),
+        },
+        "regimes": {
+            name: test for name, test in regret_regimes(most).items() if name in regimes or not regimes
+        },
+        "bound": bound,
+        "note": f"Out of reach: at γ = 0.99, myopic play on two states fails {needs(most, trap(0.99), myopic)}.",
+    }
+
+
+def at_every_step(
+    bound: Bound, mdp: TabularMDP, steps: int, curve: Iterable[tuple[Ints, Floats]]
 ) -> Comparison:
-    return all_of(
-        at_most(run.regret, bound(**sizes(mdp), T=run.steps), trivial=run.steps, steps=run.steps)
-        for run in watch(agent, mdp, steps, rng, tables=False)
-    )
+    """The bound grows with T. So a stretch that stays below its first value needs only its peak compared."""
+    worst = worst_regret(mdp, steps) / steps
+
+    def stretches() -> Iterator[Comparison]:
+        peaks, least = [], 0.0
+        for times, values in curve:
+            peak = values.argmax()
+            if values[peak] <= least:
+                peaks.append((times[peak], values[peak]))
+            else:
+                bounds = bound(**sizes(mdp), T=times)
+                least = bounds[-1]
+                yield at_most(values, bounds, trivial=worst * times, steps=times)
+        at, highs = np.reshape(peaks, (-1, 2)).T
+        yield at_most(highs, bound(**sizes(mdp), T=at), trivial=worst * at, steps=at)
+
+    return all_of(stretches()).with_probability(1 - P)
 
 
-def one_good_arm(actions: int, gamma: float, gap: float) -> dict[str, Any]:
-    """The tightest kind of instance known, just past its horizon."""
-    mdp = deterministic([[0] * actions], [[1 - gap] * (actions - 1) + [1]], gamma)
-    return {"mdp": mdp, "steps": math.ceil(1.25 * (REGRET.informative_from(**sizes(mdp)) or 0))}
+def regret_within(agent: Agent, mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
+    curve = ((run.steps, run.regret) for run in watch(agent, mdp, steps, rng, tables=False))
+    return at_every_step(REGRET, mdp, steps, curve)
 
 
 @claim(
     "liu/thm-4.2.1",
     source="Liu (2022), Theorem 4.2.1",
-    over=informative_runs(REGRET),
-    examples=[one_good_arm(4, gamma=0, gap=0.2), one_good_arm(10, gamma=0.9, gap=0.3)],
-    budget=Budget(instances=200, trials=200, steps=150_000_000),
-    bound=REGRET,
+    **runs_that_bite(REGRET),
+    examples=[{"mdp": trap(0.5), "steps": 2_000_000}],
+    budget=Budget(instances=600, trials=400, steps=600_000_000),
     uses=["liu/eq-4.3", "liu/lem-2.3.1"],
 )
 def double_q_regret(
@@ -83,7 +98,7 @@ def double_q_regret(
 
     Algorithm 2 runs with the step size of the proof, α_t = (2 − γ)/(1 + t(1 − γ)).
     """
-    return regret_within(REGRET, agent, mdp, steps, rng).with_probability(1 - P)
+    return regret_within(agent, mdp, steps, rng)
 
 
 @jit
@@ -102,39 +117,36 @@ def as_it_reads(task: Task) -> CompiledLearner:
     "liu/thm-4.2.1-literal",
     source="Liu (2022), Theorem 4.2.1 and Algorithm 2",
     expected="refuted",
-    over=informative_runs(REGRET),
+    **runs_that_bite(REGRET, SEVERAL, NOISE, MYOPIC),
     examples=[{"mdp": deterministic([[0, 0]], [[0, 1]], gamma=0.7), "steps": 500_000}],
     budget=Budget(instances=200, trials=200, steps=150_000_000),
-    bound=REGRET,
 )
 def double_q_regret_as_it_reads(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
     """The bound of Theorem 4.2.1, with the step size α_t = (2 − γ)/(1 + t − γ) of our copy of Algorithm 2."""
-    return regret_within(REGRET, as_it_reads, mdp, steps, rng).with_probability(1 - P)
+    return regret_within(as_it_reads, mdp, steps, rng)
 
 
 @claim(
     "liu/thm-4.2.1-mean",
     source="Liu (2022), Theorem 4.2.1",
-    over=informative_runs(MEAN_REGRET),
+    **runs_that_bite(MEAN_REGRET, SEVERAL, NOISE, MYOPIC, HALVED),
     budget=Budget(instances=100, trials=100, steps=100_000_000),
-    bound=MEAN_REGRET,
     uses=["liu/thm-4.2.1"],
 )
 def mean_regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
     """Algorithm 2 with p = 1/T has E[Regret(T)] ≤ 14√(SAT ln(π²SAT³))·H^1.5 + (2SA + 5)H."""
     regret = rollout(DoubleQ(p=1 / steps), mdp, steps, rng).regret
-    return at_most(regret, MEAN_REGRET(**sizes(mdp), T=steps), steps).in_expectation(between=(-steps, steps))
+    comparison = at_most(regret, MEAN_REGRET(**sizes(mdp), T=steps), trivial=worst_regret(mdp, steps))
+    return comparison.in_expectation(between=(-steps, steps))
 
 
 @claim(
     "liu/eq-4.3",
     source="Liu (2022), (4.3)",
-    over=informative_runs(SHORTFALL),
-    budget=Budget(instances=100, trials=100, steps=50_000_000),
-    bound=SHORTFALL,
+    **runs_that_bite(SHORTFALL, SEVERAL, NOISE, MYOPIC, HALVED),
+    budget=Budget(instances=100, trials=200, steps=100_000_000),
     uses=[
-        "liu/lem-4.2.4-i",
-        "liu/lem-4.2.4-ii",
+        "liu/lem-4.2.4",
         "liu/lem-4.2.2-i-sharp",
         "liu/lem-4.2.2-iii",
         "liu/proof-4.2.1-delta-literal",
@@ -148,13 +160,11 @@ def total_shortfall(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Co
     The left side is largest where nothing is earned after T, and is then Regret(T) + Σ γ^t r_t.
     """
 
-    def stretches() -> Iterator[Comparison]:
+    def curve() -> Iterator[tuple[Ints, Floats]]:
         early = np.zeros(1)
         for run in watch(ALGORITHM_2, mdp, steps, rng, tables=False):
             fresh = mdp.gamma ** run.steps[0] > 0
             early = early[-1:] + (np.cumsum(mdp.gamma**run.steps * run.rewards) if fresh else 0)
-            yield at_most(
-                run.regret + early, SHORTFALL(**sizes(mdp), T=run.steps), run.steps, steps=run.steps
-            )
+            yield run.steps, run.regret + early
 
-    return all_of(stretches()).with_probability(1 - P)
+    return at_every_step(SHORTFALL, mdp, steps, curve())

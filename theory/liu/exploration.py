@@ -6,28 +6,65 @@ from typing import Any
 import numpy as np
 import sympy
 
-from ...mdps import TabularMDP
+from ...mdps import TabularMDP, solve
+from ...mdps._inputs import Floats
 from ..checking import Budget, Comparison, at_least, at_most, claim
 from ..checking.proof import Obligation, Range
+from ..quantities.losses import costs, worst_regret
 from ..strategies import magnitudes, reals
+from ..strategies.regimes import RUN_REGIMES
 from .regret import BUDGET, RUNS, play, shortfalls
+
+
+def expected_shortfalls(mdp: TabularMDP, script: list[int]) -> Floats:
+    """E[Δ_t] given the past, which matters only through the place in the script and the state: [place, S]."""
+    places, states = len(script), mdp.n_states
+    chain = np.zeros((places, states, places, states))
+    for place, action in enumerate(script):
+        chain[place, :, (place + 1) % places] = mdp.transitions[:, action]
+    system = np.eye(places * states) - mdp.gamma * chain.reshape(places * states, -1)
+    values = np.linalg.solve(system, mdp.rewards[:, script].T.ravel()).reshape(places, states)
+    return np.asarray(solve(mdp).values - values)
+
+
+def in_the_mean(mdp: TabularMDP, script: list[int], steps: int, epsilon: float) -> tuple[float, float]:
+    """The exact means of the regret, and of the number of steps with E[Δ_t] > ε."""
+    chances, bad, per_step = (
+        np.eye(mdp.n_states)[mdp.start],
+        expected_shortfalls(mdp, script) > epsilon,
+        costs(mdp),
+    )
+    regret = bad_steps = 0.0
+    for place in np.arange(steps) % len(script):
+        regret, bad_steps = regret + chances @ per_step[:, script[place]], bad_steps + chances @ bad[place]
+        chances = chances @ mdp.transitions[:, script[place]]
+    return regret, bad_steps
 
 
 @claim(
     "liu/sec-4.2.2",
     source="Liu (2022), §4.2.2",
     over=RUNS | {"epsilon": lambda mdp: reals(0.0, 1 / (1 - mdp.gamma))},
+    regimes=RUN_REGIMES,
     budget=BUDGET,
     uses=["liu/lem-2.3.1"],
 )
 def regret_by_bad_steps(
     mdp: TabularMDP, script: list[int], steps: int, epsilon: float, rng: np.random.Generator
 ) -> Iterator[Comparison]:
-    """For any agent, Regret(T) ≤ #{t ≤ T: Δ_t > ε} + (1 − γ)εT + H."""
+    """For any agent, E[Regret(T)] ≤ E[N] + (1 − γ)εT + H, where N counts the steps t ≤ T with E[Δ_t] > ε.
+
+    That inner mean is given the past. The source has O(·), and for E[N] a quantile of the count over an endless
+    run, which is at most 1 smaller. The same holds on every run, if N counts the steps with Δ_t > ε.
+    """
     run, horizon = play(mdp, script, steps, rng), 1 / (1 - mdp.gamma)
-    for _, deltas in shortfalls(mdp, run):
-        bad_steps = np.count_nonzero(deltas > epsilon)
-        yield at_most(run.regret[-1], bad_steps + epsilon * steps / horizon + horizon, trivial=steps)
+    cases = [("in the mean", *in_the_mean(mdp, script, steps, epsilon))]
+    cases += [("on the run", run.regret[-1], np.sum(deltas > epsilon)) for _, deltas in shortfalls(mdp, run)]
+    for label, regret, bad_steps in cases:
+        free = worst_regret(mdp, steps) - bad_steps
+        yield at_most(
+            regret - bad_steps, epsilon * steps / horizon + horizon, free, label=f"{label}, regret less N"
+        )
 
 
 def sides(pairs: Any, horizon: Any, steps: Any) -> tuple[Any, Any, Any, Any]:
@@ -50,6 +87,7 @@ def both_cases() -> Iterator[Obligation]:
     "liu/eq-4.5",
     source="Liu (2022), (4.5)",
     over={"pairs": magnitudes(1, 1e4), "horizon": magnitudes(1, 1e3), "steps": magnitudes(1, 1e18)},
+    regimes={"SA ≥ 4, H ≥ 2": lambda pairs, horizon: pairs >= 4 and horizon >= 2},
     budget=Budget(instances=200),
     proof=both_cases,
 )

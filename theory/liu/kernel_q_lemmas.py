@@ -12,7 +12,7 @@ from ...mdps._inputs import Floats, Ints
 from ...mdps.families import deterministic
 from ..checking import Comparison, all_of, at_least, at_most, claim, equal
 from ..strategies import arrays, kernel_mdps, lengths, magnitudes, ridges
-from .kernel_q_setting import BUDGET, Generator, Maker
+from .kernel_q_setting import BUDGET, REGIMES, Generator, Maker
 
 RUNS: dict[str, Any] = {
     "world": kernel_mdps(),
@@ -26,6 +26,7 @@ RUNS: dict[str, Any] = {
     "liu/fact-5.3.1",
     source="Liu (2022), Fact 5.3.1",
     over=RUNS | {"steps": st.integers(1, 60)},
+    regimes=REGIMES,
     budget=BUDGET,
 )
 def closed_forms(
@@ -67,6 +68,11 @@ def spectra(
         yield run.steps, 1 / (singular**2 + ridge)
 
 
+def has_learned(ridge: float, times: Ints) -> Any:
+    """Until the data outweigh the ridge, Ŵ_t is nearly I/λ, and a bound is attained for that reason alone."""
+    return times > 10 * max(ridge, 1)
+
+
 SHORT_RUNS = RUNS | {"steps": lengths(300)}
 
 
@@ -74,6 +80,7 @@ SHORT_RUNS = RUNS | {"steps": lengths(300)}
     "liu/lem-5.4.18",
     source="Liu (2022), Lemma 5.4.18",
     over=RUNS | {"weights": lambda world: arrays(world.mdp.rewards.size, low=-1.0)},
+    regimes=REGIMES,
     budget=BUDGET,
 )
 def norms_are_equivalent(
@@ -83,30 +90,30 @@ def norms_are_equivalent(
     norm = np.linalg.norm(weights @ world.gram.features)
     for run in watch(KernelQ(world.gram, ridge, beta), world.mdp, steps, rng):
         norms = np.linalg.norm(weights @ run.before["root"], axis=1)
-        yield all_of(
-            at_least(norms, norm / np.sqrt(ridge + steps), trivial=0, steps=run.steps, label="lower side"),
-            at_most(
-                norms,
-                norm / np.sqrt(ridge),
-                trivial=np.inf if norm else 0,
-                steps=run.steps,
-                label="upper side",
-            ),
-        )
+        counts = has_learned(ridge, run.steps) & (norm > 0)
+        least, most = norm / np.sqrt(ridge + steps), norm / np.sqrt(ridge)
+        yield at_least(norms, least, np.where(counts, 0, np.inf), steps=run.steps, label="lower side")
+        yield at_most(norms, most, np.where(counts, np.inf, 0), steps=run.steps, label="upper side")
 
 
 @claim(
-    "liu/cor-5.4.19", source="Liu (2022), Corollary 5.4.19", over=RUNS, budget=BUDGET, uses=["liu/lem-5.4.18"]
+    "liu/cor-5.4.19",
+    source="Liu (2022), Corollary 5.4.19",
+    over=RUNS,
+    regimes=REGIMES,
+    budget=BUDGET,
+    uses=["liu/lem-5.4.18"],
 )
 def widths_stay_positive(
     world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Iterator[Comparison]:
     """Always w_t(z) ≥ 1/(2√(T + λ))."""
     for run in watch(agent(world.gram, ridge, beta), world.mdp, steps, rng):
-        yield at_least(run.before["widths"], 0.5 / np.sqrt(steps + ridge), trivial=0, steps=run.steps)
+        free = np.where(has_learned(ridge, run.steps), 0, np.inf)[:, None, None]
+        yield at_least(run.before["widths"], 0.5 / np.sqrt(steps + ridge), trivial=free, steps=run.steps)
 
 
-@claim("liu/lem-5.4.20", source="Liu (2022), Lemma 5.4.20", over=SHORT_RUNS, budget=BUDGET)
+@claim("liu/lem-5.4.20", source="Liu (2022), Lemma 5.4.20", over=SHORT_RUNS, regimes=REGIMES, budget=BUDGET)
 def operator_norm(
     world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator
 ) -> Iterator[Comparison]:
@@ -140,7 +147,14 @@ def operator_norm_as_it_reads(
         yield at_most(norms, np.sqrt(steps) / ridge, trivial=np.sqrt(world.d_lambda) / ridge, steps=times)
 
 
-@claim("liu/lem-5.4.21", source="Liu (2022), Lemma 5.4.21", over=RUNS, budget=BUDGET, uses=["liu/lem-5.4.18"])
+@claim(
+    "liu/lem-5.4.21",
+    source="Liu (2022), Lemma 5.4.21",
+    over=RUNS,
+    regimes=REGIMES,
+    budget=BUDGET,
+    uses=["liu/lem-5.4.18"],
+)
 def estimate_norm(
     world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Iterator[Comparison]:
@@ -148,4 +162,5 @@ def estimate_norm(
     bound = steps / (ridge * (1 - world.mdp.gamma))
     for run in watch(agent(world.gram, ridge, beta), world.mdp, steps, rng):
         weights = world.gram.weights(run.before["estimates"].reshape(len(run.steps), -1).T)
-        yield at_most(np.linalg.norm(weights, axis=0), bound, steps=run.steps)
+        free = np.where(has_learned(ridge, run.steps), np.inf, 0)
+        yield at_most(np.linalg.norm(weights, axis=0), bound, trivial=free, steps=run.steps)

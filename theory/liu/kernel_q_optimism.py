@@ -11,30 +11,19 @@ from ...mdps.families import deterministic
 from ..checking import Budget, Comparison, all_of, at_least, at_most, claim
 from ..quantities import discounted_sums
 from ..strategies import arrays
+from ..strategies.regimes import SEVERAL
 from ..symbols import P
 from .kernel_q_constants import CONFIDENCE, PSI, REGRET
-from .kernel_q_setting import BUDGET, EXAMPLES, RUNS, Generator, Maker, Setting
+from .kernel_q_setting import BUDGET, EXAMPLES, PLANNING, REGIMES, RUNS, Generator, Maker, Setting
 
-
-def optimism(setting: Setting, rng: Generator, agent: Maker = KernelQ) -> Comparison:
-    optimal = solve(setting.world.mdp).q_values
-    return all_of(
-        at_least(
-            run.before["q"],
-            optimal - setting.drift(run),
-            trivial=np.where(
-                run.before["q"] < setting.horizon, 0, np.inf
-            ),  # The clip at H is optimistic for free.
-            steps=run.steps,
-        )
-        for run, _ in setting.watch(rng, agent)
-    ).with_probability(1 - P)
+IN_REGIMES = RUNS | {"world": RUNS["world"] | PLANNING}
 
 
 @claim(
     "liu/lem-5.4.22-lower",
     source="Liu (2022), Lemma 5.4.22",
-    over=RUNS,
+    over=IN_REGIMES,
+    regimes=REGIMES,
     examples=EXAMPLES,
     budget=BUDGET,
     uses=["liu/lem-5.4.24", "liu/cor-5.4.19"],
@@ -42,14 +31,27 @@ def optimism(setting: Setting, rng: Generator, agent: Maker = KernelQ) -> Compar
 def optimistic(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Comparison:
-    """With probability 1 − p and β = min(Φ + Ψ_p, 3H√(T + λ)), always Q̃_t ≥ Q* − 2εH²(1 − γ^t)."""
-    return optimism(Setting(world, rho, ridge, steps), rng, agent)
+    """With probability 1 − p and β = min(Φ + Ψ_p, 3H√(T + λ)), always Q̃_t ≥ Q* − 2εH²(1 − γ^t).
+
+    Q̃_t tends to Q*, so their ratio says nothing. What is compared is the part of the bonus that is used up.
+    """
+    setting, optimal = Setting(world, rho, ridge, steps), solve(world.mdp).q_values
+    widths = setting.true_widths()
+
+    def stretch(run: Stretch) -> Comparison:
+        q, bonus = run.before["q"], setting.beta * widths(run)
+        free = np.where(q < setting.horizon, np.inf, 0)  # The clip at H is optimistic for free.
+        used = optimal - setting.drift(run) - q + bonus
+        return at_most(used, bonus, free, scale=np.maximum(q, 1), steps=run.steps, label="the bonus used up")
+
+    return all_of(stretch(run) for run, _ in setting.watch(rng, agent)).with_probability(1 - P)
 
 
 @claim(
     "liu/lem-5.4.22-upper",
     source="Liu (2022), (5.4)",
-    over=RUNS,
+    over=IN_REGIMES,
+    regimes=REGIMES,
     examples=EXAMPLES,
     budget=BUDGET,
     uses=["liu/lem-5.4.24", "liu/cor-5.4.19"],
@@ -60,15 +62,14 @@ def one_step_upper_bound(
     """With probability 1 − p, always Q̃_t ≤ r + γPṼ_{t−1} + 2βw_t + 2εH."""
     setting = Setting(world, rho, ridge, steps)
     beta, horizon, widths = setting.beta, setting.horizon, setting.true_widths()
-    return all_of(
-        at_most(
-            run.before["q"],
-            setting.backup(previous) + 2 * beta * widths(run) + 2 * world.epsilon * horizon,
-            trivial=horizon,
-            steps=run.steps,
-        )
-        for run, previous in setting.watch(rng, agent)
-    ).with_probability(1 - P)
+
+    def stretch(run: Stretch, previous: Floats) -> Comparison:
+        q, backup = run.before["q"], setting.backup(previous)
+        most = 2 * world.epsilon * horizon + 2 * beta * widths(run)
+        size = np.maximum(backup + most, 1)
+        return at_most(q - backup, most, horizon - backup, scale=size, steps=run.steps, label="Q̃ − r − γPṼ")
+
+    return all_of(stretch(*step) for step in setting.watch(rng, agent)).with_probability(1 - P)
 
 
 def unrolled(
@@ -157,13 +158,23 @@ def optimistic_as_it_reads(
 
     That cap makes the bonus at least H, which is too little where Q̂ is negative.
     """
-    return optimism(Setting(world, rho, ridge, steps, factor=2), rng)
+    setting, optimal = Setting(world, rho, ridge, steps, factor=2), solve(world.mdp).q_values
+    return all_of(
+        at_least(
+            q := run.before["q"],
+            optimal - setting.drift(run),
+            np.where(q < setting.horizon, 0, np.inf),
+            steps=run.steps,
+        )
+        for run, _ in setting.watch(rng)
+    ).with_probability(1 - P)
 
 
 @claim(
     "liu/lem-5.4.23",
     source="Liu (2022), Lemma 5.4.23",
     over=RUNS | {"member": lambda world: arrays(world.mdp.rewards.size + 1, low=-1.0)},
+    regimes={name: REGIMES[name] for name in (SEVERAL, "noise", "misspecified")},
     examples=[example | {"member": np.array([0.5, 0.5, -0.5])} for example in EXAMPLES],
     budget=BUDGET,
     uses=["liu/lem-5.4.11", "liu/lem-5.4.13", "liu/lem-5.4.18"],
@@ -201,7 +212,8 @@ def uniform_noise_bound(
 @claim(
     "liu/lem-5.4.24",
     source="Liu (2022), Lemma 5.4.24",
-    over=RUNS,
+    over=IN_REGIMES,
+    regimes=REGIMES,
     examples=EXAMPLES,
     budget=BUDGET,
     uses=[

@@ -12,7 +12,9 @@ from ...algorithms import Agent, KernelQ, Stretch, watch
 from ...mdps import Gram, KernelMDP, TabularMDP
 from ...mdps._inputs import Floats
 from ..checking import Budget
-from ..strategies import discounts, kernel_mdps, lengths, reals, ridges
+from ..strategies import discounts, embeddings, kernel_mdps, lengths, reals, ridges
+from ..strategies.planning import plain_planning_mdps
+from ..strategies.regimes import RUN_REGIMES
 from .kernel_q_constants import REGRET, beta, constants
 
 Generator = np.random.Generator
@@ -28,6 +30,16 @@ RUNS: dict[str, Any] = {
     "ridge": ridges(low=1e-8),
     "steps": lambda world: lengths(20_000 if world.sigma and world.d_lambda <= 2 else 2000),
 }
+
+
+def _of_its_mdp(test: Callable[[TabularMDP, int], bool]) -> Callable[[KernelMDP, int], bool]:
+    return lambda world, steps: test(world.mdp, steps)
+
+
+REGIMES = {name: _of_its_mdp(test) for name, test in RUN_REGIMES.items()} | {
+    "misspecified": lambda world, steps: steps > 1 and world.epsilon > 0
+}
+PLANNING = plain_planning_mdps().flatmap(embeddings)  # Few random MDPs mislead a myopic policy.
 # So that even a quick run has an informative instance with noise, and one without.
 EXAMPLES = [
     {"world": KernelMDP(TabularMDP(rows, [[0.1], [0.3]], 0.2), Gram(np.eye(2))), "rho": 2.0} | length

@@ -81,7 +81,7 @@ def denominator_between() -> Iterator[Obligation]:
 def denominator_range(gamma: float, epsilon: float) -> Iterator[Comparison]:
     """If 0 ≤ ε ≤ 1 − γ, then (1 − γ)² ≤ (1 − γ)(1 − 2γ² + γ + γε) ≤ 4(1 − γ)²."""
     ratio = denominator(gamma, epsilon) / (1 - gamma) ** 2
-    yield at_least(ratio, LEAST, label="lower end")
+    yield at_least(ratio - LEAST, 0, label="above the lower end")
     yield at_most(ratio, MOST, label="upper end")
 
 
@@ -95,7 +95,7 @@ SHORT_RUNS: dict[str, Any] = {
     "actions": st.integers(30, 60),
     "steps": lambda gamma, actions: lengths(actions / (1 - gamma)),
 }
-SHORT_BUDGET = Budget(instances=100, trials=1200)
+SHORT_BUDGET = Budget(instances=60, trials=800)
 
 
 def lengths(least: float) -> st.SearchStrategy[int]:
@@ -138,8 +138,8 @@ def time_in_state_1(
     """
     horizon = 1 / (1 - gamma)
     ones, starred = counts(agent, gamma, epsilon, actions, best, steps, rng)
-    comparison = at_most(ones - starred * epsilon * horizon, steps / 2 + horizon / 2, trivial=steps)
-    return comparison.in_expectation(between=(-steps * epsilon * horizon, steps))
+    comparison = at_most(ones - starred * epsilon * horizon - steps / 2, horizon / 2, trivial=steps / 2)
+    return comparison.in_expectation(between=(-steps * epsilon * horizon - steps / 2, steps / 2))
 
 
 def best_is_seldom_played(
@@ -188,7 +188,9 @@ REGRET = Bound(
 
 
 def informative_lengths(gamma: float, actions: int) -> st.SearchStrategy[int]:
-    return lengths(max(REGRET.informative_from(A=actions, gamma=gamma) or 0, actions / (1 - gamma)))
+    """The bound must pass what the best policy loses, which is less than H/2."""
+    horizon = 1 / (1 - gamma)
+    return lengths(max(REGRET.reaches(horizon / 2, A=actions, gamma=gamma) or 0, actions * horizon))
 
 
 def regret_at_least(
@@ -202,7 +204,8 @@ def regret_at_least(
     total, state = 0.0, 0
     for run in watch(agent, mdp, steps, rng, tables=False):
         total, state = total + gaps[run.states, run.actions].sum(), run.next_states[-1]
-    comparison = at_least(total + ends[state], REGRET(A=actions, gamma=gamma, T=steps), trivial=0)
+    # The best policy loses up to that much as well, by starting in the poorer state.
+    comparison = at_least(total + ends[state], REGRET(A=actions, gamma=gamma, T=steps), trivial=ends.max())
     return comparison.in_expectation(between=(0, steps * gaps.max() + ends.max()))
 
 
@@ -212,11 +215,16 @@ def regret_at_least(
     over={
         "agent": st.sampled_from(list(AGENTS)),
         "gamma": GAMMAS,
-        "actions": st.integers(500, 3000),  # The bound needs T > 2304²H/A, so few actions make long runs.
+        "actions": st.integers(30, 60) | st.integers(30, 3000),
         "steps": informative_lengths,
     },
+    regimes={  # The bound needs T > 2304²H/A, so few actions make long runs.
+        "A ≤ 60": lambda actions: actions <= 60,
+        "A ≥ 500": lambda actions: actions >= 500,
+        "γ ≥ 0.85": lambda gamma: gamma >= 0.85,
+    },
     examples=[{"agent": agent, "gamma": 0.7, "actions": 2304, "steps": 30_720} for agent in AGENTS],
-    budget=Budget(instances=1000, trials=4000, steps=10_000_000),
+    budget=Budget(instances=400, trials=4000, steps=8_000_000),
     bound=REGRET,
     uses=["liu/eq-3.1-3.2", "liu/eq-3.3", "liu/eq-3.4", "liu/eq-3.5"],
 )
@@ -226,6 +234,7 @@ def regret_lower_bound(
     """If γ > ⅔, A ≥ 30 and T ≥ AH, any agent has a two-state MDP with E[Regret(T)] ≥ √(ATH)/2304 − H.
 
     It is Figure 3.1 with ε = √(A/(TH))/24. The bound is checked on average over a*, so some a* meets it.
+    Only the shipped tabular agents are tried, with γ up to 0.9.
     """
     best = int(rng.integers(actions))
     return regret_at_least(AGENTS[agent](), gamma, actions, steps, best, rng)

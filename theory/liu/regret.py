@@ -16,6 +16,7 @@ from ...mdps._inputs import Floats
 from ..checking import Budget, Comparison, at_least, at_most, claim, equal
 from ..quantities import bad_luck, returns
 from ..strategies import tabular_mdps
+from ..strategies.regimes import RUN_REGIMES
 
 
 class Script:
@@ -55,6 +56,7 @@ BUDGET = Budget(instances=300, trials=500)
     "liu/lem-2.3.1",
     source="Liu (2022), Lemma 2.3.1",
     over=RUNS,
+    regimes=RUN_REGIMES,
     budget=BUDGET,
     uses=["liu/lem-2.3.1-identity"],
 )
@@ -69,7 +71,13 @@ def sandwich(
         yield at_least(slack, -horizon, trivial=-steps, label="lower side")
 
 
-@claim("liu/lem-2.3.1-identity", source="Liu (2022), proof of Lemma 2.3.1", over=RUNS, budget=BUDGET)
+@claim(
+    "liu/lem-2.3.1-identity",
+    source="Liu (2022), proof of Lemma 2.3.1",
+    over=RUNS,
+    regimes=RUN_REGIMES,
+    budget=BUDGET,
+)
 def sandwich_identity(
     mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator
 ) -> Iterator[Comparison]:
@@ -84,6 +92,7 @@ def sandwich_identity(
     "liu/lem-2.3.1-sharp",
     source="Liu (2022), Lemma 2.3.1, sharpened",
     over=RUNS,
+    regimes=RUN_REGIMES,
     budget=BUDGET,
     uses=["liu/lem-2.3.1-identity"],
 )
@@ -105,7 +114,13 @@ def sharp_sandwich(
     yield equal(slack(barren), sharp, trivial=0, label="with no rewards")
 
 
-@claim("liu/regret-gaps", source="Liu (2022), §2.2, by the Bellman equation", over=RUNS, budget=BUDGET)
+@claim(
+    "liu/regret-gaps",
+    source="Liu (2022), §2.2, by the Bellman equation",
+    over=RUNS,
+    regimes=RUN_REGIMES,
+    budget=BUDGET,
+)
 def regret_by_gaps(mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator) -> Comparison:
     """Regret(T) = Σ gap_t + γ(V*(s_{T+1}) − V*(s_1)) + Σ [r̄_t − r_t + γ(PV*(s_t, a_t) − V*(s_{t+1}))].
 

@@ -37,9 +37,12 @@ def bonuses(t: int, log_c: float) -> Floats:
 
 @claim("liu/lem-4.2.2-i", source="Liu (2022), Lemma 4.2.2 (i)", over=BONUSES, budget=BUDGET)
 def weighted_bonus(gamma: float, t: int, log_c: float) -> Iterator[Comparison]:
-    """For C ≥ e, √(ln(Ct)/t) ≤ Σ_i α_t^i √(ln(Ci)/i) ≤ 2√(ln(Ct)/t)."""
+    """For C ≥ e, √(ln(Ct)/t) ≤ Σ_i α_t^i √(ln(Ci)/i) ≤ 2√(ln(Ct)/t).
+
+    The lower side is checked, but is no evidence: any mean of these terms is at least the last.
+    """
     terms = bonuses(t, log_c)
-    yield at_least(weights(t, gamma) @ terms, terms[-1], trivial=0, label="lower side")
+    yield at_least(weights(t, gamma) @ terms, terms[-1], trivial=terms.min(), label="lower side")
     yield at_most(weights(t, gamma) @ terms, 2 * terms[-1], trivial=terms[0], label="upper side")
 
 
@@ -47,7 +50,10 @@ def weighted_bonus(gamma: float, t: int, log_c: float) -> Iterator[Comparison]:
 def sharp_weighted_bonus(gamma: float, t: int, log_c: float) -> Comparison:
     """For C ≥ e, Σ_i α_t^i √(ln(Ci)/i) ≤ 2(2 − γ)/(3 − γ) · √(ln(Ct)/t)."""
     terms = bonuses(t, log_c)
-    return at_most(weights(t, gamma) @ terms, 2 * (2 - gamma) / (3 - gamma) * terms[-1], trivial=terms[0])
+    total, most, free = (
+        np.array([weights(t, gamma) @ terms, 2 * (2 - gamma) / (3 - gamma) * terms[-1], terms[0]]) - terms[-1]
+    )
+    return at_most(total, most, trivial=free, label="beyond the last term")
 
 
 @claim(

@@ -16,6 +16,7 @@ from ..strategies import arrays, gram_matrices, lengths, magnitudes, reals
 from .sample_complexity import WIDTH
 
 BUDGET = Budget(instances=400)
+LEARNED = 0.9  # A bound counts below this share of the prior. With one point or a huge λ, it is an identity.
 DOMAINS: dict[str, Any] = {"gram": gram_matrices(), "noise": magnitudes(0.01, 100)}
 
 
@@ -56,11 +57,13 @@ def confidence_band(
     values, seen = gram @ coefficients, np.array(counts, dtype=np.float64)
     means = values + scatter * rng.standard_normal(len(gram)) / np.sqrt(np.maximum(seen, 1))
     regression = Regression(gram, seen, noise**2)
-    beta = math.sqrt(abs(values @ coefficients)) + scatter / noise * math.sqrt(
-        2 * math.log(2 * len(gram) / delta)
-    )
-    errors = np.abs(gram @ regression.weights(means) - values)
-    return at_most(errors, beta * deviations(regression, gram)).with_probability(1 - delta)
+    errors, widths = np.abs(gram @ regression.weights(means) - values), deviations(regression, gram)
+    bias = (
+        math.sqrt(abs(values @ coefficients)) * widths
+    )  # A point far from the data attains it, with no noise.
+    band = scatter / noise * math.sqrt(2 * math.log(2 * len(gram) / delta)) * widths
+    comparison = at_most(errors - bias, band, scale=np.maximum(bias + band, 1), label="the error beyond ‖f‖Σ")
+    return comparison.with_probability(1 - delta)
 
 
 @claim(
@@ -74,7 +77,8 @@ def variance_sum(gram: Floats, noise: float, points: list[int]) -> Comparison:
     counts = np.eye(len(gram))[points].cumsum(axis=0)
     fits = [Regression(gram, seen, noise**2) for seen in (np.zeros(len(gram)), *counts)]
     total = sum(deviations(fit, gram)[point] ** 2 for fit, point in zip(fits, points, strict=False))
-    return at_most(total, 2 * fits[-1].information_gain / math.log1p(noise**-2), trivial=len(points))
+    most = 2 * fits[-1].information_gain / math.log1p(noise**-2)
+    return at_most(total, most, trivial=LEARNED * gram.diagonal()[points].sum())
 
 
 @claim(
@@ -88,13 +92,14 @@ def greedy_picks_leave_little_variance(gram: Floats, noise: float, points: int) 
     """After J picks by largest variance, Σ ≤ w = √(2Γ/(J ln(1 + λ⁻²))) everywhere."""
     fit = Regression(gram, pick_pairs(Gram(gram).features, noise**2, points), noise**2)
     width = evaluate(WIDTH, Gamma=fit.information_gain, J=points, noise=noise)
-    return at_most(deviations(fit, gram), width, trivial=np.sqrt(gram.diagonal()))
+    return at_most(deviations(fit, gram), width, trivial=LEARNED * np.sqrt(gram.diagonal()))
 
 
 @claim(
     "yeh/information-gain",
     source="Yeh (2024), the rates of Γ",
     over=DOMAINS | {"counts": designs},
+    regimes={"three points or more are observed": lambda counts: np.count_nonzero(counts) >= 3},
     budget=BUDGET,
 )
 def information_gain_by_mercer(gram: Floats, noise: float, counts: tuple[int, ...]) -> Comparison:
@@ -108,4 +113,7 @@ def information_gain_by_mercer(gram: Floats, noise: float, counts: tuple[int, ..
     kept, scaled = np.arange(1, len(gram) + 1), sum(counts) / noise**2
     bound = kept / 2 * np.log1p(scaled / kept) + scaled * tails / 2
     gain = Regression(gram, np.array(counts, dtype=np.float64), noise**2).information_gain
-    return at_most(gain, bound, trivial=sum(counts) / 2 * math.log1p(noise**-2))
+    # With one point observed, the bound for D = 1 can be an identity.
+    return at_most(
+        gain, bound, trivial=sum(counts) / 2 * math.log1p(noise**-2) * (np.count_nonzero(counts) > 1)
+    )

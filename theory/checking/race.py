@@ -1,0 +1,99 @@
+"""More trials for the random instances that look worst, by successive halving."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from .choices import Instance
+from .evidence import Evidence
+from .tester import FIRST_LOOK, Tester
+from .trials import Case, Sample
+
+RUNNERS = 128  # The most instances that get more trials than search gave them.
+SPARE = 0.25  # The share of its means that a race adds for the tightest instance, and again for the regimes.
+
+Runner = tuple[tuple[float, float], Case]  # With the scores that it had in search.
+
+
+@dataclass(frozen=True)
+class Race:
+    tester: Tester
+    evidence: Evidence
+    trials: int
+    steps: float
+
+    def run(self, runners: list[Runner]) -> Case | None:
+        """The worst instance, with trials that had no part in picking it."""
+        if not runners:
+            return None
+        worst = self._race(self._affordable(runners))
+        favourites = self.evidence.favourites()
+        for case in favourites:
+            trials = int(SPARE * self._trials_at(case.sample.cost) / len(favourites))
+            retried = trials >= FIRST_LOOK or case.sample.looks_broken
+            self.evidence.rank(self.tester.test(case.instance, least=trials) if retried else case)
+        return worst
+
+    def _trials_at(self, cost: float) -> int:
+        return int(min(self.trials, self.steps / max(cost, 1)))
+
+    def _needed(self, sample: Sample) -> int:
+        """Enough trials to confirm p, where the budget has that many."""
+        return max(sample.enough if sample.enough <= self.trials else 0, FIRST_LOOK)
+
+    def _affordable(self, runners: list[Runner]) -> list[Runner]:
+        """Those whose runs are short enough to be repeated as often as is needed, or else the shortest."""
+        short = [
+            (s, case) for s, case in runners if case.sample.cost * self._needed(case.sample) <= self.steps
+        ]
+        return short or [min(runners, key=lambda runner: runner[1].sample.cost)]
+
+    def _race(self, runners: list[Runner]) -> Case:
+        ranked = [sorted(runners, key=lambda runner: -runner[0][score]) for score in (0, 1)]
+        # A climb's instances are alike and share their luck, so each climb gets two places at first.
+        places: Counter[int] = Counter()
+        instances: dict[Instance, int] = {}
+        for _, case in chain.from_iterable(zip(*ranked, strict=True)):
+            if case.instance not in instances:
+                places[case.sample.seed] += 1
+                instances[case.instance] = places[case.sample.seed] > 2
+        left = self._trials_at(sum(case.sample.cost for _, case in runners) / len(runners))
+        entrants = sorted(instances, key=instances.__getitem__)[
+            : min(left // (12 * FIRST_LOOK), RUNNERS) or 1
+        ]
+        cases = [self.tester.sample(instance, self.tester.fresh_seed(), 0) for instance in entrants]
+        scouted = {case.instance: case.sample for _, case in runners}
+        # The instance that fails most often may have little tightness, as when its value is 0 or 1.
+        spare = int(SPARE * left) if len(cases) > 1 else 0
+        winner = self._winner(cases, _badness, left - spare)
+        worst = self._final(scouted[winner], winner, max((left - spare) // 2, self._needed(scouted[winner])))
+        if spare:
+            winner = self._winner(cases, lambda sample: sample.tightness or 0, spare)
+            self._final(scouted[winner], winner, spare // 2)
+        return worst
+
+    def _winner(self, cases: list[Case], key: Callable[[Sample], Any], trials: int) -> Instance:
+        """Half of the trials pick it: the worse half of the instances gets twice as many, until one is left."""
+        each_round = trials / 2 / max(math.ceil(math.log2(len(cases))), 1)
+        while len(cases) > 1:
+            for case in cases:
+                more = case.sample.trials + math.ceil(each_round / len(cases))
+                if self.tester.extend(case, more).sample.settled:
+                    self.tester.confirm(case)
+            cases = sorted(cases, key=lambda case: key(case.sample), reverse=True)[: (len(cases) + 1) // 2]
+        return cases[0].instance
+
+    def _final(self, scouted: Sample, winner: Instance, trials: int) -> Case:
+        """The other half test it afresh."""
+        least = max(min(trials, self._trials_at(scouted.cost)), FIRST_LOOK)
+        self.evidence.rank(case := self.tester.test(winner, least))
+        return case
+
+
+def _badness(sample: Sample) -> tuple[float, float]:
+    if sample.of_a_mean or not sample.statistical:
+        return 0, sample.scores[0]
+    return sample.failures / (sample.trials * sample.allowed), sample.scores[0]

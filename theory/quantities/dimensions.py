@@ -1,0 +1,35 @@
+"""How large a set of points is to a kernel."""
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf
+from scipy.special import gammaln
+
+from ...mdps._inputs import Floats
+
+
+def effective_dimension(gram: Floats, ridge: float) -> float:
+    """d_eff = tr((K + λI)⁻¹K): Liu (2022), Definition 5.4.1."""
+    return float(np.trace(np.linalg.solve(gram + ridge * np.eye(len(gram)), gram)))
+
+
+def pseudo_dimension(gram: Floats, ridge: float) -> float:
+    """d_pse = ln det(I + K/λ): Liu (2022), Definition 5.4.8."""
+    return float(np.linalg.slogdet(np.eye(len(gram)) + gram / ridge)[1])
+
+
+def squared_widths(points: Floats, seen: Floats, ridge: float) -> Floats:
+    """‖x‖² in the norm of (Σ + λI)⁻¹ for each row x of `points`, where Σ sums x ⊗ x over `seen`."""
+    inverse_times = np.linalg.solve(seen.T @ seen + ridge * np.eye(points.shape[1]), points.T)
+    return np.asarray((points * inverse_times.T).sum(axis=1))
+
+
+def log_covering_at_least(gram: Floats, epsilon: float) -> float:
+    """A lower bound on ln N, for the ε-cover of the unit ball of an RKHS in the supremum norm.
+
+    On m points the ball's values fill an ellipsoid of volume V_m √det K, and each member of a cover takes
+    care of a cube of side 2ε. The points are picked from those of `gram`, by largest remaining variance.
+    """
+    factor, _, rank, _ = dpstrf(gram, tol=1e-10)
+    m = np.arange(1, rank + 1)
+    log_balls = m / 2 * np.log(np.pi) - gammaln(m / 2 + 1)
+    return float(np.max(log_balls + np.cumsum(np.log(factor.diagonal()[:rank] / (2 * epsilon))), initial=0))

@@ -1,0 +1,79 @@
+"""The expected γ-regret of fixed policies, computed and not simulated. A policy is a table of shares, [S, A].
+
+A step at the pair (s, a) adds (1 − γ)V*(s) − r(s, a) to the regret, so the regret is a total of costs.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...mdps import TabularMDP, solve
+from ...mdps._inputs import Floats, whole
+
+LONG = 10**7  # Steps over which a rate of loss is measured, and the farthest that the worst policy plans.
+ENDGAME = 32  # For so many last steps, the worst policy may depend on the time that is left.
+
+remembered = lru_cache(maxsize=64)  # Each trial of an instance, and each regime, asks the same again.
+
+
+def worst_regret(mdp: TabularMDP, steps: int) -> float:
+    """The expected γ-regret of the worst policy. A regret bound that is no smaller holds for any agent.
+
+    It is exact up to 32 steps. Past that it is what the worst stationary policy loses, with the worst play in
+    the last 32, so it never overstates what can be lost.
+    """
+    return _worst_regret(mdp, whole("steps", steps, least=0))
+
+
+@remembered
+def _worst_regret(mdp: TabularMDP, steps: int) -> float:
+    last = np.zeros(mdp.n_states)
+    for _ in range(min(steps, ENDGAME)):
+        last = (costs(mdp) + (mdp.matrix @ last).reshape(mdp.rewards.shape)).max(axis=1)
+    if steps <= ENDGAME:
+        return float(last[mdp.start])
+    return expected_total(mdp, worst_policy(mdp, min(steps, LONG)), costs(mdp), steps - ENDGAME, last)
+
+
+def loss_rate(mdp: TabularMDP, policy: Floats) -> float:
+    """What the policy loses a step, in the long run."""
+    return min(expected_total(mdp, policy, costs(mdp), LONG) / LONG, 1.0)
+
+
+@remembered
+def costs(mdp: TabularMDP) -> Floats:
+    return np.asarray((1 - mdp.gamma) * solve(mdp).values[:, None] - mdp.rewards)
+
+
+def expected_total(
+    mdp: TabularMDP, policy: Floats, table: Floats, steps: int, final: Floats | float = 0.0
+) -> float:
+    """E[Σ_{t≤T} table(s_t, a_t) + final(s_{T+1})], by squaring a chain whose extra state gathers the total."""
+    n = mdp.n_states
+    chain = np.eye(n + 1)
+    chain[:n, :n], chain[:n, n] = (
+        np.einsum("sa,sat->st", policy, mdp.transitions),
+        (policy * table).sum(axis=1),
+    )
+    row = np.linalg.matrix_power(chain, steps)[mdp.start]
+    return float((row[:n] * final).sum() + row[n])
+
+
+@remembered
+def worst_policy(mdp: TabularMDP, steps: int = LONG) -> Floats:
+    return _best_policy(mdp, costs(mdp), 1 - 1 / steps)
+
+
+def random_policy(mdp: TabularMDP) -> Floats:
+    return np.full(mdp.rewards.shape, 1 / mdp.n_actions)
+
+
+@remembered
+def short_sighted_policy(mdp: TabularMDP, sight: float) -> Floats:
+    """The best policy for the discount sight · γ. A sight of 0 is myopic, and a sight of 1 is optimal."""
+    return _best_policy(mdp, mdp.rewards, sight * mdp.gamma)
+
+
+def _best_policy(mdp: TabularMDP, rewards: Floats, gamma: float) -> Floats:
+    transitions = mdp.transitions if isinstance(mdp.matrix, np.ndarray) else mdp.matrix
+    return np.asarray(np.eye(mdp.n_actions)[solve(TabularMDP(transitions, rewards, gamma)).policy])

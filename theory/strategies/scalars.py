@@ -1,0 +1,57 @@
+"""Numbers, and arrays of them."""
+
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ...mdps._inputs import Floats
+
+integers = cache(st.integers)  # Drawing is most of the cost of a cheap claim, so strategies are made once.
+
+
+@cache
+def reals(low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[float]:
+    """Unlike `st.floats`, it gives no number so small that it is all rounding."""
+    return st.floats(low, high).map(lambda x: min(max(round(x, 6), low), high) + 0.0)
+
+
+@cache
+def magnitudes(low: float, high: float) -> st.SearchStrategy[float]:
+    """Positive numbers, spread evenly over the powers of ten."""
+    return st.floats(math.log10(low), math.log10(high)).map(
+        lambda x: min(max(float(f"{10**x:.3g}"), low), high)
+    )
+
+
+@cache
+def lengths(most: int) -> st.SearchStrategy[int]:
+    """Whole numbers from 1, most of them far below `most`."""
+    return st.floats(0, math.log(most)).map(lambda x: min(round(math.exp(x)), most))
+
+
+@cache
+def arrays(*shape: int, low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[Floats]:
+    entries: st.SearchStrategy[Any] = reals(low, high)
+    for size in reversed(shape):
+        entries = st.tuples(*[entries] * size)
+    return entries.map(np.array)
+
+
+def discounts(most: float = 0.999) -> st.SearchStrategy[float]:
+    return reals(0.0, most)
+
+
+def ridges(low: float = 1e-4, high: float = 1e3) -> st.SearchStrategy[float]:
+    """Below the default range, rounding in (K + λI)⁻¹ passes the default tolerance."""
+    return magnitudes(low, high)
+
+
+@cache
+def distributions(size: int | None = None, max_size: int = 5) -> st.SearchStrategy[Floats]:
+    """Probability vectors, of one size if that is given. Some entries may be 0."""
+    if size is None:
+        return st.integers(1, max_size).flatmap(distributions)
+    return arrays(size).map(lambda weights: weights / weights.sum() if weights.any() else np.eye(size)[0])

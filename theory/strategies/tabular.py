@@ -1,0 +1,94 @@
+"""Random tabular MDPs, and the policies, values and neighbours of a given one."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ...mdps import TabularMDP
+from ...mdps._inputs import Floats
+from .scalars import arrays, discounts, distributions, integers, reals
+
+
+@cache
+@st.composite
+def _pairs(draw: st.DrawFn, state: int, n_states: int, branches: int) -> tuple[float, Floats]:
+    """A reward and a row. Up to `branches` other states each take a share of what the first one has left."""
+    reward = draw(reals())
+    first = (state + draw(integers(0, n_states - 1))) % n_states
+    row = np.zeros(n_states)
+    row[first] = 1
+    start = draw(integers(0, n_states - 2)) if 0 < branches < n_states - 1 else 0
+    for branch in range(branches):
+        share = min(round(draw(reals()) * row[first], 6), row[first])
+        row[(first + 1 + (start + branch) % (n_states - 1)) % n_states] = share
+        row[first] = round(row[first] - share, 6)
+    return reward, row
+
+
+@cache
+def _states(state: int, n_states: int, n_actions: int, branches: int) -> st.SearchStrategy[tuple[Any, ...]]:
+    """Whether the state is absorbing, which is seldom, and its pairs."""
+    return st.tuples(integers(0, 7).map(lambda n: n == 7), *[_pairs(state, n_states, branches)] * n_actions)
+
+
+@st.composite
+def tabular_mdps(
+    draw: st.DrawFn,
+    max_states: int = 4,
+    max_actions: int = 3,
+    *,
+    min_states: int = 1,
+    min_actions: int = 1,
+    gammas: st.SearchStrategy[float] | None = None,
+    deterministic: bool = False,
+    bernoulli: bool = True,
+) -> TabularMDP:
+    """Deterministic, sparse or dense dynamics, some states absorbing, and rewards in [0, 1].
+
+    With `deterministic` there is only the first kind. Without `bernoulli`, a step always pays its mean.
+    """
+    n_states, n_actions = (
+        draw(integers(min_states, max_states)),
+        draw(integers(min_actions, max_actions)),
+    )
+    gamma = draw(discounts() if gammas is None else gammas)
+    branches = 0 if deterministic else min(draw(st.sampled_from([0, 1, max_states])), n_states - 1)
+    coins = bernoulli and not deterministic and draw(integers(0, 3)) == 3
+    transitions, rewards = np.zeros((n_states, n_actions, n_states)), np.zeros((n_states, n_actions))
+    for state in range(n_states):
+        absorbing, *pairs = draw(_states(state, n_states, n_actions, branches))
+        rewards[state], transitions[state] = zip(*pairs, strict=True)
+        if absorbing:
+            transitions[state] = np.eye(n_states)[state]
+    return TabularMDP(transitions, rewards, gamma, bernoulli=coins)
+
+
+def policies(mdp: TabularMDP, stochastic: bool = False) -> st.SearchStrategy[Any]:
+    """An action for each state or, if `stochastic`, a distribution over the actions, as [S, A]."""
+    choice = distributions(mdp.n_actions) if stochastic else st.integers(0, mdp.n_actions - 1)
+    return st.tuples(*[choice] * mdp.n_states).map(np.array)
+
+
+def value_vectors(mdp: TabularMDP, low: float = 0.0, high: float | None = None) -> st.SearchStrategy[Floats]:
+    """A value for each state. `high` is 1/(1 − γ) unless given."""
+    span = (1 / (1 - mdp.gamma) if high is None else high) - low
+    return arrays(mdp.n_states).map(lambda shares: low + span * shares)
+
+
+@st.composite
+def perturbed_mdps(
+    draw: st.DrawFn, mdp: TabularMDP, rewards: float = 0.1, transitions: float = 0.1
+) -> TabularMDP:
+    """`mdp`, with each reward moved by at most `rewards`, and each row by at most `transitions` in L1.
+
+    A reward in [0, 1] stays there.
+    """
+    moves = rewards * draw(arrays(*mdp.rewards.shape, low=-1.0))
+    shares = min(transitions / 2, 1) * draw(arrays(*mdp.rewards.shape, 1))
+    others = np.reshape(draw(st.tuples(*[distributions(mdp.n_states)] * moves.size)), mdp.transitions.shape)
+    paid = np.clip(mdp.rewards + moves, np.minimum(mdp.rewards, 0), np.maximum(mdp.rewards, 1))
+    return TabularMDP(
+        (1 - shares) * mdp.transitions + shares * others, paid, mdp.gamma, bernoulli=mdp.bernoulli
+    )
