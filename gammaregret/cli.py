@@ -156,8 +156,9 @@ def run(
         from .plots import require_format
 
         require_format(plot)
-    document = run_agents(for_agents(load(mdp, gamma, outcome)), agent, steps, seeds, workers)
-    print_runs(_console(json), document)
+    played = for_agents(load(mdp, gamma, outcome))
+    document = run_agents(played, agent, steps, seeds, workers)
+    print_runs(_console(json), document, played)
     write_json(json, document)
     if plot is not None:
         plot_runs(document, plot)

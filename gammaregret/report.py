@@ -107,7 +107,8 @@ def tightness(row: Row) -> str:
 def failure_rate(row: Row) -> str:
     if row["failure_limit"] is None:
         return ""
-    return f"< {row['failure_limit']:.2g} (p = {row['failure_allowed']:.2g})"
+    limit, allowed = row["failure_limit"], f"{row['failure_allowed']:.2g}"
+    return f"< {limit:.{3 if f'{limit:.2g}' == allowed else 2}g} (p = {allowed})"
 
 
 def summary(rows: Sequence[Row]) -> str:

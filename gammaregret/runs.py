@@ -14,6 +14,7 @@ from .inputs import named_agent
 from .mdps import TabularMDP
 from .report import half_interval, interval, plain_table
 from .theory.liu.double_q_regret import REGRET, sizes
+from .theory.quantities import worst_regret
 from .workers import run_all
 
 
@@ -53,7 +54,7 @@ def _curve(mdp: TabularMDP, times: Any, job: tuple[str, int]) -> Any:
         return rollout(named_agent(job[0]), mdp, int(times[-1]), job[1], checkpoints=times).regret_curve
 
 
-def print_runs(console: Console, document: dict[str, Any]) -> None:
+def print_runs(console: Console, document: dict[str, Any], mdp: TabularMDP) -> None:
     table = plain_table("agent", "seeds", "γ-regret", "95% interval", "per step")
     for spec, runs in document["agents"].items():
         regrets, mean = runs["regrets"], np.mean(runs["regrets"])
@@ -62,10 +63,17 @@ def print_runs(console: Console, document: dict[str, Any]) -> None:
         )
     console.print(table)
     steps, bound, horizon = document["steps"], document["bound"], document["informative_from"]
-    says = "informative" if bound < steps else "vacuous, since no regret exceeds T"
+    if bound >= steps:
+        says = "vacuous, since no regret exceeds T"
+    elif bound >= (worst := worst_regret(mdp, steps)):
+        says = f"vacuous, since the worst policy loses {worst:,.0f}"
+    else:
+        says = "informative"
     console.print(f"\nAt T = {steps:,}, Theorem 4.2.1 bounds the regret of double-q by {bound:,.0f}: {says}.")
     console.print(
-        f"The bound is informative from T = {horizon:,}." if horizon else "It is informative at no T."
+        f"The bound is informative from T = {horizon:,} at the earliest."
+        if horizon
+        else "It is informative at no T."
     )
     for note in document["notes"]:
         console.print(note)

@@ -66,7 +66,7 @@ def _about_any_mdp(claim: Claim) -> bool:
 
 
 def _check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str) -> Result:
-    """A user's MDP was not built to make a bound bite, so it has no regimes, and a claim may be vacuous on it."""
+    """A user's MDP was not built to make a bound bite. So it has no regimes, and may be vacuous."""
     assert isinstance(claim.over, Mapping)
     share = min(1, 20 / mdps[0].rewards.size)
     budget = Budget(*(max(int(count * share), 10) for count in astuple(claim.budget)))

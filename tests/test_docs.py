@@ -27,7 +27,7 @@ def test_every_refuted_reading_has_its_erratum():
 
 def test_links_and_ids_lead_somewhere():
     for page in PAGES:
-        assert set(re.findall(r"`((?:liu|yeh)/[\w.-]+)`", read(page))) <= set(LEDGER), page
+        assert set(re.findall(r"`((?:liu|mend|yeh)/[\w.-]+)`", read(page))) <= set(LEDGER), page
         for target in re.findall(r"\]\(([^)#]+)", read(page)):
             assert (page.parent / target).exists(), (page, target)
 

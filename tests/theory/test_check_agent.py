@@ -1,13 +1,17 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 
 from gammaregret import check_agent, load_witness
-from gammaregret.algorithms import DoubleQ, QLearning, Uniform
+from gammaregret.algorithms import DoubleQ, KernelQ, QLearning, Uniform
+from gammaregret.mdps import Gram, bandit
 from gammaregret.theory.liu.double_q_regret import REGRET
+from gammaregret.theory.strategies import planning_mdps
 
 
 class Stubborn:
@@ -103,6 +107,68 @@ def test_a_regret_bound_that_holds_says_what_went_untried():
     result = check_agent(DoubleQ(), regret_at_most=theorem, effort="quick")
     assert result.verdict == "survived"
     assert "went untried" in result.note
+
+
+class Greedy:
+    """It tries each arm once, and then plays the best mean so far."""
+
+    def __init__(self, task):
+        self.pulls, self.earned = [0] * task.n_actions, [0.0] * task.n_actions
+
+    def index(self, arm):
+        return self.earned[arm] / self.pulls[arm]
+
+    def act(self, state):
+        return self.pulls.index(0) if 0 in self.pulls else max(range(len(self.pulls)), key=self.index)
+
+    def observe(self, state, action, reward, next_state):
+        self.pulls[action] += 1
+        self.earned[action] += reward
+
+
+class UCB1(Greedy):
+    def index(self, arm):
+        return super().index(arm) + math.sqrt(2 * math.log(sum(self.pulls)) / self.pulls[arm])
+
+
+AS_A_BANDIT = {
+    "regret_at_most": lambda S, A, gamma, T: 8 * math.sqrt(A * T * math.log(T)) + 4.3 * A,
+    "mdps": st.just(bandit(0, mean=0.3, gap=0.4)),
+}
+
+
+def test_an_agent_that_locks_onto_the_worse_arm_now_and_then_is_refuted():
+    result = check_agent(Greedy, **AS_A_BANDIT)
+    assert result.verdict == "refuted"
+    assert "with p = 0.05" in result.witness.summary
+
+
+def test_a_quick_pass_says_that_it_cannot_confirm_p_and_which_regimes_it_never_met():
+    result = check_agent(UCB1, **AS_A_BANDIT, effort="quick")
+    assert result.verdict == "survived"
+    assert "8 trials cannot confirm p = 0.05" in result.note
+    assert "several states, γ ≥ ½: no such MDP was drawn" in result.note
+
+
+def test_a_regret_bound_is_tried_where_it_takes_planning():
+    def short_sighted(task):
+        return KernelQ(Gram(np.eye(task.n_states * task.n_actions)), 1e-6, 0.02)(
+            replace(task, gamma=sight * task.gamma)
+        )
+
+    options = {
+        "regret_at_most": lambda S, A, gamma, T: 20 * math.sqrt(S * A * T) / (1 - gamma),
+        "mdps": planning_mdps(2, 2, gammas=st.just(0.5), deterministic=True),
+        "effort": "quick",
+    }
+    sight = 1
+    result = check_agent(short_sighted, **options)
+    assert (result.verdict, result.regimes["planning with ¾γ fails, γ ≥ ½"]["informative"] > 0) == (
+        "survived",
+        True,
+    )
+    sight = 0.75
+    assert check_agent(short_sighted, **options).verdict == "refuted"
 
 
 def test_a_vacuous_bound_says_what_horizon_it_needs():

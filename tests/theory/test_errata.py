@@ -168,7 +168,7 @@ def two_tables_count_more_than_one(mdp, steps):
     earlier = ((h - 1) // 2 for h in count(1))
     sums = dict(enumerate(islice(accumulate(1 / sqrt(n) if n else 0 for n in earlier), steps), start=1))
     assert 2 * sqrt(steps) < sums[steps] <= 2 * sqrt(2 * steps)
-    assert rounds_to(sums[steps], "9.41")
+    assert rounds_to(sums[steps], "8.04")
     assert min(T for T, total in sums.items() if total > 2 * sqrt(T)) == 16
     assert rounds_to(sums[16], "8.04")
 

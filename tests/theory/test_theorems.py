@@ -7,46 +7,100 @@ import numpy as np
 import pytest
 
 from gammaregret import check
+from gammaregret.algorithms import rollout
+from gammaregret.mdps import TabularMDP, solve
+from gammaregret.mdps.families import deterministic
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.theory.liu import double_q_regret, kernel_q_constants
+from gammaregret.theory.strategies.planning import trap
+from tests.faults.planning import THEOREMS, broken
+
+
+class Myopic:
+    def __init__(self, mdp):
+        self.act = mdp.rewards.argmax(axis=1).__getitem__
+
+    def observe(self, *step):
+        pass
 
 
 def informative_instances(id):
-    """The result of search alone, and the arguments of each informative instance that it drew."""
+    """The result of search alone, and the MDP, length and bound of each informative instance that it drew."""
     found, function = {}, LEDGER[id].function
 
     @wraps(function)
     def spy(rng, **arguments):
         comparison = function(rng=rng, **arguments)
         if comparison.informative:
-            found[repr(arguments)] = arguments
+            mdp, steps = arguments.get("mdp") or arguments["world"].mdp, arguments["steps"]
+            anytime = double_q_regret.REGRET(**double_q_regret.sizes(mdp), T=steps)
+            found[repr(arguments)] = mdp, steps, anytime if "mdp" in arguments else comparison.bound
         return comparison
 
     return check(replace(LEDGER[id], function=spy), stored=False), list(found.values())
 
 
-def test_theorem_4_2_1_is_tried_where_it_bites():
-    result, instances = informative_instances("liu/thm-4.2.1")
-    mdps = [mdp for arguments in instances if (mdp := arguments["mdp"]).n_states >= 2 and mdp.gamma > 0]
-    assert result.informative >= 20
-    assert len(mdps) >= 10
-    assert sum(not mdp.deterministic for mdp in mdps) >= 5
+@pytest.mark.slow
+@pytest.mark.parametrize("id", THEOREMS)
+def test_a_myopic_agent_would_break_the_theorem_on_twenty_instances(id):
+    """By simulation, which shares nothing with the regimes' own reckoning."""
+    result, instances = informative_instances(id)
+
+    def bites(mdp, steps, bound):
+        myopic = rollout(lambda task: Myopic(mdp), mdp, 5000).regret / 5000
+        best = TabularMDP(mdp.transitions, solve(mdp).q_values * (1 - mdp.gamma), 0)
+        reached = set(rollout(lambda task: Myopic(best), mdp, 100, record=True).states)
+        return mdp.gamma >= 0.5 and len(reached) >= 2 and myopic * steps > bound
+
+    assert result.verdict == "survived"
+    assert sum(bites(*instance) for instance in instances) >= 20
+    assert id != "liu/thm-4.2.1" or result.failure_limit < 0.05
 
 
-def test_theorem_5_4_17_is_tried_where_it_bites():
-    result, instances = informative_instances("liu/thm-5.4.17")
-    worlds = [w for arguments in instances if (w := arguments["world"]).mdp.n_states >= 2 and w.mdp.gamma > 0]
-    assert result.informative >= 20
-    assert sum(not np.allclose(w.gram.matrix, np.eye(len(w.gram.matrix))) for w in worlds) >= 10
+@pytest.mark.parametrize("id", THEOREMS)
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "plans with γ = 0",
+        *(pytest.param(f, marks=pytest.mark.slow) for f in ("plans with γ/2", "random if S ≥ 3")),
+    ],
+)
+def test_the_theorem_alone_refutes_an_agent_that_does_not_plan(id, fault):
+    with broken(THEOREMS[id], fault):
+        assert check(LEDGER[id], stored=False).verdict == "refuted"
+
+
+def test_a_bound_below_t_that_no_policy_could_break_is_not_informative():
+    mdp, rng = deterministic([[0] * 4], [[0.8, 0.8, 0.8, 1]], gamma=0), np.random.default_rng(0)
+    short, long = (LEDGER["liu/thm-4.2.1"](mdp, steps, rng) for steps in (100_000, 1_000_000))
+    assert double_q_regret.REGRET(S=1, A=4, gamma=0, T=100_000) < 100_000
+    assert (short.informative, long.informative) == (False, True)
+
+
+def test_a_bound_that_is_broken_at_one_step_of_a_long_run_is_seen():
+    mdp, times = trap(0.5), np.arange(1, 3_000_001)
+    bounds = double_q_regret.REGRET(**double_q_regret.sizes(mdp), T=times)
+    for step in (1, 8193, 1_234_567, 3_000_000):
+        values = np.where(times == step, bounds + 1, 0.9 * bounds - 9)
+        curve = zip(np.array_split(times, 400), np.array_split(values, 400), strict=True)
+        comparison = double_q_regret.at_every_step(double_q_regret.REGRET, mdp, len(times), curve)
+        assert (comparison.broken, comparison.step) == (True, step)
+
+
+def test_every_bound_on_a_run_names_its_regimes_and_what_is_out_of_reach():
+    on_runs = [
+        c for c in LEDGER.values() if c.expected == "survived" and c.bound and c.bound.horizon.name == "T"
+    ]
+    assert len(on_runs) == 8
+    assert all(c.regimes for c in on_runs)
+    assert all("T = " in c.note for c in on_runs if c.id not in ("liu/thm-3.0.1", "mend/thm-b"))
 
 
 @pytest.mark.parametrize(
-    ("id", "example", "tightness"),
-    [("liu/thm-4.2.1", 0, 0.21), ("liu/thm-4.2.1", 1, 0.31), ("liu/thm-5.4.17", 0, 0.10)],
+    "id", ["liu/lem-4.2.2-i", "liu/lem-4.2.4-i", "liu/lem-5.4.12-ii", "liu/lem-5.4.22-upper"]
 )
-def test_the_stored_examples_are_as_tight_as_any_known(id, example, tightness):
-    comparison = LEDGER[id](**LEDGER[id].examples[example], rng=np.random.default_rng(0))
-    assert round(comparison.tightness, 2) == tightness
+def test_no_corner_or_common_term_makes_a_loose_lemma_look_sharp(id):
+    assert 0.3 < check(LEDGER[id], effort="quick").tightness < 0.9
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ class Race:
         return worst
 
     def _winner(self, cases: list[Case], key: Callable[[Sample], Any], trials: int) -> Instance:
-        """Half of the trials pick it: the worse half of the instances gets twice as many, until one is left."""
+        """Half of the trials pick it. Each round drops the better half of the instances."""
         each_round = trials / 2 / max(math.ceil(math.log2(len(cases))), 1)
         while len(cases) > 1:
             for case in cases:

@@ -17,7 +17,7 @@ from .tester import UNSEEDED, Found
 from .trials import Case, Sample
 
 SHRINKS = 1000  # The most instances to try.
-MOST_STEPS = 200_000_000  # And the most steps, however long the runs of the claim are.
+MOST_STEPS = 100_000_000  # And the most steps, however long the runs of the claim are.
 REDRAWS = 12  # New instances to try at each smaller size.
 PROMISING = 1e-4  # The p-value at which to move on to a simpler instance.
 

@@ -1,4 +1,4 @@
-"""The trials of one claim. An instance whose trials look bad is only a suspect, until fresh seeds confirm it."""
+"""The trials of one claim. An instance that looks bad is only a suspect, until fresh seeds confirm it."""
 
 import random as global_random
 from random import Random

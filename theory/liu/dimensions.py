@@ -100,8 +100,8 @@ def pseudo_dimension_grows(gram: Floats, ridge: float) -> Comparison:
 def discounted_widths(gram: Floats, ridge: float, gamma: float) -> Comparison:
     """If K(x, x) ≤ 1, then Σ_i Σ_{τ≤i} γ^(i−τ) w_τ(x_i)² ≤ H² d_pse/(λ ln(1 + 1/λ)).
 
-    The factor 2 in the proof is not needed. The terms with τ = i are moved to the right. Alone they attain the
-    bound at γ = 0, and the others are what the factor H² is for.
+    The factor 2 in the proof is not needed. The terms with τ = i are moved to the right. Alone they attain
+    the bound at γ = 0, and the others are what the factor H² is for.
     """
     features, order = Gram(gram).features, np.arange(len(gram))
     squares = np.array([squared_widths(features, features[:tau], ridge) for tau in order])  # [τ, i]

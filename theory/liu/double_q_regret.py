@@ -43,6 +43,7 @@ def on_an_mdp(bound: Bound) -> RegretBound:
 def runs_that_bite(bound: Bound, *regimes: str) -> dict[str, Any]:
     """What `claim` needs to try this bound, in the named regimes or in all."""
     most = on_an_mdp(bound)
+    far = needs(most, trap(0.99), myopic)
     return {
         "over": {
             "mdp": regret_mdps() | tabular_mdps(1, 10, min_actions=2, gammas=discounts(0.75)),
@@ -52,7 +53,7 @@ def runs_that_bite(bound: Bound, *regimes: str) -> dict[str, Any]:
             name: test for name, test in regret_regimes(most).items() if name in regimes or not regimes
         },
         "bound": bound,
-        "note": f"Out of reach: at γ = 0.99, myopic play on two states fails {needs(most, trap(0.99), myopic)}.",
+        "note": f"Out of reach: at γ = 0.99, myopic play on two states fails {far}.",
     }
 
 

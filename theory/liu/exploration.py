@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import sympy
+from scipy import sparse
 
 from ...mdps import TabularMDP, solve
 from ...mdps._inputs import Floats
@@ -18,13 +19,12 @@ from .regret import BUDGET, RUNS, play, shortfalls
 
 def expected_shortfalls(mdp: TabularMDP, script: list[int]) -> Floats:
     """E[Δ_t] given the past, which matters only through the place in the script and the state: [place, S]."""
-    places, states = len(script), mdp.n_states
-    chain = np.zeros((places, states, places, states))
-    for place, action in enumerate(script):
-        chain[place, :, (place + 1) % places] = mdp.transitions[:, action]
-    system = np.eye(places * states) - mdp.gamma * chain.reshape(places * states, -1)
-    values = np.linalg.solve(system, mdp.rewards[:, script].T.ravel()).reshape(places, states)
-    return np.asarray(solve(mdp).values - values)
+    moves = sparse.block_diag(
+        [sparse.coo_array(mdp.matrix[action :: mdp.n_actions]) for action in script], "csr"
+    )
+    onward = np.roll(np.arange(moves.shape[0]), mdp.n_states)  # Each step moves on a place.
+    chain = TabularMDP(moves[:, onward], mdp.rewards[:, script].T.reshape(-1, 1), mdp.gamma)
+    return np.asarray(solve(mdp).values - solve(chain).values.reshape(len(script), -1))
 
 
 def in_the_mean(mdp: TabularMDP, script: list[int], steps: int, epsilon: float) -> tuple[float, float]:
@@ -34,10 +34,10 @@ def in_the_mean(mdp: TabularMDP, script: list[int], steps: int, epsilon: float) 
         expected_shortfalls(mdp, script) > epsilon,
         costs(mdp),
     )
-    regret = bad_steps = 0.0
+    moves, regret, bad_steps = [mdp.matrix[action :: mdp.n_actions] for action in script], 0.0, 0.0
     for place in np.arange(steps) % len(script):
         regret, bad_steps = regret + chances @ per_step[:, script[place]], bad_steps + chances @ bad[place]
-        chances = chances @ mdp.transitions[:, script[place]]
+        chances = chances @ moves[place]
     return regret, bad_steps
 
 
@@ -54,12 +54,15 @@ def regret_by_bad_steps(
 ) -> Iterator[Comparison]:
     """For any agent, E[Regret(T)] ≤ E[N] + (1 − γ)εT + H, where N counts the steps t ≤ T with E[Δ_t] > ε.
 
-    That inner mean is given the past. The source has O(·), and for E[N] a quantile of the count over an endless
-    run, which is at most 1 smaller. The same holds on every run, if N counts the steps with Δ_t > ε.
+    That inner mean is given the past. The source has O(·), and in place of E[N] a number that the count
+    exceeds with probability 1/T at most. E[N] is at most 1 more than that. The same inequality holds on
+    every run, if N counts the steps with Δ_t > ε.
     """
     run, horizon = play(mdp, script, steps, rng), 1 / (1 - mdp.gamma)
     cases = [("in the mean", *in_the_mean(mdp, script, steps, epsilon))]
-    cases += [("on the run", run.regret[-1], np.sum(deltas > epsilon)) for _, deltas in shortfalls(mdp, run)]
+    cases += [
+        ("on the run", run.regret[-1], float(np.sum(deltas > epsilon))) for _, deltas in shortfalls(mdp, run)
+    ]
     for label, regret, bad_steps in cases:
         free = worst_regret(mdp, steps) - bad_steps
         yield at_most(

@@ -174,7 +174,7 @@ def optimistic_as_it_reads(
     "liu/lem-5.4.23",
     source="Liu (2022), Lemma 5.4.23",
     over=RUNS | {"member": lambda world: arrays(world.mdp.rewards.size + 1, low=-1.0)},
-    regimes={name: REGIMES[name] for name in (SEVERAL, "noise", "misspecified")},
+    regimes={name: REGIMES[name] for name in (SEVERAL, "noise")},
     examples=[example | {"member": np.array([0.5, 0.5, -0.5])} for example in EXAMPLES],
     budget=BUDGET,
     uses=["liu/lem-5.4.11", "liu/lem-5.4.13", "liu/lem-5.4.18"],

@@ -70,8 +70,8 @@ def kernel_q_regret(
 ) -> Comparison:
     """With probability 1 − p, the regret of Algorithm 3 is at most the last explicit line of the proof.
 
-    That proof leans on a refuted step. `mend/cor-5.4.17` reaches the bound another way if σ = ε = 0. With noise
-    or misspecification it is open for γ > 0, and no violation is known.
+    That proof leans on a refuted step. `mend/cor-5.4.17` reaches the bound another way if σ = ε = 0. With
+    noise or misspecification it is open for γ > 0, and no violation is known.
     """
     return regret_within(general(world), ridge, steps, rng, agent)
 
@@ -147,7 +147,8 @@ def _out_of_reach() -> str:
     planning = TabularMDP(trap(0.5).transitions, [[0.22, 0], [0.79, 1]], 0.5)
     halved = gaussian(planning, spread_out(planning), eta=1.5)
     return (
-        f"Out of reach, on two states: with noise, the worst policy fails {noisy.needs(worst_policy, ridge=10)}. "
+        "Out of reach, on two states: "
+        f"with noise, the worst policy fails {noisy.needs(worst_policy, ridge=10)}. "
         f"Without, planning with γ/2 at γ = ½ fails {halved.needs(SHORT_SIGHTED[0.5])}."
     )
 

@@ -12,6 +12,8 @@ from ...mdps._inputs import Floats, whole
 
 LONG = 10**7  # Steps over which a rate of loss is measured, and the farthest that the worst policy plans.
 ENDGAME = 32  # For so many last steps, the worst policy may depend on the time that is left.
+MOST_STATES = 300  # Of a chain that is squared. A larger one is followed for twice
+HALF = 1200  # so many steps.
 
 remembered = lru_cache(maxsize=64)  # Each trial of an instance, and each regime, asks the same again.
 
@@ -20,7 +22,7 @@ def worst_regret(mdp: TabularMDP, steps: int) -> float:
     """The expected γ-regret of the worst policy. A regret bound that is no smaller holds for any agent.
 
     It is exact up to 32 steps. Past that it is what the worst stationary policy loses, with the worst play in
-    the last 32, so it never overstates what can be lost.
+    the last 32, so it does not overstate. With more than 300 states, a long run's total is extrapolated.
     """
     return _worst_regret(mdp, whole("steps", steps, least=0))
 
@@ -48,15 +50,27 @@ def costs(mdp: TabularMDP) -> Floats:
 def expected_total(
     mdp: TabularMDP, policy: Floats, table: Floats, steps: int, final: Floats | float = 0.0
 ) -> float:
-    """E[Σ_{t≤T} table(s_t, a_t) + final(s_{T+1})], by squaring a chain whose extra state gathers the total."""
-    n = mdp.n_states
+    """E[Σ_{t≤T} table(s_t, a_t) + final(s_{T+1})], by squaring a chain whose extra state gathers the sum."""
+    if (n := mdp.n_states) > MOST_STATES:
+        return _extrapolated_total(mdp, policy, table, steps, final)
     chain = np.eye(n + 1)
-    chain[:n, :n], chain[:n, n] = (
-        np.einsum("sa,sat->st", policy, mdp.transitions),
-        (policy * table).sum(axis=1),
-    )
+    chain[:n, :n] = np.einsum("sa,sat->st", policy, mdp.transitions)
+    chain[:n, n] = (policy * table).sum(axis=1)
     row = np.linalg.matrix_power(chain, steps)[mdp.start]
     return float((row[:n] * final).sum() + row[n])
+
+
+def _extrapolated_total(
+    mdp: TabularMDP, policy: Floats, table: Floats, steps: int, final: Floats | float
+) -> float:
+    """Exact for the first steps, and from there on at the pace of their second half."""
+    values = np.zeros(mdp.n_states) + final
+    totals = [values[mdp.start]]
+    for _ in range(min(steps, 2 * HALF)):
+        values = (policy * (table + (mdp.matrix @ values).reshape(table.shape))).sum(axis=1)
+        totals.append(values[mdp.start])
+    pace = (totals[-1] - totals[HALF]) / HALF if steps > 2 * HALF else 0
+    return float(totals[-1] + pace * (steps - 2 * HALF))
 
 
 @remembered

@@ -1,6 +1,7 @@
 """MDPs on which a bad policy loses fast, so that a regret bound bites at a horizon that a run can reach."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -90,10 +91,10 @@ def plain_planning_mdps() -> st.SearchStrategy[TabularMDP]:
 def regret_mdps(
     max_states: int = 4, max_actions: int = 4, *, deterministic: bool = False, bernoulli: bool = True
 ) -> st.SearchStrategy[TabularMDP]:
-    """MDPs for a regret bound: random ones, ones where random play loses fast, and ones that take planning."""
+    """For a regret bound: random MDPs, ones where random play loses fast, and ones that take planning."""
     if max_actions < 2:
         raise ValueError("with one action every agent is the same: a regret bound needs at least two")
-    noise = {"deterministic": deterministic, "bernoulli": bernoulli}
+    noise: dict[str, Any] = {"deterministic": deterministic, "bernoulli": bernoulli}
     gammas = discounts(0.9) | st.sampled_from([0.0, 0.5, 0.75])
     kinds = [
         tabular_mdps(max_states, max_actions, min_actions=2, gammas=gammas, **noise),

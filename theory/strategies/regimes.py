@@ -1,4 +1,4 @@
-"""The kinds of instance that a regret bound, or a lemma about a run, must meet for a pass to mean something."""
+"""The kinds of instance that a regret bound, or a lemma about a run, must meet to be worth passing."""
 
 from collections.abc import Callable
 from functools import partial

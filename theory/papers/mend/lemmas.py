@@ -62,7 +62,7 @@ PLANNING = {SEVERAL: lambda world: world.mdp.n_states > 1 and world.mdp.gamma >=
     budget=BUDGET,
 )
 def fit(world: KernelMDP, rho: float, ridge: float, visits: tuple[int, ...], v: Floats) -> Comparison:
-    """If σ = ε = 0, then for any history and any v, |F_t v − βw_t − r − γPv| ≤ ρ√λ(1 + γ|v|)w_t at every pair."""
+    """If σ = ε = 0, then for any history, v and pair, |F_t v − βw_t − r − γPv| ≤ ρ√λ(1 + γ|v|)w_t."""
     setting = Setting(world, rho, ridge)
     history, size = History(setting, np.array(visits, np.float64)), 1 + setting.gamma * np.abs(v).max()
     errors = np.abs(history.regression(v) - setting.backup(v))
