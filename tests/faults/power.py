@@ -1,8 +1,13 @@
-"""How much the checker catches: `make power` prints the tables, and writes them to docs/power.md."""
+"""How much the checker catches: `make power` prints the tables, and writes them to docs/power.md.
 
+With some of the names in `SECTIONS` as arguments, it measures only those.
+"""
+
+import re
 import sys
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import hypothesis
@@ -14,16 +19,14 @@ from gammaregret.mdps import Gram
 from gammaregret.theory.checking import Comparison
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.workers import run_all
-from tests.faults import kernel, tabular
+from tests.faults import kernel, planning, tabular
 from tests.faults.lemmas import LEMMAS
 
 PAGE = Path(__file__).parents[2] / "docs" / "power.md"
-MARK = "<!-- `make power` writes what follows. -->\n"
 
-SEEDS, TRUE_SEEDS = range(10), range(3)
+SEEDS, TRUE_SEEDS, THEOREM_SEEDS = range(10), range(3), range(1)
 KERNEL_SETTINGS = Gram(0.5 ** np.abs(np.arange(6) - np.arange(6)[:, None])), 0.3, 1.5
 MODULES = {"tabular": tabular, "kernel": kernel}
-THEOREMS = {"tabular": ["liu/thm-4.2.1"], "kernel": ["liu/thm-5.4.17"]}
 STEPS = {
     "tabular": ["liu/lem-4.2.3", "liu/lem-4.2.4-i"],
     "kernel": ["liu/lem-5.4.22-lower", "liu/lem-5.4.22-upper"],
@@ -39,10 +42,10 @@ def compared(kind, learner, **options):
 
 
 def caught_by(ids, kind, learner):
-    """Ledger claims, with the learner in place of ours. They need its `q_values`, except for the theorems."""
+    """Ledger claims, with the learner in place of ours. They need its `q_values`."""
     agent = learner if kind == "tabular" else lambda *settings: partial(learner, *settings)
     for claim in map(LEDGER.get, ids):
-        # A Python step is dear, so the lemmas get a larger budget, and the longest example is left out.
+        # A Python step is dear, so the lemmas get a larger budget.
         budget = replace(claim.budget, steps=max(claim.budget.steps, 20_000_000))
         examples = [example | {"agent": agent} for example in claim.examples[:1]]
         over = claim.strategy().map(lambda arguments: arguments | {"agent": agent})
@@ -59,7 +62,7 @@ def fault_row(job):
     learner = MODULES[kind].FAULTS[name]
     result = compared(kind, learner)
     caught = result.verdict == "refuted" or "two runs from one seed differ" in (result.error or "")
-    return caught_by(THEOREMS[kind], kind, learner), caught_by(STEPS[kind], kind, learner), caught
+    return caught_by(STEPS[kind], kind, learner), caught
 
 
 def plain_hypothesis_refutes(claim, seed):
@@ -104,7 +107,7 @@ def faults_table(kind):
         [name, *("caught" if caught else "" for caught in row)] for name, row in zip(names, rows, strict=True)
     ]
     total = [f"**Of {len(rows)}**", *(f"**{count}**" for count in np.sum(rows, axis=0))]
-    return table(["Fault", "The theorem alone", "The lemmas", "Comparison"], [*body, total])
+    return table(["Fault", "The lemmas", "Comparison"], [*body, total])
 
 
 def lemmas_table():
@@ -123,16 +126,35 @@ def lemmas_table():
     )
 
 
+def theorem_refutes(job):
+    fault, id, seed = job
+    with planning.broken(planning.THEOREMS[id], fault):
+        return check(LEDGER[id], seed, stored=False, witnesses=None).verdict == "refuted"
+
+
+def theorems_table():
+    jobs = list(product(planning.FAULTS, planning.THEOREMS, THEOREM_SEEDS))
+    runs = np.reshape(run_all("theorems", theorem_refutes, jobs, workers=None), (len(planning.FAULTS), 2, -1))
+    rows = runs.all(axis=2)
+    body = [
+        [name, *("caught" if caught else "" for caught in row)]
+        for name, row in zip(planning.FAULTS, rows, strict=True)
+    ]
+    total = [f"**Of {len(rows)}**", *(f"**{count}**" for count in rows.sum(axis=0))]
+    return table(["Fault", "Theorem 4.2.1", "Theorem 5.4.17"], [*body, total])
+
+
+SECTIONS = {
+    "theorems": ("Agents that do not plan, against the theorem alone", theorems_table),
+    "lemmas": ("Wrong lemmas", lemmas_table),
+    "tabular": ("Faulty versions of Algorithm 2", partial(faults_table, "tabular")),
+    "kernel": ("Faulty versions of Algorithm 3", partial(faults_table, "kernel")),
+}
+
 if __name__ == "__main__":
     from tests.faults import power  # Workers find the functions by this name.
 
-    sections = {
-        "Wrong lemmas": power.lemmas_table,
-        "Faulty versions of Algorithm 2": partial(power.faults_table, "tabular"),
-        "Faulty versions of Algorithm 3": partial(power.faults_table, "kernel"),
-    }
-    tables = ""
-    for title, make in sections.items():
-        tables += (section := f"\n## {title}\n\n{make()}")
-        sys.stdout.write(section)
-    PAGE.write_text(PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK + tables, encoding="utf-8")
+    for title, make in (power.SECTIONS[name] for name in sys.argv[1:] or SECTIONS):
+        sys.stdout.write(section := f"## {title}\n\n{make()}")
+        before, after = re.split(rf"## {title}\n\n(?:\|.*\n)*", PAGE.read_text(encoding="utf-8"))
+        PAGE.write_text(before + section + after, encoding="utf-8")

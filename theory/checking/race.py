@@ -88,7 +88,9 @@ class Race:
 
     def _final(self, scouted: Sample, winner: Instance, trials: int) -> Case:
         """The other half test it afresh."""
-        least = max(min(trials, self._trials_at(scouted.cost)), FIRST_LOOK)
+        least = max(
+            min(trials, self._trials_at(scouted.cost)), FIRST_LOOK if scouted.cost <= self.steps / 2 else 1
+        )
         self.evidence.rank(case := self.tester.test(winner, least))
         return case
 

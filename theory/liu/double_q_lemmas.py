@@ -115,14 +115,13 @@ def bounds_on_q(mdp: TabularMDP, optimal: Floats, at: Terms) -> Comparison:
     new, horizon = at.visits == 0, 1 / (1 - mdp.gamma)
     error, radius = at.q - optimal, beta(at.visits, mdp)
     carried = new * horizon + mdp.gamma * at.surplus
-    free, size = np.where(new, 0, np.inf), np.maximum(at.q, 1)  # A new pair's Q is H, and says nothing.
+    size = np.maximum(at.q, 1)
+    # Q is never below 0. A new pair's is H, and says nothing.
+    lower = at.bonus - error, at.bonus, np.where(new, 0, at.bonus + optimal)
+    upper = error - carried, 3 * radius, np.where(new, 0, np.inf)
     return all_of(
-        at_most(
-            at.bonus - error, at.bonus, free, scale=size, steps=at.steps, label="optimism: the bonus used up"
-        ),
-        at_most(
-            error - carried, 3 * radius, free, scale=size, steps=at.steps, label="upper side, against 3β_n"
-        ),
+        at_most(*lower, scale=size, steps=at.steps, label="optimism, as the bonus used up"),
+        at_most(*upper, scale=size, steps=at.steps, label="upper side, against 3β_n"),
     )
 
 

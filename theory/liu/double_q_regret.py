@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from hypothesis import strategies as st
 from sympy import Rational, log, pi, sqrt
 
 from ...algorithms import Agent, DoubleQ, Task, rollout, watch
@@ -17,7 +18,7 @@ from ...mdps.families import deterministic
 from ..checking import Budget, Comparison, all_of, at_most, claim
 from ..checking.bounds import Bound
 from ..quantities import worst_regret
-from ..strategies import discounts, regret_horizons, regret_mdps, regret_regimes, tabular_mdps
+from ..strategies import regret_horizons, regret_mdps, regret_regimes
 from ..strategies.horizons import RegretBound, myopic, needs
 from ..strategies.planning import trap
 from ..strategies.regimes import HALVED, MYOPIC, NOISE, SEVERAL
@@ -46,7 +47,7 @@ def runs_that_bite(bound: Bound, *regimes: str) -> dict[str, Any]:
     far = needs(most, trap(0.99), myopic)
     return {
         "over": {
-            "mdp": regret_mdps() | tabular_mdps(1, 10, min_actions=2, gammas=discounts(0.75)),
+            "mdp": st.one_of(regret_mdps(), regret_mdps(1, 10), regret_mdps(3, 3)),
             "steps": partial(regret_horizons, bound=most),
         },
         "regimes": {
@@ -60,7 +61,7 @@ def runs_that_bite(bound: Bound, *regimes: str) -> dict[str, Any]:
 def at_every_step(
     bound: Bound, mdp: TabularMDP, steps: int, curve: Iterable[tuple[Ints, Floats]]
 ) -> Comparison:
-    """The bound grows with T. So a stretch that stays below its first value needs only its peak compared."""
+    """The bound grows with T. So of a stretch below an earlier bound, only the peak and the end count."""
     worst = worst_regret(mdp, steps) / steps
 
     def stretches() -> Iterator[Comparison]:
@@ -68,7 +69,7 @@ def at_every_step(
         for times, values in curve:
             peak = values.argmax()
             if values[peak] <= least:
-                peaks.append((times[peak], values[peak]))
+                peaks += [(times[peak], values[peak]), (times[-1], values[-1])]
             else:
                 bounds = bound(**sizes(mdp), T=times)
                 least = bounds[-1]

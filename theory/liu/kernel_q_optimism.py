@@ -40,8 +40,8 @@ def optimistic(
 
     def stretch(run: Stretch) -> Comparison:
         q, bonus = run.before["q"], setting.beta * widths(run)
-        free = np.where(q < setting.horizon, np.inf, 0)  # The clip at H is optimistic for free.
         used = optimal - setting.drift(run) - q + bonus
+        free = np.where(q < setting.horizon, used + q, 0)  # Q̃ is never below 0, and at H it is optimistic.
         return at_most(used, bonus, free, scale=np.maximum(q, 1), steps=run.steps, label="the bonus used up")
 
     return all_of(stretch(run) for run, _ in setting.watch(rng, agent)).with_probability(1 - P)

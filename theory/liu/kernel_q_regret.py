@@ -53,7 +53,7 @@ _NOISY_NOTE = (
     regimes=regimes(general),
     note=_NOISY_NOTE,
     examples=[{"world": KernelMDP(trap(0.5), Gram(np.eye(4))), "ridge": 1 / 250_000, "steps": 250_000}],
-    budget=Budget(instances=450, trials=400, steps=150_000_000),
+    budget=Budget(instances=500, trials=400, steps=150_000_000),
     bound=REGRET,
     uses=[
         "liu/lem-2.3.1",

@@ -1,7 +1,7 @@
 """Runs of Algorithm 3 that are so long that a poor policy would break a bound on its regret."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from hypothesis import assume
@@ -11,9 +11,9 @@ from ...algorithms import Agent, KernelQ
 from ...mdps import KernelMDP
 from ..checking.bounds import Bound
 from ..checking.claims import Regimes
-from ..strategies import discounts, embeddings, kernel_mdps, reals, regret_horizons, regret_mdps, ridges
+from ..strategies import discounts, embeddings, kernel_mdps, regret_horizons, regret_mdps, ridges
 from ..strategies.horizons import Rival, needs
-from ..strategies.planning import clear_cut_mdps, plain_planning_mdps
+from ..strategies.planning import clear_cut_mdps, plain_clear_cut_mdps, plain_planning_mdps
 from ..strategies.regimes import MOVING, Stakes, regimes_of
 from ..symbols import P
 from .kernel_q_constants import REGRET, beta, constants
@@ -53,6 +53,7 @@ def general(world: KernelMDP, bound: Bound = REGRET) -> Problem:
     return Problem(world, bound, constants(world))
 
 
+@cache
 def worlds(deterministic: bool = False) -> st.SearchStrategy[KernelMDP]:
     """Noise and size make the bound so large that it bites only at a low rank, so such MDPs are common."""
     drawn = partial(kernel_mdps, min_actions=2, gammas=discounts(0.6), deterministic=deterministic)
@@ -60,7 +61,7 @@ def worlds(deterministic: bool = False) -> st.SearchStrategy[KernelMDP]:
         regret_mdps(3, 3, deterministic=deterministic, bernoulli=False),
         clear_cut_mdps(3, 3, discounts(0.3), deterministic, bernoulli=False, least=2),
         plain_planning_mdps(),
-        clear_cut_mdps(3, 3, reals(0.75, 0.8), deterministic=True, bernoulli=False, least=3),
+        plain_clear_cut_mdps(),
     )
     return st.one_of(*(mdps.flatmap(embeddings) for mdps in built), drawn(1, 6), drawn(3, 3))
 

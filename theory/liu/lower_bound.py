@@ -138,8 +138,8 @@ def time_in_state_1(
     """
     horizon = 1 / (1 - gamma)
     ones, starred = counts(agent, gamma, epsilon, actions, best, steps, rng)
-    comparison = at_most(ones - starred * epsilon * horizon - steps / 2, horizon / 2, trivial=steps / 2)
-    return comparison.in_expectation(between=(-steps * epsilon * horizon - steps / 2, steps / 2))
+    comparison = at_most(ones - starred * epsilon * horizon, steps / 2 + horizon / 2, trivial=steps)
+    return comparison.in_expectation(between=(-steps * epsilon * horizon, steps))
 
 
 def best_is_seldom_played(

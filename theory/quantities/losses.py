@@ -19,12 +19,13 @@ remembered = lru_cache(maxsize=64)  # Each trial of an instance, and each regime
 
 
 def worst_regret(mdp: TabularMDP, steps: int) -> float:
-    """The expected γ-regret of the worst policy. A regret bound that is no smaller holds for any agent.
+    """The expected γ-regret of the worst policy. A bound that is no smaller says nothing of an agent.
 
     It is exact up to 32 steps. Past that it is what the worst stationary policy loses, with the worst play in
     the last 32, so it does not overstate. With more than 300 states, a long run's total is extrapolated.
     """
-    return _worst_regret(mdp, whole("steps", steps, least=0))
+    most = whole("steps", steps, least=0) * float(np.ptp(mdp.rewards))  # Rounding could pass it.
+    return min(_worst_regret(mdp, steps), most)
 
 
 @remembered
@@ -86,6 +87,16 @@ def random_policy(mdp: TabularMDP) -> Floats:
 def short_sighted_policy(mdp: TabularMDP, sight: float) -> Floats:
     """The best policy for the discount sight · γ. A sight of 0 is myopic, and a sight of 1 is optimal."""
     return _best_policy(mdp, mdp.rewards, sight * mdp.gamma)
+
+
+def half_random_policy(mdp: TabularMDP) -> Floats:
+    """Optimal on half of its steps."""
+    return (random_policy(mdp) + short_sighted_policy(mdp, 1.0)) / 2
+
+
+def capped_policy(mdp: TabularMDP) -> Floats:
+    """The best policy for a discount of at most ½."""
+    return short_sighted_policy(mdp, 0.5 / max(mdp.gamma, 0.5))
 
 
 def _best_policy(mdp: TabularMDP, rewards: Floats, gamma: float) -> Floats:

@@ -10,7 +10,15 @@ from hypothesis import strategies as st
 
 from ...mdps import TabularMDP
 from ...mdps._inputs import Floats, whole
-from ..quantities.losses import loss_rate, random_policy, remembered, short_sighted_policy, worst_policy
+from ..quantities.losses import (
+    capped_policy,
+    half_random_policy,
+    loss_rate,
+    random_policy,
+    remembered,
+    short_sighted_policy,
+    worst_policy,
+)
 from .planning import SIGHTS
 from .scalars import integers, reals
 
@@ -20,6 +28,14 @@ Rival = Callable[[TabularMDP], Floats]  # A poor policy for any MDP.
 MARGIN = 1.25  # A rival loses at least this many times the bound, as a learner's exploring loses it less.
 SHORT_SIGHTED: dict[float, Rival] = {sight: partial(short_sighted_policy, sight=sight) for sight in SIGHTS}
 myopic = SHORT_SIGHTED[0.0]
+# From a drawn place in this list, the first that fails within reach sets the horizon.
+RIVALS: list[Rival] = [
+    capped_policy,
+    *reversed(SHORT_SIGHTED.values()),
+    half_random_policy,
+    random_policy,
+    worst_policy,
+]
 
 
 @remembered
@@ -28,7 +44,7 @@ def rate(rival: Rival, mdp: TabularMDP) -> float:
 
 
 def horizon(
-    bound: RegretBound, mdp: TabularMDP, loss: float, among: Sequence[int] = range(1, 2**62)
+    bound: RegretBound, mdp: TabularMDP, loss: float, among: Sequence[int] = range(1, 2**53)
 ) -> int | None:
     """The T from which the bound stays below loss · T. A bound of NaN counts as below, so that it is seen."""
 
@@ -58,17 +74,15 @@ def needs(bound: RegretBound, mdp: TabularMDP, rival: Rival) -> str:
 
 
 @st.composite
-def regret_horizons(draw: st.DrawFn, mdp: TabularMDP, bound: RegretBound, longest: int = 150_000_000) -> int:
+def regret_horizons(draw: st.DrawFn, mdp: TabularMDP, bound: RegretBound, longest: int = 250_000_000) -> int:
     """A T at which a poor policy would clearly break `bound(mdp, T)`, or 1 if there is none up to `longest`.
 
     That policy is short-sighted, or plays at random, or is the worst. A few runs are far longer than that.
     """
     if bound(mdp, whole("longest", longest)) >= longest:
         return 1
-    # The first of these that can be afforded sets the horizon.
-    rivals: list[Rival] = [*reversed(SHORT_SIGHTED.values()), random_policy, worst_policy]
-    first, margin = draw(st.sampled_from([-1, 0, -2, 0, -3, 0, 1, -2])), draw(reals(MARGIN, 1.5))
-    for rival, times in [*((rival, margin) for rival in rivals[first:]), (worst_policy, 1.0)]:
+    first, margin = draw(st.sampled_from([-1, 0, -2, 0, -4, 0, 2, -2])), draw(reals(MARGIN, 1.5))
+    for rival, times in [*((rival, margin) for rival in RIVALS[first:]), (worst_policy, 1.0)]:
         if steps := horizon(bound, mdp, rate(rival, mdp) / times, _ladder(longest)):
             share = draw(reals()) if draw(integers(0, 7)) == 7 else 0
             return min(math.ceil(steps * (longest / steps) ** share), longest)

@@ -82,10 +82,16 @@ def trap(gamma: float, slip: float = 0.0) -> TabularMDP:
 @cache
 def plain_planning_mdps() -> st.SearchStrategy[TabularMDP]:
     """The ones with the nearest horizons. No others catch a sight that is only a little too short."""
-    designs = (0.5, 0.0), (0.5, 0.75), (0.7, 0.5), (0.5, 0.5)
-    return st.one_of(
-        [planning_mdps(2, 2, gammas=st.just(g), sight=sight, deterministic=True) for g, sight in designs]
+    designs = (0.5, 0.0), (0.5, 0.75), (0.7, 0.5 / 0.7), (0.5, 0.0), (0.5, 0.5)
+    return _one_of(
+        *(planning_mdps(2, 2, gammas=st.just(g), sight=sight, deterministic=True) for g, sight in designs)
     )
+
+
+def plain_clear_cut_mdps(most: int = 3) -> st.SearchStrategy[TabularMDP]:
+    """Likewise for random play, with as many states as actions."""
+    designs = [(size, gamma) for size, gamma in ((2, 0.5), (3, 0.75)) if size <= most]
+    return st.one_of([clear_cut_mdps(n, n, st.just(gamma), True, False, least=n) for n, gamma in designs])
 
 
 def regret_mdps(
@@ -101,7 +107,8 @@ def regret_mdps(
         clear_cut_mdps(max_states, max_actions, gammas, **noise),
     ]
     if max_states > 1:
-        kinds += [plain_planning_mdps(), planning_mdps(min(max_states, 3), min(max_actions, 3), **noise)]
+        larger = planning_mdps(min(max_states, 3), min(max_actions, 3), **noise)
+        kinds += [plain_planning_mdps(), plain_clear_cut_mdps(min(max_states, max_actions)), larger]
     return _one_of(*kinds)
 
 
@@ -110,6 +117,7 @@ def _one_of(*kinds: st.SearchStrategy[TabularMDP]) -> st.SearchStrategy[TabularM
     return st.sampled_from(kinds).flatmap(lambda kind: kind)
 
 
+@cache
 def _sizes(least: int, most: int) -> st.SearchStrategy[int]:
     """The least half of the time, since the horizon grows with the size."""
     return st.just(least) | integers(least, most)

@@ -8,7 +8,15 @@ import numpy as np
 
 from ...mdps import TabularMDP
 from ...mdps._inputs import Floats
-from ..quantities.losses import expected_total, random_policy, short_sighted_policy, worst_policy
+from ..quantities.losses import (
+    capped_policy,
+    costs,
+    expected_total,
+    half_random_policy,
+    random_policy,
+    short_sighted_policy,
+    worst_policy,
+)
 from .horizons import SHORT_SIGHTED, RegretBound, Rival, myopic, rate
 
 CLEARLY = 1.2  # A rival would break a bound if it loses this many times as much.
@@ -30,7 +38,9 @@ class Regime(NamedTuple):
 
     def holds(self, stakes: Callable[..., Stakes], /, **arguments: Any) -> bool:
         mdp, steps, bound = stakes(**arguments)
-        return steps > bound and self.fits(mdp) and rate(self.rival, mdp) * steps >= CLEARLY * bound
+        if not (steps > bound and self.fits(mdp)):
+            return False
+        return expected_total(mdp, self.rival(mdp), costs(mdp), steps) >= CLEARLY * bound
 
 
 def _often(mdp: TabularMDP, pairs: Floats) -> bool:
@@ -70,10 +80,11 @@ REGIMES = {
     SEVERAL: Regime(_plans, worst_policy),
     NOISE: Regime(_noisy, random_policy),
     MYOPIC: Regime(_plans, myopic),
+    "half-random play fails, γ ≥ ½": Regime(_plans, half_random_policy),
     "random play fails, S, A ≥ 3, γ ≥ ¾": Regime(_large, random_policy),
     HALVED: Regime(_plans, SHORT_SIGHTED[0.5]),
     "planning with ¾γ fails, γ ≥ ½": Regime(_plans, SHORT_SIGHTED[0.75]),
-    "planning with γ/2 fails, γ ≥ 0.7": Regime(partial(_plans, least=0.7), SHORT_SIGHTED[0.5]),
+    "planning with ½ fails, γ ≥ 0.7": Regime(partial(_plans, least=0.7), capped_policy),
 }
 MOVING = Regime(_moves, random_policy)
 

@@ -65,7 +65,7 @@ def test_a_probabilistic_claim_has_a_tightness_in_each_regime():
     def lemma(x, rng):
         return at_most(x * rng.random(), 1).with_probability(0.9)
 
-    result = checked(lemma, {"low": lambda x: x <= 0.5}, x=UNIT)
+    result = checked(lemma, {"low": lambda x: x <= 0.5}, "standard", x=UNIT)
     assert result.regimes["low"]["tightness"] == pytest.approx(0.45, abs=0.04)
     assert result.tightness == pytest.approx(0.9, abs=0.04)
 
@@ -120,7 +120,7 @@ def test_tightness_is_shown_by_range_of_gamma(mdps):
     result = checked(lemma, {}, drawn=mdps)
     low, middle, high, top = (figures["tightness"] for figures in result.by_gamma.values())
     assert list(result.by_gamma) == ["γ < 0.1", "0.1 ≤ γ < 0.5", "0.5 ≤ γ < 0.9", "γ ≥ 0.9"]
-    assert result.tightness == low > 0.9 >= middle > 0.5 >= high > 0.1 >= top
+    assert result.tightness == low > 0.9 >= round(middle, 9) > 0.5 >= round(high, 9) > 0.1 >= round(top, 9)
     assert sum(figures["informative"] for figures in result.by_gamma.values()) == result.informative
 
 

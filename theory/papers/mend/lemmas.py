@@ -80,8 +80,9 @@ def optimism(
     yield equal(played.values[0], horizon, trivial=horizon, label="V_1")
     # V_t tends to V*, so what is compared is the part of the best action's bonus that is used up.
     best = np.arange(world.mdp.n_states) * world.mdp.n_actions + optimal.policy
-    bonus, free = 3 * setting.b * played.before.widths[:, best], np.where(played.values < horizon, np.inf, 0)
+    bonus = 3 * setting.b * played.before.widths[:, best]
     used = optimal.values - played.values + bonus
+    free = np.where(played.values < horizon, optimal.values + bonus, 0)  # The clip keeps V_t in [0, H].
     yield at_most(used, bonus, free, scale=horizon, steps=played.run.steps, label="the bonus used up")
 
 
