@@ -30,6 +30,11 @@ def jit_sums(function: Function) -> Function:
     return cast(Function, numba.njit(function, _nrt=False, nogil=True, fastmath={"reassoc", "contract"}))
 
 
+def specialized(function: Function, *arguments: Any) -> Function:
+    """The function for arguments of just these types. Finding a tuple's type costs more than a step."""
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
 @jit
 def argmax(values: Floats) -> int:
     """Ties go to the lowest action."""

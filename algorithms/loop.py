@@ -15,7 +15,7 @@ from scipy import sparse
 
 from ..mdps import TabularMDP, solve
 from ..mdps._inputs import Floats, Ints, finite_array
-from .compiled import CompiledLearner, allocate, jit
+from .compiled import CompiledLearner, allocate, jit, specialized
 from .protocol import Agent, Learner, Task, index
 
 Seed = int | np.random.Generator
@@ -263,6 +263,7 @@ def _python_loop(learner: Any, world: _World, path: _Path, done: int) -> None:
     noise, states, actions, rewards, regrets, snapshots = path
     n_states, n_actions = world.rewards.shape
     state, t = int(states[0]), 0
+    respond = specialized(_respond, world, 0, 0, 0.0, 0.0)
 
     def snapshot(row: int) -> None:
         if snapshots.size:
@@ -272,7 +273,7 @@ def _python_loop(learner: Any, world: _World, path: _Path, done: int) -> None:
         snapshot(0)
         for t, (for_reward, for_state) in enumerate(noise.tolist()):
             action = index("action that act() returns", learner.act(state), n_actions)
-            reward, next_state = _respond(world, state, action, for_reward, for_state)
+            reward, next_state = respond(world, state, action, for_reward, for_state)
             learner.observe(state, action, reward, next_state)
             actions[t], rewards[t], states[t + 1] = action, reward, next_state
             snapshot(t + 1)

@@ -82,11 +82,15 @@ def _check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str) 
         return result
     note = "Nothing was at stake on this MDP."
     if (bound := claim.bound) is not None:
-        mdp = mdps[0]
-        horizon = bites_from(
-            lambda _, t: float(bound(S=mdp.n_states, A=mdp.n_actions, gamma=mdp.gamma, T=t)), mdp
-        )
-        note += f" At γ = {mdp.gamma:g} the bound is informative from T = {horizon:,}." if horizon else ""
+        sizes = {"S": mdps[0].n_states, "A": mdps[0].n_actions, "gamma": mdps[0].gamma}
+        if earliest := bound.informative_from(**sizes):
+            here = bites_from(lambda _, steps: float(bound(**sizes, T=steps)), mdps[0])
+            note += (
+                f" At γ = {sizes['gamma']:g} the bound is informative from T = {earliest:,} at the earliest."
+            )
+            note += (
+                f" Here it takes T = {here:,}." if here else " Here it never is, as no policy keeps losing."
+            )
     return replace(result, claim=replace(claim, expected=Verdict.VACUOUS), note=note)
 
 

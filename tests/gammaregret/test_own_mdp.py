@@ -118,3 +118,10 @@ def test_verify_refutes_a_users_claim_on_it(command):
 )
 def test_bad_input_gets_one_line(refused, arguments, cause):
     assert cause in refused(*arguments.split())
+
+
+def test_a_bound_below_t_is_vacuous_where_the_worst_policy_loses_less(command):
+    out = command(
+        "run", "bandit:gap=0.1", "--agent", "uniform", "--gamma", 0, "--steps", 20_000, "--seeds", 1
+    ).out
+    assert "14,226: vacuous, since the worst policy loses 2,000" in out

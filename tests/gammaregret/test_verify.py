@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -82,3 +83,31 @@ def test_the_front_door_loads_nothing_heavy():
     program = "import sys, gammaregret.cli, gammaregret.plugin; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert not loaded & {"numpy", "scipy", "numba", "sympy", "hypothesis", "matplotlib", "joblib"}
+
+
+REGIMES = """
+from gammaregret import at_most, claim
+from gammaregret.theory.strategies import tabular_mdps
+
+DEEP = {"[bold]<b>deep": lambda mdp: mdp.gamma >= 0.5}
+
+@claim(over={"mdp": tabular_mdps()}, regimes=DEEP, note="Left out: γ = 1.")
+def shallow(mdp):
+    return at_most(1 - mdp.gamma, 1)
+"""
+
+
+def test_regimes_and_ranges_of_gamma_are_in_the_terminal_the_json_and_the_report(command):
+    Path("mine.py").write_text(REGIMES, "utf-8")
+    status, out, _ = command("verify", "mine.py", "--effort", "quick", "--json", "r.json", "--html", "r.html")
+    (row,), page = json.loads(Path("r.json").read_bytes())["claims"], Path("r.html").read_text("utf-8")
+    count = row["regimes"]["[bold]<b>deep"]["informative"]
+    assert (status, row["regimes"]["[bold]<b>deep"]["tightness"]) == (0, 0.5)
+    assert (
+        count == row["by_gamma"]["0.5 ≤ γ < 0.9"]["informative"] + row["by_gamma"]["γ ≥ 0.9"]["informative"]
+    )
+    assert re.search(rf"  \[bold\]<b>deep +{count} +0.500", out)
+    assert re.search(r"by γ +γ < 0.1 .*\nshallow +1.00 \(\d+\) ", out)
+    assert "shallow: survived\n  Left out: γ = 1.\n" in out
+    assert re.search(rf"<td>\[bold\]&lt;b&gt;deep</td>\s*<td>{count}</td>", page)
+    assert "<td>γ ≥ 0.9</td>" in page

@@ -10,11 +10,10 @@ from ...mdps import TabularMDP
 from ...mdps._inputs import non_negative
 from ..checking import Budget, Result, Verdict, check
 from ..checking.witness import FOLDER
-from ..strategies import regret_mdps
 from .likeness import behaves_like
 from .optimism import stays_optimistic
 from .protocol import fixed_sizes, follows_the_protocol, suitable_mdps, takes
-from .regret import SizesBound, keeps_its_bound
+from .regret import ANY_MDP, SizesBound, keeps_its_bound
 
 __all__ = ["check_agent"]
 
@@ -64,7 +63,7 @@ def check_agent(
         late = f"No run was longer than {longest:,} steps, so a slip that shows only later would pass."
         result = replace(result, note=f"{result.note} {late}".strip())
     if regret_at_most is not None:
-        claim = keeps_its_bound(agent, regret_at_most, regret_mdps() if any_mdp else mdps, p, effort)
+        claim = keeps_its_bound(agent, regret_at_most, ANY_MDP if any_mdp else mdps, p, effort)
         earlier, result = result.note, check(claim, seed, effort, witnesses=witnesses)
         if result.verdict == Verdict.SURVIVED:
             return replace(result, note=f"{earlier}\n{result.note}".strip())

@@ -13,12 +13,13 @@ from hypothesis import strategies as st
 from ...algorithms import Agent, Task, rollout
 from ...algorithms.loop import step_cost
 from ...mdps import TabularMDP
+from ...mdps.families import deterministic
 from ..checking import Budget, Claim, Comparison, at_most, claim
 from ..checking.choices import draw
 from ..checking.claims import Arguments
 from ..checking.drawing import Drawer
 from ..quantities.losses import worst_policy, worst_regret
-from ..strategies import regret_horizons, regret_regimes
+from ..strategies import regret_horizons, regret_mdps, regret_regimes
 from ..strategies.horizons import RegretBound, horizon, rate
 from ..strategies.regimes import REGIMES, Regime
 from .protocol import claim_id
@@ -28,6 +29,10 @@ SizesBound = Callable[[int, int, float, int], float]  # Of S, A, γ and T.
 BUDGET = Budget(instances=600, trials=1200, steps=500_000_000)
 PILOT = 300  # Instances that are drawn, and not run, to see which regimes are within reach.
 FOUND = 3  # A regime is, if so many of them are in it.
+
+# No MDP has a nearer horizon than two arms that pay 0 and 1.
+ARMS = st.just(deterministic([[0, 0]], [[0, 1]], gamma=0))
+ANY_MDP = st.sampled_from([ARMS, *[regret_mdps()] * 7]).flatmap(lambda mdps: mdps)
 
 
 def keeps_its_bound(

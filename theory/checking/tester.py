@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ...algorithms.loop import meter
 from . import statistics
 from .choices import Instance
 from .claims import Budget, Claim
@@ -15,6 +14,8 @@ from .trials import Case, Sample
 FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
 LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many,
 NEARLY_REFUTED = 1e-3  # and four times as many while its p-value is below this.
+GLANCE = 1 / 16  # The share of the steps that a suspect gets before it may be given up,
+GLIMPSES = (1, 2, 4)  # which can be after so few trials, where runs are long.
 
 UNSEEDED = (
     "the claim gave two answers for one instance, so it draws unseeded randomness or keeps state: "
@@ -70,20 +71,31 @@ class Tester:
     def test(self, instance: Instance, least: int = 0) -> Case:
         """Test on fresh seeds, and raise `Found` if that refutes the instance."""
         self._tests += 1
-        usual, start = max(self._budget.trials // 4, least, LAST_LOOK), meter.steps
+        usual = max(self._budget.trials // 4, least, LAST_LOOK)
         most = 4 * usual
         looks = sorted({min(FIRST_LOOK << k, most) for k in range(most.bit_length())} | {least, usual} - {0})
         case = self.sample(instance, self.fresh_seed(), 0)
-        for trials in looks:
+        level = statistics.level(self._tests, len(looks))
+        for trials in [*(() if least else GLIMPSES), *looks]:
             sample = self.extend(case, trials).sample
             if sample.settled:
                 self.confirm(case)
-            if sample.p_value < statistics.level(self._tests, len(looks)):
-                raise Found(case)
-            suspect = sample.looks_broken and (trials < usual or sample.p_value < NEARLY_REFUTED)
-            if trials >= least and (not suspect or meter.steps - start > self._budget.steps):
+            if trials in looks:
+                if sample.p_value < level:
+                    raise Found(case)
+                suspect = sample.looks_broken and (trials < usual or sample.p_value < NEARLY_REFUTED)
+                if trials >= least and (not suspect or sample.steps > self._budget.steps):
+                    break
+            if not least and self._hopeless(sample, level):
                 break
         return case
+
+    def _hopeless(self, sample: Sample, level: float) -> bool:
+        """Whether, failing only as often as it has, it would use up the steps without being refuted."""
+        share = min(sample.steps / self._budget.steps, 1)
+        if share <= GLANCE or sample.of_a_mean or sample.failures == sample.trials:
+            return False
+        return bool(sample.p_value > level**share)
 
 
 def _global_randomness() -> Any:
