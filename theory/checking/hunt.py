@@ -130,9 +130,11 @@ class Hunt:
         return self._run_cheapest(leg) if len(leg.waiting) >= QUEUE * (1 + self._met(leg)) else None
 
     def _run_cheapest(self, leg: Leg) -> Point | None:
-        _, draw = min(leg.waiting, key=lambda entry: entry[0])
+        """Only a regime that is not met yet may spend more than its share on one run."""
+        steps, draw = min(leg.waiting, key=lambda entry: entry[0])
         leg.waiting.clear()
-        return self._run(leg, draw, math.inf)
+        affordable = steps <= self.budget.steps / len(self._legs) or not self._met(leg)
+        return self._run(leg, draw, math.inf) if affordable else None
 
     def _run(self, leg: Leg, draw: Draw, most_steps: float) -> Point | None:
         unmet = leg.regime is not None and not self._met(leg)

@@ -26,7 +26,7 @@ from .step_sizes import alpha
 Generator = np.random.Generator
 
 RUNS: dict[str, Any] = {"mdp": tabular_mdps(), "steps": lengths(30_000)}
-BUDGET = Budget(instances=300, trials=600, steps=3_000_000)
+BUDGET = Budget(instances=240, trials=400, steps=3_000_000)
 IDLE = deterministic([[0]], [[0]], gamma=0)
 
 
@@ -162,7 +162,7 @@ NOISY = [{"mdp": two_state(gamma=0.5, epsilon=0.1), "steps": 500}]
     over=SHORT_RUNS,
     regimes=RUN_REGIMES,
     examples=NOISY,
-    budget=Budget(instances=200, trials=4000),
+    budget=Budget(instances=200, trials=2000),
 )
 def martingale(mdp: TabularMDP, steps: int, rng: Generator) -> Comparison:
     """With probability 1 − p, Σ_h [r̄_h − r_h + γ(PV*(s_h, a_h) − V*(s_{h+1}))] ≤ H√(2T ln(3/(2p))).

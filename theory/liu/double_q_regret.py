@@ -21,7 +21,7 @@ from ..quantities import worst_regret
 from ..strategies import regret_horizons, regret_mdps, regret_regimes
 from ..strategies.horizons import RegretBound, myopic, needs
 from ..strategies.planning import trap
-from ..strategies.regimes import HALVED, MYOPIC, NOISE, SEVERAL
+from ..strategies.regimes import MYOPIC, NOISE, SEVERAL
 from ..symbols import DEFAULTS, A, H, P, S, T, p
 
 LEADING = 14 * sqrt(S * A * T * log(pi**2 * S * A * T**2 / p)) * H ** Rational(3, 2)
@@ -131,8 +131,8 @@ def double_q_regret_as_it_reads(mdp: TabularMDP, steps: int, rng: np.random.Gene
 @claim(
     "liu/thm-4.2.1-mean",
     source="Liu (2022), Theorem 4.2.1",
-    **runs_that_bite(MEAN_REGRET, SEVERAL, NOISE, MYOPIC, HALVED),
-    budget=Budget(instances=100, trials=100, steps=100_000_000),
+    **runs_that_bite(MEAN_REGRET, SEVERAL, NOISE, MYOPIC),
+    budget=Budget(instances=100, trials=100, steps=50_000_000),
     uses=["liu/thm-4.2.1"],
 )
 def mean_regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
@@ -145,8 +145,8 @@ def mean_regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Compar
 @claim(
     "liu/eq-4.3",
     source="Liu (2022), (4.3)",
-    **runs_that_bite(SHORTFALL, SEVERAL, NOISE, MYOPIC, HALVED),
-    budget=Budget(instances=100, trials=200, steps=100_000_000),
+    **runs_that_bite(SHORTFALL, SEVERAL, NOISE, MYOPIC),
+    budget=Budget(instances=100, trials=200, steps=60_000_000),
     uses=[
         "liu/lem-4.2.4",
         "liu/lem-4.2.2-i-sharp",

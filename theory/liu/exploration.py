@@ -1,11 +1,11 @@
 """§4.2.2: γ-regret against the sample complexity of exploration."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import sympy
-from scipy import sparse
 
 from ...mdps import TabularMDP, solve
 from ...mdps._inputs import Floats
@@ -19,12 +19,21 @@ from .regret import BUDGET, RUNS, play, shortfalls
 
 def expected_shortfalls(mdp: TabularMDP, script: list[int]) -> Floats:
     """E[Δ_t] given the past, which matters only through the place in the script and the state: [place, S]."""
-    moves = sparse.block_diag(
-        [sparse.coo_array(mdp.matrix[action :: mdp.n_actions]) for action in script], "csr"
-    )
-    onward = np.roll(np.arange(moves.shape[0]), mdp.n_states)  # Each step moves on a place.
-    chain = TabularMDP(moves[:, onward], mdp.rewards[:, script].T.reshape(-1, 1), mdp.gamma)
-    return np.asarray(solve(mdp).values - solve(chain).values.reshape(len(script), -1))
+    moves, rewards = [mdp.matrix[action :: mdp.n_actions] for action in script], mdp.rewards[:, script].T
+
+    def back_through(values: Floats) -> Floats:
+        """From the values after a whole round of the script to those at each of its places."""
+        return np.array(
+            [values := r + mdp.gamma * (P @ values) for P, r in zip(moves[::-1], rewards[::-1], strict=True)][
+                ::-1
+            ]
+        )
+
+    # A round is affine in the values that follow it, and those are the values at its start.
+    earned = back_through(np.zeros(mdp.n_states))[0]
+    carried = reduce(lambda later, P: mdp.gamma * (P @ later), moves[::-1], np.eye(mdp.n_states))
+    start = np.linalg.solve(np.eye(mdp.n_states) - carried, earned)
+    return np.asarray(solve(mdp).values - back_through(start))
 
 
 def in_the_mean(mdp: TabularMDP, script: list[int], steps: int, epsilon: float) -> tuple[float, float]:

@@ -157,9 +157,9 @@ def _out_of_reach() -> str:
     "liu/cor-5.4.27",
     source="Liu (2022), Corollary 5.4.27",
     over=gaussian_runs(),
-    regimes=regimes(gaussian, SEVERAL, MYOPIC, MISSPECIFIED),
+    regimes=regimes(gaussian, MYOPIC, SEVERAL, MISSPECIFIED),
     note=_out_of_reach(),
-    budget=Budget(instances=60, steps=30_000_000),
+    budget=Budget(instances=100, steps=16_000_000),
     bound=GAUSSIAN,
     uses=["liu/thm-5.4.17", "liu/lem-5.4.7", "liu/lem-5.4.15", "liu/lem-5.4.16"],
 )

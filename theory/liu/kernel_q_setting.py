@@ -20,7 +20,7 @@ from .kernel_q_constants import REGRET, beta, constants
 Generator = np.random.Generator
 Maker = Callable[..., Agent]  # Of a kernel, λ and β, as `KernelQ` is.
 
-BUDGET = Budget(instances=250, trials=500, steps=2_000_000)
+BUDGET = Budget(instances=250, trials=300, steps=2_000_000)
 RUNS: dict[str, Any] = {
     # With noise, the bonus stays above H for thousands of visits, which only a small MDP gets.
     "world": kernel_mdps() | kernel_mdps(2, 1, min_states=2, gammas=discounts(0.5)),

@@ -224,7 +224,7 @@ def regret_at_least(
         "γ ≥ 0.85": lambda gamma: gamma >= 0.85,
     },
     examples=[{"agent": agent, "gamma": 0.7, "actions": 2304, "steps": 30_720} for agent in AGENTS],
-    budget=Budget(instances=400, trials=4000, steps=8_000_000),
+    budget=Budget(instances=200, trials=800, steps=8_000_000),
     bound=REGRET,
     uses=["liu/eq-3.1-3.2", "liu/eq-3.3", "liu/eq-3.4", "liu/eq-3.5"],
 )

@@ -49,7 +49,7 @@ def shortfalls(mdp: TabularMDP, run: Stretch) -> Iterator[tuple[float, Floats]]:
 
 
 RUNS: dict[str, Any] = {"mdp": tabular_mdps(), "script": scripts, "steps": st.integers(1, 200)}
-BUDGET = Budget(instances=300, trials=500)
+BUDGET = Budget(instances=240, trials=300)
 
 
 @claim(

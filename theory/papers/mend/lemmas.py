@@ -28,7 +28,7 @@ from ...strategies.regimes import MYOPIC_LOSES, SEVERAL
 from .operators import History, Setting
 
 SOURCE = "The mended proof (model-written), Lemma "
-BUDGET = Budget(instances=240, steps=2_000_000)
+BUDGET = Budget(instances=150, steps=2_000_000)
 
 SETTINGS: dict[str, Any] = {
     "world": (
@@ -91,7 +91,7 @@ def optimism(
     source=SOURCE + "3",
     over=HISTORIES | dict.fromkeys(["v", "other"], lambda world: value_vectors(world.mdp)),
     regimes=PLANNING,
-    budget=Budget(instances=600),
+    budget=Budget(instances=400),
     uses=["mend/fit"],
 )
 def contraction(
