@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gammaregret.theory.checking.choices import draw
+from gammaregret.theory.checking.choices import Source
 from gammaregret.theory.checking.drawing import Drawer
 from gammaregret.theory.strategies import (
     gram_matrices,
@@ -22,7 +22,7 @@ seeded = settings(derandomize=True, deadline=None, database=None)
 
 def drawn(strategy):
     random, named = Random(0), st.fixed_dictionaries({"x": strategy})
-    return [draw(named, Drawer(random, {}))[0].arguments["x"] for _ in range(400)]
+    return [Source(named).draw(Drawer(random, {}))[0].arguments["x"] for _ in range(400)]
 
 
 @pytest.fixture(scope="module")

@@ -24,6 +24,7 @@ def behaves_like(
         claim_id(agent, "like"),
         over={"mdp": mdps, "steps": lambda mdp: _lengths(mdp, longest)},
         budget=Budget(instances=400, trials=800, steps=40_000_000),
+        arithmetic="float",  # It compares two programs, to a tolerance of its own.
     )
     def likeness(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Iterator[Comparison]:
         """The agent's actions and values are the reference's. Another choice among tied actions is legal."""

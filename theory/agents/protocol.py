@@ -55,6 +55,7 @@ def follows_the_protocol(agent: Agent, mdps: st.SearchStrategy[TabularMDP], need
         claim_id(agent, "protocol"),
         over={"mdp": mdps, "steps": st.integers(1, 40)},
         budget=Budget(instances=40, trials=40),
+        arithmetic="float",
     )
     def protocol(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
         """The agent makes learners that act, observe, and do the same again from the same seed."""

@@ -15,7 +15,7 @@ from ...algorithms.loop import step_cost
 from ...mdps import TabularMDP
 from ...mdps.families import deterministic
 from ..checking import Budget, Claim, Comparison, at_most, claim
-from ..checking.choices import draw
+from ..checking.choices import Source
 from ..checking.claims import Arguments
 from ..checking.drawing import Drawer
 from ..quantities.losses import worst_policy, worst_regret
@@ -72,7 +72,7 @@ def keeps_its_bound(
 
 def _pilot(strategy: st.SearchStrategy[Arguments], draws: int) -> list[Arguments]:
     random = Random(0)
-    instances = (draw(strategy, Drawer(random, {}))[0] for _ in range(draws))
+    instances = (Source(strategy).draw(Drawer(random, {}))[0] for _ in range(draws))
     return [instance.arguments for instance in instances if instance]
 
 

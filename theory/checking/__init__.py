@@ -2,8 +2,8 @@
 
 from .claims import Budget, Claim, Verdict, claim
 from .comparison import Comparison, all_of, at_least, at_most, equal
+from .pipeline import check, replay
 from .results import Result
-from .verdicts import check, replay
 from .witness import Witness, load_witness
 
 __all__ = [

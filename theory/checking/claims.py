@@ -1,7 +1,9 @@
 """A claim is a value: a statement, strategies for its instances, and a function that returns both sides."""
 
+import ast
 import inspect
 import math
+import textwrap
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
@@ -9,12 +11,12 @@ from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from hypothesis import strategies as st
 
 from ...mdps._inputs import whole
-from .comparison import Comparison
+from .comparison import Comparison, all_of, at_least, at_most, equal
 
 if TYPE_CHECKING:
     from .bounds import Bound
@@ -25,6 +27,7 @@ Statement = Callable[..., Comparison | Iterable[Comparison]]
 Strategy = st.SearchStrategy[Any]
 Over = Mapping[str, Strategy | Callable[..., Strategy]] | st.SearchStrategy[Arguments]
 Regimes = Mapping[str, Callable[..., Any]]
+Arithmetic = Literal["real", "float"]
 
 EFFORTS = {"quick": 0.1, "standard": 1, "deep": 10}
 
@@ -69,6 +72,8 @@ class Claim:
     proof: "Callable[[], Iterable[Obligation]] | None" = None
     regimes: Regimes = field(default_factory=dict)
     note: str = ""
+    arithmetic: Arithmetic = "real"
+    fixtures: Arguments = field(default_factory=dict)  # What pytest supplies, the same for every instance.
 
     def __call__(self, *args: Any, **kwargs: Any) -> Comparison | Iterable[Comparison]:
         return self.function(*args, **kwargs)
@@ -88,6 +93,24 @@ class Claim:
     def takes_rng(self) -> bool:
         return "rng" in inspect.signature(self.function).parameters
 
+    @cached_property
+    def required(self) -> list[str]:
+        """The parameters that an instance must have."""
+        return [name for name in required(self.function) if name != "rng" and name not in self.fixtures]
+
+    @cached_property
+    def used_fixtures(self) -> Arguments:
+        """The others are for the strategies."""
+        parameters = inspect.signature(self.function).parameters
+        return {name: value for name, value in self.fixtures.items() if name in parameters}
+
+    def require_arguments(self, names: Iterable[str]) -> None:
+        if missing := [name for name in self.required if name not in names]:
+            raise TypeError(
+                f"the parameter {missing[0]!r} has no strategy: add over={{{missing[0]!r}: …}} to @claim or, "
+                "if it is a fixture or comes from parametrize, run the claim under pytest"
+            )
+
     @property
     def file(self) -> Path | None:
         """Where a user's claim is written. The ledger's claims are found by id."""
@@ -98,36 +121,52 @@ class Claim:
 
     def strategy(self) -> st.SearchStrategy[Arguments]:
         """The strategy of the arguments. It raises here, not at import, so that other claims still run."""
+        _require_no_lost_comparison(self.function)
         if isinstance(self.over, st.SearchStrategy):
             return self.over
         if "rng" in self.over:
             raise TypeError("take 'rng' out of `over`: the checker supplies it, so that no seed is hunted")
-        for name in _required(self.function):
-            if name != "rng" and name not in self.over:
-                raise TypeError(f"the parameter {name!r} has no strategy: add over={{{name!r}: …}} to @claim")
+        self.require_arguments(self.over)
         parameters = inspect.signature(self.function).parameters
         for name in self.over:
             if name not in parameters and all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
                 raise TypeError(f"`over` names {name!r}, which is no parameter of the claim: add or drop it")
-        names = list(self.over)
-        return _in_order(
-            self.over,
-            {
-                name: _needs(name, f, names[: names.index(name)])
-                for name, f in self.over.items()
-                if callable(f)
-            },
-        )
+        names, fixed = list(self.over), list(self.fixtures)
+        needs = {
+            name: _needs(name, maker, fixed + names[: names.index(name)])
+            for name, maker in self.over.items()
+            if callable(maker)
+        }
+        return _in_order(self.over, needs, self.fixtures)
+
+
+def _require_no_lost_comparison(function: Statement) -> None:
+    """`at_most(a, b)` on a line of its own checks nothing."""
+    try:
+        lines, first = inspect.getsourcelines(function)
+        tree = ast.parse(textwrap.dedent("".join(lines)))
+    except (OSError, TypeError, SyntaxError):  # Its source is not at hand.
+        return
+    names = getattr(inspect.unwrap(function), "__globals__", {})
+    for node in ast.walk(tree) if isinstance(tree.body[0], ast.FunctionDef) else ():
+        match node:
+            case ast.Expr(
+                ast.Call(ast.Name(name))
+                | ast.Call(ast.Attribute(ast.Call(ast.Name(name)), "with_probability" | "in_expectation"))
+            ):
+                if any(names.get(name) is maker for maker in (at_most, at_least, equal, all_of)):
+                    line = first + node.lineno - 1
+                    raise TypeError(f"the {name}(…) on line {line} is never checked: yield it or return it")
 
 
 def _needs(name: str, maker: Callable[..., Any], earlier: list[str]) -> list[str]:
     """The earlier parameters that the maker of a strategy takes."""
-    if later := [need for need in _required(maker) if need not in earlier]:
+    if later := [need for need in required(maker) if need not in earlier]:
         raise TypeError(f"over[{name!r}] takes {later[0]!r}, which must be an earlier key of `over`")
     return [need for need in inspect.signature(maker).parameters if need in earlier]
 
 
-def _required(function: Callable[..., Any]) -> list[str]:
+def required(function: Callable[..., Any]) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
     return [
         p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
@@ -135,11 +174,13 @@ def _required(function: Callable[..., Any]) -> list[str]:
 
 
 @st.composite
-def _in_order(draw: st.DrawFn, over: Mapping[str, Any], needs: Mapping[str, list[str]]) -> Arguments:
+def _in_order(
+    draw: st.DrawFn, over: Mapping[str, Any], needs: Mapping[str, list[str]], fixtures: Arguments
+) -> Arguments:
     arguments: Arguments = {}
     for name, strategy in over.items():
         if name in needs:
-            strategy = strategy(**{need: arguments[need] for need in needs[name]})
+            strategy = strategy(**{need: (fixtures | arguments)[need] for need in needs[name]})
         if not isinstance(strategy, st.SearchStrategy):
             raise TypeError(
                 f"over[{name!r}] must be a Hypothesis strategy, not {type(strategy).__name__}: "
@@ -162,6 +203,7 @@ def claim(
     proof: "Callable[[], Iterable[Obligation]] | None" = None,
     regimes: Regimes | None = None,
     note: str = "",
+    arithmetic: Arithmetic = "real",
 ) -> Callable[[Statement], Claim]:
     """Make a claim of a function that returns a comparison, or yields several. Its docstring states it.
 
@@ -169,11 +211,17 @@ def claim(
     may also be one strategy of dicts. `uses` lists the ids of the claims in the proof, and `examples` are
     always tried. `regimes` names the kinds of instance that the claim must meet, each by a predicate over
     some of its parameters. `note` says what the check leaves out, and goes with every result that holds.
+    A claim speaks of real numbers, so rounding never refutes it, unless `arithmetic` is "float".
     """
     if not isinstance(id, str | None):
         raise TypeError(
             "@claim needs parentheses, as in @claim(over={'x': strategy}), and its id is a string"
         )
+    if arithmetic not in get_args(Arithmetic):
+        raise ValueError(f'arithmetic must be "real" or "float", not {arithmetic!r}')
+    lemmas = (uses,) if isinstance(uses, str) else uses
+    if not all(isinstance(lemma, str) for lemma in lemmas):
+        raise TypeError("`uses` lists claims by their ids, which are strings")
     verdict = Verdict(expected or ("proved" if proof else "survived"))
 
     def decorate(function: Statement) -> Claim:
@@ -181,7 +229,19 @@ def claim(
         name, strategies = id or function.__name__, {} if over is None else over
         limits, kinds = budget or Budget(), {} if regimes is None else regimes
         return Claim(
-            function, name, strategies, source, verdict, uses, examples, limits, bound, proof, kinds, note
+            function,
+            name,
+            strategies,
+            source,
+            verdict,
+            lemmas,
+            examples,
+            limits,
+            bound,
+            proof,
+            kinds,
+            note,
+            arithmetic,
         )
 
     return decorate

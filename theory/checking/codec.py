@@ -1,8 +1,11 @@
 """Instances as strict JSON, and back. Only the types listed here can be built, so nothing is ever run."""
 
 import math
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
+from decimal import Decimal
 from fractions import Fraction
+from random import Random
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,17 @@ from ...mdps import Gram, TabularMDP
 _PUBLIC = {name: getattr(package, name) for package in (mdps, algorithms) for name in package.__all__}
 _VALUES: dict[str, Any] = {name: kind for name, kind in _PUBLIC.items() if is_dataclass(kind)}
 _COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset, bytes)}
+_SPELT: dict[str, Any] = {kind.__name__: kind for kind in (float, complex, Fraction, Decimal)}
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """Stands for a function, or the like, that only the witness's choices can build again."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
 
 
 def encode(value: Any) -> Any:
@@ -22,21 +36,31 @@ def encode(value: Any) -> Any:
         return value
     if kind is list:
         return [encode(item) for item in value]
-    if isinstance(value, np.number | np.bool_) and value.dtype.kind in "biuf":
+    if isinstance(value, np.float64 | np.int64 | np.bool_):
         return encode(value.item())
+    if isinstance(value, np.number) and value.dtype.kind in "iufc":
+        return {"type": "scalar", "array": encode(np.asarray(value))}
+    if isinstance(value, FunctionType | Random) or kind.__module__.startswith("hypothesis."):
+        return {"type": "Drawn", "text": f"<{kind.__name__}>"}
     return {"type": kind.__name__} | {name: encode(part) for name, part in _parts(value).items()}
 
 
 def _parts(value: Any) -> dict[str, Any]:
     kind = type(value)
-    if kind in (float, complex, Fraction):
+    if kind is Drawn:
+        return {"text": value.text}
+    if kind is np.ma.MaskedArray:
+        return {"data": value.data, "mask": np.ma.getmaskarray(value)}
+    if kind in _SPELT.values():
         return {"text": str(value)}
     if kind in _COLLECTIONS.values():
         return {"items": list(value)}
     if kind is dict:
         return {"items": [list(item) for item in value.items()]}
     if kind is np.ndarray and value.dtype.kind in "biufc":
-        return {"dtype": value.dtype.name, "shape": list(value.shape), "items": value.tolist()}
+        long = value.dtype.char in "gG"  # No Python number has all its digits.
+        items = (value.astype(str) if long else value).tolist()
+        return {"dtype": value.dtype.name, "shape": list(value.shape), "items": items}
     if kind is sparse.csr_array:
         return {
             "shape": list(value.shape),
@@ -69,8 +93,10 @@ def decode(stored: Any) -> Any:
         return stored
     parts = {name: decode(part) for name, part in stored.items()}
     match kind := parts.pop("type"):
-        case "float" | "complex" | "Fraction":
-            return {"float": float, "complex": complex, "Fraction": Fraction}[kind](parts["text"])
+        case _ if kind in _SPELT:
+            return _SPELT[kind](parts["text"])
+        case "scalar":
+            return parts["array"][()]
         case "dict":
             return dict(parts["items"])
         case "ndarray":
@@ -81,6 +107,8 @@ def decode(stored: Any) -> Any:
             return matrix
         case _ if kind in _COLLECTIONS:
             return _COLLECTIONS[kind](parts["items"])
-        case _ if builder := (_VALUES | {"TabularMDP": TabularMDP, "Gram": Gram}).get(kind):
+        case _ if builder := (
+            _VALUES | {each.__name__: each for each in (TabularMDP, Gram, Drawn, np.ma.MaskedArray)}
+        ).get(kind):
             return builder(**parts)
     raise ValueError(f"it holds a value of the unknown type {kind!r}")

@@ -1,23 +1,55 @@
 """Both sides of a statement on one instance.
 
-A comparison is broken where it misses by more than `tolerance` times its scale. It keeps a summary of its
-arrays and not the arrays, so that a long run can be compared a stretch at a time.
+A comparison is broken where it misses by more than `tolerance` times its scale, or at all if both sides are
+integers or fractions. It keeps a summary of its arrays and not the arrays, so that a long run can be compared
+a stretch at a time.
 """
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Literal, NoReturn, TypedDict, Unpack
+import threading
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, NoReturn, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...mdps._inputs import Floats, non_negative, spell
+from ...mdps._inputs import non_negative, spell
+from .sides import Sides, doubles, flatten, fraction, is_rational, real
 
 Relation = Literal["≤", "≥", "="]
 
 TOLERANCE = 1e-9
 FAR = -3.0  # Below any score that an informative entry can have.
+FAINT = 1e-3  # A miss that the tolerance hides is worth a word if it is this share of the sides.
+
+
+class Tap(threading.local):
+    """The comparisons of one call of a claim are numbered, so that a second call can read the same one."""
+
+    count = 0
+    tolerance = TOLERANCE  # Of a comparison that names none.
+    # It may answer in place of `compare`.
+    listener: "Callable[[int, Sides], Comparison | None] | None" = None
+
+
+tap = Tap()
+
+
+class Miss(NamedTuple):
+    """One entry of one comparison, with its sides as they were given."""
+
+    comparison: int
+    entry: int
+    value: Any
+    bound: Any
+    slack: float
+
+    def __str__(self) -> str:
+        return f"{spell(self.value)} against {spell(self.bound)}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +72,9 @@ class Comparison:
     ratio: float = FAR  # and over the size of the sides. Search climbs both.
     probability: float = 1.0
     between: tuple[float, float] | None = None
+    miss: Miss | None = field(default=None, repr=False, compare=False)  # The entry that is shown.
+    faint: Miss | None = field(default=None, repr=False, compare=False)  # One too small for the tolerance.
+    aside: str = ""
 
     def with_probability(self, probability: float) -> "Comparison":
         """The statement holds in at least this share of trials."""
@@ -71,6 +106,8 @@ class Comparison:
             )
         if self.broken or self.nan:
             raise AssertionError(str(self))
+        if self.faint:
+            warnings.warn(f"the tolerance hides a miss, {self.faint}: give a `scale`", stacklevel=2)
 
     @property
     def statistical(self) -> bool:
@@ -85,6 +122,9 @@ class Comparison:
         relation = {"≤": ">", "≥": "<", "=": "≠"}[self.relation] if self.broken else self.relation
         digits = 17 if self.broken and spell(self.value) == spell(self.bound) else 10
         sides = f"{self.value:.{digits}g} {relation} {self.bound:.{digits}g}".replace("nan", "NaN")
+        if self.broken and self.miss and is_rational(self.miss.value) and is_rational(self.miss.bound):
+            sides = _exactly(fraction(self.miss.value), relation, fraction(self.miss.bound))
+        sides += f" ({self.aside})" * bool(self.aside)
         step = "" if self.step is None else f"step {self.step:,}"
         place = ", ".join(filter(None, [self.label, step, f"entry {list(self.index)}" * bool(self.index)]))
         return f"{place}: {sides}" if place else sides
@@ -94,6 +134,13 @@ class Comparison:
             raise ValueError(
                 f"{where} takes plain comparisons: call with_probability or in_expectation once, on the whole"
             )
+
+
+def _exactly(value: Fraction, relation: str, bound: Fraction) -> str:
+    if max(max(abs(side.numerator), side.denominator) for side in (value, bound)) < 10**40:
+        return f"{value} {relation} {bound}"
+    one, other, gap = (Decimal(x.numerator) / x.denominator for x in (value, bound, abs(value - bound)))
+    return f"{one:.10g} {relation} {other:.10g}, by {gap:.3g}"
 
 
 class Options(TypedDict, total=False):
@@ -131,7 +178,7 @@ def all_of(*parts: Comparison | Iterable[Comparison]) -> Comparison:
         if isinstance(part, Comparison):
             whole = _both(whole, part)
         elif isinstance(part, list | tuple | Iterator):
-            for piece in part:
+            for piece in _yielded_and_returned(part) if isinstance(part, Generator) else part:
                 whole = _both(whole, piece if isinstance(piece, Comparison) else all_of(piece))
                 if whole.broken and isinstance(part, Iterator):
                     break
@@ -141,6 +188,11 @@ def all_of(*parts: Comparison | Iterable[Comparison]) -> Comparison:
                 "write `return at_most(value, bound)`, or use at_least or equal"
             )
     return whole
+
+
+def _yielded_and_returned(parts: Generator[Any, Any, Any]) -> Iterator[Any]:
+    if (last := (yield from parts)) is not None:
+        yield last
 
 
 def _both(one: Comparison, other: Comparison) -> Comparison:
@@ -154,6 +206,7 @@ def _both(one: Comparison, other: Comparison) -> Comparison:
         tightness=max((c.tightness for c in (one, other) if c.tightness is not None), default=None),
         margin=max(one.margin, other.margin),
         ratio=max(one.ratio, other.ratio),
+        faint=one.faint or other.faint,
     )
 
 
@@ -169,22 +222,34 @@ def compare(
     bound: ArrayLike,
     trivial: ArrayLike | None = None,
     *,
-    tolerance: float = TOLERANCE,
+    tolerance: float | None = None,
     scale: ArrayLike | None = None,
     steps: ArrayLike | None = None,
     label: str = "",
 ) -> Comparison:
     free = {"≤": math.inf, "≥": -math.inf, "=": math.inf}[relation] if trivial is None else trivial
-    shape, (values, bounds, frees) = _flatten(value=value, bound=bound, trivial=free)
-    if not values.size:
+    sides = flatten(value=value, bound=bound, trivial=free)
+    tap.count += 1
+    if tap.listener and (answer := tap.listener(tap.count, sides)) is not None:
+        return answer
+    if not sides.values.size:
         return Comparison(relation=relation)
+    values, bounds, frees = map(doubles, (sides.values, sides.bounds, sides.frees))
+    exact = sides.exact
     small, large = (bounds, values) if relation == "≥" else (values, bounds)
-    miss = np.abs(small - large) if relation == "=" else small - large
+    gaps = sides.exact_gaps() if exact else values - bounds
+    miss = np.abs(gaps) if relation == "=" else gaps if relation == "≤" else -gaps
     size = np.maximum(np.abs(values), np.abs(bounds))
     if not np.isfinite(size).all():  # An infinite side must not buy an infinite tolerance.
         miss[values == bounds] = 0
         size[np.isinf(size)] = 1
-    scales = np.maximum(size, 1) if scale is None else np.broadcast_to(_real("scale", scale), shape).ravel()
+    usual = tolerance is None and scale is None
+    if tolerance is None:
+        tolerance = 0 if exact and usual else tap.tolerance
+    scales = np.maximum(size, 1)
+    if scale is not None:
+        scales = doubles(np.broadcast_to(real("scale", scale), sides.shape).ravel())
+        scales = scales if sides.kept is None else scales[sides.kept]
     slack = non_negative("tolerance", tolerance) * scales
     excess = miss - slack
     informative = {"≤": np.less, "≥": np.greater, "=": np.not_equal}[relation](bounds, frees)
@@ -198,20 +263,14 @@ def compare(
     broken, nan = excess > 0, np.isnan(excess) | np.isnan(frees)
     is_broken, is_nan, tightness = bool(broken.any()), bool(nan.any()), float(quotients.max())
     tight = relation != "=" and math.isfinite(tightness)
-    entry = int(
-        (
-            broken
-            if is_broken
-            else nan
-            if is_nan
-            else quotients
-            if tight
-            else ratios
-            if leads.any()
-            else miss
-        ).argmax()
-    )
-    index = tuple(map(int, np.unravel_index(entry, shape)))
+    closest = quotients if tight else ratios if leads.any() else miss
+    entry = int((broken if is_broken else nan if is_nan else closest).argmax())
+    index = sides.position(entry)
+
+    def at(entry: int) -> Miss:
+        return Miss(tap.count, entry, sides.values[entry], sides.bounds[entry], float(slack[entry]))
+
+    hidden = usual and not is_broken and (faint := (miss > FAINT * size) & (bounds != 0)).any()
     return Comparison(
         relation=relation,
         value=float(values[entry]),
@@ -227,24 +286,11 @@ def compare(
         tightness=(tightness if is_broken else min(tightness, 1.0)) if tight else None,
         margin=_score((excess / scales).max(where=leads, initial=FAR)),
         ratio=_score(ratios.max()),
+        miss=at(entry),
+        faint=at(int(np.where(faint, size, 0).argmax())) if hidden else None,
+        aside=sides.doubt_about_shapes() if is_broken else "",
     )
 
 
 def _score(number: float) -> float:
     return FAR if math.isnan(number) else min(float(number), -FAR)
-
-
-def _flatten(**sides: ArrayLike) -> tuple[tuple[int, ...], list[Floats]]:
-    arrays = [_real(name, side) for name, side in sides.items()]
-    try:
-        shape = np.broadcast(*arrays).shape
-    except ValueError:
-        shapes = ", ".join(f"{name} {list(array.shape)}" for name, array in zip(sides, arrays, strict=True))
-        raise ValueError(f"the shapes of a comparison do not match: {shapes}") from None
-    return shape, [(a if a.shape == shape else np.full(shape, a)).ravel() for a in arrays]
-
-
-def _real(name: str, side: Any) -> Floats:
-    if side is None or np.iscomplexobj(side):
-        raise ValueError(f"the {name} of a comparison must be real numbers, not {side!r}")
-    return np.asarray(side, dtype=np.float64)

@@ -1,12 +1,14 @@
 """Choices for a new instance. Bounds break at corners, so many are ends, round numbers and repeats."""
 
 import math
+import sys
 from random import Random
 from typing import Any
 
 from .choices import Address, Tape, permitted
 
 WIDE = 1e3  # Where a range has no end, most draws stay within this of the other end, or of 0.
+VAST = 1e15  # In a range wider than this, the others spread over all its powers of ten.
 
 
 class Drawer:
@@ -47,10 +49,16 @@ class Drawer:
         if limits["allow_nan"] and random.random() < 0.01:
             return math.nan
         if random.random() < self._ends:
-            return float(random.choice([low, high, 0.0] if low < 0 < high else [low, high]))
+            end = float(random.choice([low, high, 0.0] if low < 0 < high else [low, high]))
+            return (
+                math.copysign(sys.float_info.max, end) if math.isinf(end) and random.random() < 0.5 else end
+            )
         repeatable = [value for value in self._drawn[-20:] if low <= value <= high]
         if repeatable and random.random() < self._repeats:
             return random.choice(repeatable)
+        if high - low > VAST and random.random() < self._ends + 0.1:
+            self._drawn.append(_of_any_size(random, low, high))
+            return self._drawn[-1]
         if high - low > 1e300:
             centre = clamp(0.0, limits)
             low, high = max(low, centre - WIDE), min(high, centre + WIDE)
@@ -70,7 +78,18 @@ class Drawer:
         if kind is bytes:
             return self._random.randbytes(size)
         letters = limits["intervals"]
-        return "".join(chr(self._random.choice(letters)) for _ in range(size if len(letters) else 0))
+        first = min(len(letters), self._random.choice([128, len(letters)]))  # ASCII, where that is allowed.
+        return "".join(chr(letters[self._random.randrange(first)]) for _ in range(size if first else 0))
+
+
+def _of_any_size(random: Random, low: float, high: float) -> float:
+    end = random.choice(
+        [end for end in (low, high) if end != clamp(0.0, {"min_value": low, "max_value": high})]
+    )
+    least, most = max(low, -high, 1e-307), min(abs(end), 1e308)
+    if random.random() < 0.5:  # Where whole numbers run out, and the small is lost beside the large.
+        least, most = min(max(least, 1), most), max(min(most, 1e30), least)
+    return math.copysign(10 ** random.uniform(math.log10(least), math.log10(most)), end)
 
 
 def ends(limits: Any) -> tuple[float, float]:

@@ -8,7 +8,8 @@ from typing import Any, TypedDict
 
 from ...mdps import KernelMDP, Simulator, TabularMDP
 from .claims import Arguments, Claim
-from .trials import Case, copied
+from .trials import Sample
+from .values import copied
 
 RANGES = ("γ < 0.1", "0.1 ≤ γ < 0.5", "0.5 ≤ γ < 0.9", "γ ≥ 0.9")
 CUTS = (0.1, 0.5, 0.9)
@@ -23,11 +24,11 @@ class Figures(TypedDict):
 class Tally:
     instances: int = 0  # That met the hypotheses.
     informative: int = 0
-    tightest: Case | None = None
-    favourite: Case | None = None  # The best scoring of those whose tightness takes many trials to tell.
+    tightest: Sample | None = None
+    favourite: Sample | None = None  # The best scoring of those whose tightness takes many trials to tell.
 
     def figures(self) -> Figures:
-        tightness = self.tightest.sample.tightness if self.tightest else None
+        tightness = self.tightest.tightness if self.tightest else None
         return {"informative": self.informative, "tightness": tightness}
 
 
@@ -39,7 +40,7 @@ class Evidence:
         self.regimes: dict[str, Tally] = {}
         self.ranges = {name: Tally() for name in RANGES}
         self.stored = 0  # Of the informative instances.
-        self.closest: Case | None = None  # Stands in where no comparison has a tightness.
+        self.closest: Sample | None = None  # Stands in where no comparison has a tightness.
 
     def read_regimes(self) -> None:
         """Apart from `__init__`, so that a slip in them is the claim's error and stops no other claim."""
@@ -54,30 +55,28 @@ class Evidence:
     def within(self, regime: str, arguments: Arguments) -> bool:
         return self._predicates[regime](arguments)
 
-    def count(self, case: Case, stored: bool) -> None:
-        sample = case.sample
+    def count(self, sample: Sample, stored: bool) -> None:
         self.stored += sample.informative and stored
-        tallies = list(self._tallies(case))
+        tallies = list(self._tallies(sample))
         for tally in tallies:
             tally.instances += 1
             tally.informative += sample.informative
             best = tally.favourite
-            if sample.statistical and sample.informative and (not best or sample.scores > best.sample.scores):
-                tally.favourite = case
+            if sample.statistical and sample.informative and (not best or sample.scores > best.scores):
+                tally.favourite = sample
         if not sample.statistical:
-            self.rank(case, tallies)
+            self.rank(sample, tallies)
 
-    def rank(self, case: Case, tallies: list[Tally] | None = None) -> None:
-        """Take the case's tightness as known."""
-        sample = case.sample
+    def rank(self, sample: Sample, tallies: list[Tally] | None = None) -> None:
+        """Take the sample's tightness as known."""
         if (tightness := sample.tightness) is not None:
-            for tally in tallies or self._tallies(case):
-                if tally.tightest is None or tightness > (tally.tightest.sample.tightness or 0):
-                    tally.tightest = case
-        elif sample.informative and (not self.closest or sample.scores > self.closest.sample.scores):
-            self.closest = case
+            for tally in tallies or self._tallies(sample):
+                if tally.tightest is None or tightness > (tally.tightest.tightness or 0):
+                    tally.tightest = sample
+        elif sample.informative and (not self.closest or sample.scores > self.closest.scores):
+            self.closest = sample
 
-    def favourites(self) -> list[Case]:
+    def favourites(self) -> list[Sample]:
         tallies = (*self.regimes.values(), *self.ranges.values())
         return list(dict.fromkeys(tally.favourite for tally in tallies if tally.favourite))
 
@@ -92,8 +91,8 @@ class Evidence:
             "by_gamma": {name: tally.figures() for name, tally in ranges.items()},
         }
 
-    def _tallies(self, case: Case) -> Iterator[Tally]:
-        arguments = case.instance.arguments
+    def _tallies(self, sample: Sample) -> Iterator[Tally]:
+        arguments = sample.instance.arguments
         yield self.whole
         yield from (tally for name, tally in self.regimes.items() if self.within(name, arguments))
         if (gamma := next(_discounts(arguments), None)) is not None:
@@ -119,7 +118,7 @@ def _predicate(claim: Claim, name: str, test: Callable[..., Any]) -> Callable[[A
     takes_all = any(p.kind == p.VAR_KEYWORD for p in wanted.values())
     required = [p.name for p in wanted.values() if p.default is p.empty and p.kind != p.VAR_KEYWORD]
     own = inspect.signature(claim.function).parameters.values()
-    defaults = {p.name: p.default for p in own if p.default is not p.empty}
+    defaults = {p.name: p.default for p in own if p.default is not p.empty} | claim.fixtures
 
     def holds(arguments: Arguments) -> bool:
         known = defaults | arguments

@@ -1,33 +1,25 @@
-"""The spending of one claim's budget: stored instances, then search, then more trials where it looks worst.
+"""The second stage: search, and then more trials where it looks worst.
 
 Search draws instances and never seeds. It runs once over all instances and once inside each regime, on equal
 shares of the budget.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import astuple, dataclass, field
 from functools import partial
-from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...algorithms.loop import TooLong, meter
-from . import choices
+from . import pulse
 from .choices import Instance, Tape
-from .claims import Arguments, Budget, Claim
-from .codec import encode
+from .claims import Budget
 from .drawing import Drawer
-from .evidence import Evidence
-from .race import Race, Runner
+from .examiner import SCOUTING, Account, Examiner
+from .race import Race
 from .search import Point, Search
-from .tester import Found, Tester
-from .trials import Case, Sample
-from .witness import Witness
+from .trials import Sample
 
-SCOUTING = 0.5  # The share of the trials that search may spend,
-STEPS_KEPT = 0.2  # and of the steps that it must leave, once it has met a random instance.
-AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
-CHEAP = 100_000  # if they simulate no more steps than this.
+STEPS_KEPT = 0.2  # The share of the steps that search must leave, once it has met a random instance.
 PATIENCE = 3000  # The fewest draws after which a regime that was never met is given up.
 STRAY = 0.5  # A draw outside the regime is not run, and counts as this much of an instance.
 DEAR = 1 / 16  # Among regimes, an instance waits if its run takes more than this of a search's steps.
@@ -40,89 +32,62 @@ class Draw(NamedTuple):
     seed: int
 
 
-@dataclass
-class Leg:
+@dataclass(eq=False)
+class Leg(Account):
     """One search, and what it has spent."""
 
-    regime: str | None
+    regime: str | None = None
     draws: int = 0
     strays: int = 0
     instances: int = 0
-    trials: int = 0
-    steps: int = 0
-    suspicion: float = 4.0  # The p-value of the last suspect that was cleared.
     waiting: list[tuple[int, Draw]] = field(default_factory=list)  # With the steps that each would take.
 
 
 class Hunt:
-    def __init__(self, claim: Claim, seed: int, budget: Budget):
-        self.claim, self.budget = claim, budget
-        self._random = Random(f"{seed} {claim.id}")
-        self.tester, self.evidence = Tester(claim, budget, self._random), Evidence(claim)
-        self.worst: Case | None = None
-        self._runners: list[Runner] = []
-        self._seen: set[int] = set()
-        self._audits = 0
+    def __init__(self, examiner: Examiner):
+        self._examiner, self._tester, self._evidence = examiner, examiner.tester, examiner.evidence
+        self._claim, self._budget = self._tester.claim, self._tester.budget
+        self._legs = [Leg(regime=regime) for regime in (None, *self._claim.regimes)]
 
-    def run(self, saved: Witness | None, examples: Iterable[Arguments]) -> None:
-        """Raises `Found`, or ends when the budget does."""
-        self.strategy = self.claim.strategy()
-        self.evidence.read_regimes()
-        self._legs = legs = [Leg(regime) for regime in (None, *self.claim.regimes)]
-        if saved and saved.choices and (instance := choices.rebuild(self.strategy, saved.choices)):
-            self._try_saved(instance, saved.seed + saved.trials - 1, saved.trials)
-        for arguments in examples:
-            self._examine(legs[0], Instance(arguments), self.tester.fresh_seed(), stored=True)
-        for leg in legs:
-            Search(partial(self._attempt, leg), partial(self._spent, leg), self._random).run()
+    def run(self) -> Sample | None:
+        """Raises `Found`, or gives the random instance that looks worst when the budget ends."""
+        for leg in self._legs:
+            Search(partial(self._attempt, leg), partial(self._spent, leg), self._tester.random).run()
             if leg.waiting and not self._met(leg):
                 self._run_cheapest(leg)
-        trials, steps = int((1 - SCOUTING) * self.budget.trials), STEPS_KEPT * self.budget.steps
-        self.worst = Race(self.tester, self.evidence, trials, steps).run(self._runners)
-
-    def _try_saved(self, instance: Instance, seed: int, needed: int) -> None:
-        """A witness that no longer breaks the claim changes neither the counts nor the search."""
-        case = self.tester.sample(instance, seed, 1)
-        if case.sample.settled or case.sample.statistical:
-            state, trials = self._random.getstate(), self.tester.trials
-            self._random.seed(f"again {seed}")
-            try:
-                self.tester.confirm(case, needed)
-            except Found:
-                self.evidence.count(case, stored=True)
-                raise
-            self._random.setstate(state)
-            self.tester.trials = trials
+        trials, steps = int((1 - SCOUTING) * self._budget.trials), STEPS_KEPT * self._budget.steps
+        return Race(self._tester, self._evidence, trials, steps).run(self._examiner.runners)
 
     def _met(self, leg: Leg) -> bool:
-        tally = self.evidence.whole if leg.regime is None else self.evidence.regimes[leg.regime]
+        tally = self._evidence.whole if leg.regime is None else self._evidence.regimes[leg.regime]
         return tally.informative > 0
 
     def _spent(self, leg: Leg) -> float:
         """A regime that has no informative instance yet may use a whole budget, at least a standard one."""
-        budget, shares = self.budget, len(self._legs)
+        budget, shares = self._budget, len(self._legs)
         if leg.regime is None or self._met(leg):
             tried = max(leg.instances + STRAY * leg.strays, leg.draws / 3)
         else:
-            budget, shares = Budget(*map(max, astuple(budget), astuple(self.claim.budget))), 1
+            budget, shares = Budget(*map(max, astuple(budget), astuple(self._claim.budget))), 1
             tried = max(leg.instances, leg.draws * min(1 / 3, budget.instances / PATIENCE))
         return shares * max(
             tried / budget.instances,
             leg.trials / (SCOUTING * budget.trials),
-            leg.steps / ((1 - STEPS_KEPT * bool(self._runners)) * budget.steps),
+            leg.steps / ((1 - STEPS_KEPT * bool(self._examiner.runners)) * budget.steps),
         )
 
     def _attempt(self, leg: Leg, tape: Tape, seed: int | None) -> Point | None:
+        pulse.spent((self._legs.index(leg) + min(self._spent(leg), 1)) / len(self._legs))
         leg.draws += 1
-        instance, tape = choices.draw(self.strategy, Drawer(self._random, tape))
-        seed = self.tester.fresh_seed() if seed is None else seed
+        instance, tape = self._examiner.source.draw(Drawer(self._tester.random, tape))
+        seed = self._tester.fresh_seed() if seed is None else seed
         if instance is None:
             return None
-        if leg.regime is not None and not self.evidence.within(leg.regime, instance.arguments):
+        if leg.regime is not None and not self._evidence.within(leg.regime, instance.arguments):
             leg.strays += 1
             return None
         draw, start = Draw(instance, tape, seed), meter.steps
-        cheap = DEAR * self.budget.steps / len(self._legs) if self.claim.regimes else math.inf
+        cheap = DEAR * self._budget.steps / len(self._legs) if self._claim.regimes else math.inf
         try:
             return self._run(leg, draw, cheap)
         except TooLong as run:
@@ -133,12 +98,12 @@ class Hunt:
         """Only a regime that is not met yet may spend more than its share on one run."""
         steps, draw = min(leg.waiting, key=lambda entry: entry[0])
         leg.waiting.clear()
-        affordable = steps <= self.budget.steps / len(self._legs) or not self._met(leg)
+        affordable = steps <= self._budget.steps / len(self._legs) or not self._met(leg)
         return self._run(leg, draw, math.inf) if affordable else None
 
     def _run(self, leg: Leg, draw: Draw, most_steps: float) -> Point | None:
         unmet = leg.regime is not None and not self._met(leg)
-        if (sample := self._examine(leg, draw.instance, draw.seed, most_steps)) is None:
+        if (sample := self._examiner.examine(leg, draw.instance, draw.seed, most_steps)) is None:
             return None
         if unmet and sample.informative:  # Its own share of the draws starts here, so that it can climb.
             leg.draws = leg.strays = leg.instances = 0
@@ -146,38 +111,3 @@ class Hunt:
         if sample.informative:
             leg.waiting.clear()
         return Point(draw.tape, draw.seed, sample.scores)
-
-    def _examine(
-        self, leg: Leg, instance: Instance, seed: int, most_steps: float = math.inf, stored: bool = False
-    ) -> Sample | None:
-        if (key := fingerprint(instance.arguments, instance.choices)) in self._seen:
-            return None
-        before = meter.steps
-        with meter.at_most(most_steps):
-            case = self.tester.sample(instance, seed, 1)
-        self._seen.add(key)
-        sample = case.sample
-        if self._audits < AUDITS and sample.steps <= CHEAP:
-            self._audits += 1
-            self.tester.audit(case)
-        if sample.statistical:
-            self.tester.extend(case, min(int(SCOUTING * self.budget.trials / self.budget.instances), 16))
-        if not stored:
-            leg.trials += sample.trials * sample.random
-            leg.steps += meter.steps - before
-        if not sample.outcomes:
-            return None
-        self.evidence.count(case, stored)
-        if sample.settled or (sample.looks_broken and sample.p_value < leg.suspicion / 4):
-            leg.suspicion = sample.p_value
-            self.tester.confirm(case)
-        if sample.random and sample.informative:
-            self._runners.append((sample.scores, case))
-        return sample
-
-
-def fingerprint(arguments: Arguments, otherwise: Any) -> int:
-    try:
-        return hash(repr([encode(value) for value in arguments.values()]))
-    except TypeError:
-        return hash(repr(otherwise or id(arguments)))

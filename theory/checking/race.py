@@ -10,12 +10,12 @@ from typing import Any
 from .choices import Instance
 from .evidence import Evidence
 from .tester import FIRST_LOOK, Tester
-from .trials import Case, Sample
+from .trials import Sample
 
 RUNNERS = 128  # The most instances that get more trials than search gave them.
 SPARE = 0.25  # The share of its means that a race adds for the tightest instance, and again for the regimes.
 
-Runner = tuple[tuple[float, float], Case]  # With the scores that it had in search.
+Runner = tuple[tuple[float, float], Sample]  # With the scores that it had in search.
 
 
 @dataclass(frozen=True)
@@ -25,16 +25,16 @@ class Race:
     trials: int
     steps: float
 
-    def run(self, runners: list[Runner]) -> Case | None:
+    def run(self, runners: list[Runner]) -> Sample | None:
         """The worst instance, with trials that had no part in picking it."""
         if not runners:
             return None
         worst = self._race(self._affordable(runners))
         favourites = self.evidence.favourites()
-        for case in favourites:
-            trials = int(SPARE * self._trials_at(case.sample.cost) / len(favourites))
-            retried = trials >= FIRST_LOOK or case.sample.looks_broken
-            self.evidence.rank(self.tester.test(case.instance, least=trials) if retried else case)
+        for sample in favourites:
+            trials = int(SPARE * self._trials_at(sample.cost) / len(favourites))
+            retried = trials >= FIRST_LOOK or sample.looks_broken
+            self.evidence.rank(self.tester.test(sample.instance, least=trials) if retried else sample)
         return worst
 
     def _trials_at(self, cost: float) -> int:
@@ -46,53 +46,51 @@ class Race:
 
     def _affordable(self, runners: list[Runner]) -> list[Runner]:
         """Those whose runs are short enough to be repeated as often as is needed, or else the shortest."""
-        short = [
-            (s, case) for s, case in runners if case.sample.cost * self._needed(case.sample) <= self.steps
-        ]
-        return short or [min(runners, key=lambda runner: runner[1].sample.cost)]
+        short = [(s, sample) for s, sample in runners if sample.cost * self._needed(sample) <= self.steps]
+        return short or [min(runners, key=lambda runner: runner[1].cost)]
 
-    def _race(self, runners: list[Runner]) -> Case:
+    def _race(self, runners: list[Runner]) -> Sample:
         ranked = [sorted(runners, key=lambda runner: -runner[0][score]) for score in (0, 1)]
         # A climb's instances are alike and share their luck, so each climb gets two places at first.
         places: Counter[int] = Counter()
         instances: dict[Instance, int] = {}
-        for _, case in chain.from_iterable(zip(*ranked, strict=True)):
-            if case.instance not in instances:
-                places[case.sample.seed] += 1
-                instances[case.instance] = places[case.sample.seed] > 2
-        left = self._trials_at(sum(case.sample.cost for _, case in runners) / len(runners))
+        for _, sample in chain.from_iterable(zip(*ranked, strict=True)):
+            if sample.instance not in instances:
+                places[sample.seed] += 1
+                instances[sample.instance] = places[sample.seed] > 2
+        left = self._trials_at(sum(sample.cost for _, sample in runners) / len(runners))
         entrants = sorted(instances, key=instances.__getitem__)[
             : min(left // (12 * FIRST_LOOK), RUNNERS) or 1
         ]
-        cases = [self.tester.sample(instance, self.tester.fresh_seed(), 0) for instance in entrants]
-        scouted = {case.instance: case.sample for _, case in runners}
+        samples = [self.tester.sample(instance, self.tester.fresh_seed(), 0) for instance in entrants]
+        scouted = {sample.instance: sample for _, sample in runners}
         # The instance that fails most often may have little tightness, as when its value is 0 or 1.
-        spare = int(SPARE * left) if len(cases) > 1 else 0
-        winner = self._winner(cases, _badness, left - spare)
+        spare = int(SPARE * left) if len(samples) > 1 else 0
+        winner = self._winner(samples, _badness, left - spare)
         worst = self._final(scouted[winner], winner, max((left - spare) // 2, self._needed(scouted[winner])))
         if spare:
-            winner = self._winner(cases, lambda sample: sample.tightness or 0, spare)
+            winner = self._winner(samples, lambda sample: sample.tightness or 0, spare)
             self._final(scouted[winner], winner, spare // 2)
         return worst
 
-    def _winner(self, cases: list[Case], key: Callable[[Sample], Any], trials: int) -> Instance:
-        """Half of the trials pick it. Each round drops the better half of the instances."""
-        each_round = trials / 2 / max(math.ceil(math.log2(len(cases))), 1)
-        while len(cases) > 1:
-            for case in cases:
-                more = case.sample.trials + math.ceil(each_round / len(cases))
-                if self.tester.extend(case, more).sample.settled:
-                    self.tester.confirm(case)
-            cases = sorted(cases, key=lambda case: key(case.sample), reverse=True)[: (len(cases) + 1) // 2]
-        return cases[0].instance
+    def _winner(self, samples: list[Sample], key: Callable[[Sample], Any], trials: int) -> Instance:
+        """Half of the trials pick it. Each round keeps the half of the instances that look worst."""
+        each_round = trials / 2 / max(math.ceil(math.log2(len(samples))), 1)
+        while len(samples) > 1:
+            for sample in samples:
+                more = sample.trials + math.ceil(each_round / len(samples))
+                if self.tester.extend(sample, more).settled:
+                    self.tester.accuse(sample)
+            samples = sorted(samples, key=key, reverse=True)[: (len(samples) + 1) // 2]
+        return samples[0].instance
 
-    def _final(self, scouted: Sample, winner: Instance, trials: int) -> Case:
+    def _final(self, scouted: Sample, winner: Instance, trials: int) -> Sample:
         """The other half test it afresh."""
         least = max(
             min(trials, self._trials_at(scouted.cost)), FIRST_LOOK if scouted.cost <= self.steps / 2 else 1
         )
-        self.evidence.rank(case := self.tester.test(winner, least))
-        return case
+        self.evidence.rank(sample := self.tester.test(winner, least))
+        return sample
 
 
 def _badness(sample: Sample) -> tuple[float, float]:

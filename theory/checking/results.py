@@ -22,6 +22,7 @@ class Result:
     trials: int = 0  # Of all instances that use `rng`.
     failure_limit: float | None = None  # 95% upper confidence limit, on the instance that looked worst,
     failure_allowed: float | None = None  # and that instance's p.
+    set_aside: int = 0  # Instances on which floating point could not decide. They count nowhere else.
     error: str | None = None
     note: str = ""
     regimes: dict[str, Figures] = field(default_factory=dict)
@@ -68,10 +69,10 @@ class Result:
     def to_json(self) -> dict[str, Any]:
         try:
             witness = self.witness and self.witness.to_json()
-        except TypeError:  # The note says why.
+        except (TypeError, ValueError):  # The note says why.
             witness = None
-        counts = ("instances", "informative", "informative_generated", "informative_stored", "trials")
-        figures = ("tightness", "failure_limit", "failure_allowed", "regimes", "by_gamma")
+        counts = ("instances", "informative", "informative_generated", "informative_stored", "set_aside")
+        figures = ("trials", "tightness", "failure_limit", "failure_allowed", "regimes", "by_gamma")
         return {
             "id": self.claim.id,
             "source": self.claim.source,

@@ -1,20 +1,16 @@
-"""A simpler case with the same fault. Hypothesis proposes, on fixed seeds and with a cap on the calls."""
+"""The third stage: simpler instances with the same fault. Hypothesis proposes them, on fixed seeds."""
 
 import contextlib
 import math
 from collections.abc import Callable, Iterator
 from random import Random
 
-from hypothesis.strategies import SearchStrategy
-
 from ...algorithms.loop import meter
-from . import choices
-from .choices import EnoughShrinking, Instance
-from .claims import Arguments
+from .choices import EnoughShrinking, Instance, Source, Tape
 from .drawing import Drawer, clamp
-from .hunt import Hunt, fingerprint
-from .tester import UNSEEDED, Found
-from .trials import Case, Sample
+from .examiner import Examiner, fingerprint
+from .tester import Found
+from .trials import Sample
 
 SHRINKS = 1000  # The most instances to try.
 MOST_STEPS = 100_000_000  # And the most steps, however long the runs of the claim are.
@@ -22,80 +18,64 @@ REDRAWS = 12  # New instances to try at each smaller size.
 PROMISING = 1e-4  # The p-value at which to move on to a simpler instance.
 
 
-def shrink(hunt: Hunt, found: Found) -> Found:
-    """The larger case is kept unless the smaller one is confirmed."""
-    sample, error = found.case.sample, found.error
-    statistical = error is None and sample.statistical
-    seed, trials = (sample.seed, sample.trials) if statistical else (sample.seed + sample.trials - 1, 1)
-
-    def fails(candidate: Sample) -> bool:
-        try:
-            for share in (8, 4, 2, 1):
-                if not candidate.extend(math.ceil(trials / share)).looks_broken:
-                    break
-                if candidate.p_value < PROMISING:
-                    return error is None
-        except Exception as other:
-            return type(other) is type(error)
-        return False
-
-    try:
-        case = hunt.tester.sample(_smallest(hunt, found.case.instance, seed, fails), seed, 1)
-        if case.sample.settled or (statistical and case.sample.statistical):
-            hunt.tester.confirm(case, trials)
-    except Found as smaller:
-        if type(smaller.error) is type(error) and str(error) != UNSEEDED:
-            return smaller
-    return found
-
-
-def shrink_nan(hunt: Hunt, case: Case) -> Case:
-    seed, trials = case.sample.seed, case.sample.trials
+def shrink(examiner: Examiner, found: Found) -> list[Instance]:
+    """Ever simpler instances that seem to fail as the one that was found does. None is confirmed yet."""
 
     def fails(sample: Sample) -> bool:
-        with contextlib.suppress(Exception):
-            return sample.extend(trials).nan is not None
+        try:
+            for share in (8, 4, 2, 1):
+                sample.extend(math.ceil(found.trials / share))
+                if found.fault == "nan":
+                    return sample.nan is not None
+                if found.fault == "faint":
+                    return any(outcome.faint for outcome in sample.outcomes)
+                if not sample.looks_broken:
+                    break
+                if sample.p_value < PROMISING:
+                    return found.fault == "violation" and examiner.tester.seems_real(sample)
+        except Exception as error:
+            return type(error) is type(found.error)
         return False
 
-    instance = _smallest(hunt, case.instance, seed, fails)
-    return Case(instance, Sample(hunt.claim, instance.arguments, seed).extend(trials))
+    return _trail(examiner, found, fails)
 
 
-def _smallest(hunt: Hunt, instance: Instance, seed: int, fails: Callable[[Sample], bool]) -> Instance:
+def _trail(examiner: Examiner, found: Found, fails: Callable[[Sample], bool]) -> list[Instance]:
+    claim, budget, source = examiner.tester.claim, examiner.tester.budget, examiner.source
     known: dict[int, bool] = {}
-    steps = min(2 * max(hunt.budget.steps, hunt.claim.budget.steps), MOST_STEPS)
-    last_step, trials = meter.steps + steps, 0
+    trail, trials = [found.sample.instance], 0
+    last_step = meter.steps + min(2 * max(budget.steps, claim.budget.steps), MOST_STEPS)
 
-    def test(arguments: Arguments) -> bool:
+    def test(instance: Instance) -> bool:
         nonlocal trials
-        if (key := fingerprint(arguments, len(known))) not in known:
-            if meter.steps > last_step or len(known) >= SHRINKS or trials > max(hunt.budget.trials, SHRINKS):
+        if (key := fingerprint(instance)) not in known:
+            if meter.steps > last_step or len(known) >= SHRINKS or trials > max(budget.trials, SHRINKS):
                 raise EnoughShrinking
-            known[key] = fails(sample := Sample(hunt.claim, arguments, seed))
+            known[key] = fails(sample := Sample(claim, instance, found.seed))
             trials += sample.trials
+        if known[key]:
+            trail.append(instance)
         return known[key]
 
     random = Random(0)
     with contextlib.suppress(EnoughShrinking):
         while True:
-            instance = choices.shrink(hunt.strategy, instance, test)
-            smaller = next((i for i in _resized(hunt.strategy, instance, random) if test(i.arguments)), None)
-            if smaller is None:
+            trail.append(source.shrink(trail[-1], test))
+            if not any(map(test, _resized(source, trail[-1], random))):
                 break
-            instance = smaller
-    return instance
+    return trail[1:]
 
 
-def _resized(strategy: SearchStrategy[Arguments], instance: Instance, random: Random) -> Iterator[Instance]:
+def _resized(source: Source, instance: Instance, random: Random) -> Iterator[Instance]:
     """Instances with one size lowered, and what follows it kept or drawn anew.
 
     Hypothesis can seldom drop a state or an action, since the later choices slide out of place.
     """
-    tape = choices.tape_of(strategy, instance)
+    tape = source.tape_of(instance)
 
-    def shorter(following: choices.Tape) -> Instance | None:
-        with contextlib.suppress(Exception):  # As in `choices.shrink`.
-            candidate, drawn = choices.draw(strategy, Drawer(random, following))
+    def shorter(following: Tape) -> Instance | None:
+        with contextlib.suppress(Exception):  # As in `Source.shrink`.
+            candidate, drawn = source.draw(Drawer(random, following))
             return candidate if len(drawn) < len(tape) else None
         return None
 

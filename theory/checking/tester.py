@@ -1,101 +1,171 @@
-"""The trials of one claim. An instance that looks bad is only a suspect, until fresh seeds confirm it."""
+"""The trials of one claim. An instance that looks bad is only a suspect, until it stands up to rounding and
+to fresh seeds."""
 
+import math
 import random as global_random
+from collections import Counter
+from dataclasses import replace
 from random import Random
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from ...algorithms.loop import meter
 from . import statistics
 from .choices import Instance
 from .claims import Budget, Claim
-from .trials import Case, Sample
+from .rounding import Doubt, Judge
+from .trials import Sample
 
 FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
 LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many,
 NEARLY_REFUTED = 1e-3  # and four times as many while its p-value is below this.
 GLANCE = 1 / 16  # The share of the steps that a suspect gets before it may be given up,
 GLIMPSES = (1, 2, 4)  # which can be after so few trials, where runs are long.
+JURY = 3  # So many of a random instance's failures are checked for rounding, and the majority decides.
+FAINT_LOOKS = 500  # The most misses inside the tolerance that are looked into.
 
 UNSEEDED = (
     "the claim gave two answers for one instance, so it draws unseeded randomness or keeps state: "
     "give it a parameter `rng`, and draw only from that"
 )
 
+Fault = Literal["violation", "error", "unseeded", "nan", "faint"]
+
 
 class Found(Exception):
-    """A case that ends the hunt: a confirmed violation or, with `error`, an exception."""
+    """A sample that settles the verdict. The fault shows in `trials` trials from `seed`."""
 
-    def __init__(self, case: Case, error: Exception | None = None):
-        self.case, self.error = case, error
+    def __init__(self, fault: Fault, sample: Sample, error: Exception | None = None, seed: int | None = None):
+        self.fault, self.sample, self.error = fault, sample, error
+        by_a_test = fault == "violation" and sample.statistical
+        self.trials = sample.trials if by_a_test else 1
+        self.seed = sample.seed + sample.trials - self.trials if seed is None else seed
 
 
 class Tester:
     def __init__(self, claim: Claim, budget: Budget, random: Random):
-        self._claim, self._budget, self._random = claim, budget, random
-        self.trials = self._tests = 0
-        self.nan: Case | None = None
+        self.claim, self.budget, self.random = claim, budget, random
+        self.trials = self._tests = self.faint_misses = 0
+        self.unclear: Found | None = None  # A NaN, or a faint miss. Search goes on, for a plain violation.
+        self.aside: dict[Instance, tuple[Doubt, str]] = {}  # With what each looked like.
+        self._judge = Judge()
 
     def fresh_seed(self) -> int:
-        return self._random.getrandbits(52)
+        return self.random.getrandbits(52)
 
-    def sample(self, instance: Instance, seed: int, trials: int) -> Case:
-        return self.extend(Case(instance, Sample(self._claim, instance.arguments, seed)), trials)
+    def sample(self, instance: Instance, seed: int, trials: int, most_steps: float = math.inf) -> Sample:
+        return self.extend(Sample(self.claim, instance, seed), trials, most_steps)
 
-    def extend(self, case: Case, trials: int) -> Case:
-        sample, before = case.sample, case.sample.trials
+    def extend(self, sample: Sample, trials: int, most_steps: float = math.inf) -> Sample:
+        """Afterwards the sample is `settled` only if that is not by rounding. If it is, it is set aside."""
+        before, seen = sample.trials, len(sample.outcomes)
         try:
-            sample.extend(trials)
+            with meter.at_most(most_steps):
+                sample.extend(trials)
         except Exception as error:
-            raise Found(case, error) from None
+            if not self._judge.is_accident(sample.trial(), error):
+                raise Found("error", sample, error) from None
+            self._set_aside(sample, Doubt.ROUNDING, f"{type(error).__name__}: {error}")
         self.trials += (sample.trials - before) * sample.random
-        if self.nan is None and sample.nan is not None:
-            self.nan = case
-        return case
+        if sample.settled and not sample.confirmed:
+            self.audit(sample)
+            self.weigh(sample)
+        elif self.unclear is None:
+            self._look_closer(sample, seen)
+        return sample
 
-    def audit(self, case: Case) -> None:
-        """Run the case's last trial again."""
-        state, sample = _global_randomness(), case.sample
-        again = self.sample(case.instance, sample.seed + sample.trials - 1, 1).sample
-        if repr(again.outcomes) != repr(sample.outcomes[-1:]) or _global_randomness() != state:
-            raise Found(case, RuntimeError(UNSEEDED))
-
-    def confirm(self, case: Case, trials: int = 0) -> None:
-        """Raise `Found` if the case breaks the claim again. A statistical one gets at least `trials`."""
-        if case.sample.statistical:
-            self.test(case.instance, least=trials)
+    def weigh(self, sample: Sample) -> None:
+        """Confirm the sample's violation, or set the sample aside."""
+        if sample.of_a_mean:
+            trials = [sample.trial(outcome) for outcome in sample.outcomes[:JURY]]
+            finding = self._judge.mean(trials, sample.shown.value - sample.shown.bound)
         else:
-            self.audit(case)
-            raise Found(case)
+            findings: Counter[str | Doubt] = Counter()
+            for outcome in [outcome for outcome in sample.outcomes if outcome.broken][:JURY]:
+                findings[finding := self._judge.violation(sample.trial(outcome))] += 1
+                real = [each for each in findings.elements() if isinstance(each, str)]
+                if 2 * len(real) > min(JURY, sample.failures):
+                    break
+            else:
+                finding = Doubt.OPEN if real or Doubt.OPEN in findings else Doubt.ROUNDING
+        if isinstance(finding, Doubt):
+            self._set_aside(sample, finding, str(sample))
+        else:
+            sample.confirmed = finding
 
-    def test(self, instance: Instance, least: int = 0) -> Case:
+    def seems_real(self, sample: Sample) -> bool:
+        """A quick look, which keeps shrinking from sliding into a violation by rounding."""
+        if sample.statistical or sample.steps:
+            return True
+        return isinstance(self._judge.violation(sample.trial(sample.outcomes[-1]), patterns=0), str)
+
+    def audit(self, sample: Sample) -> None:
+        """Run the sample's last trial again."""
+        state, again = _global_randomness(), Sample(self.claim, sample.instance, sample.trial().seed)
+        try:
+            again.extend(1)
+        except Exception:
+            raise Found("unseeded", sample, RuntimeError(UNSEEDED)) from None
+        self.trials += again.random
+        if repr(again.outcomes) != repr(sample.outcomes[-1:]) or _global_randomness() != state:
+            raise Found("unseeded", sample, RuntimeError(UNSEEDED))
+
+    def accuse(self, sample: Sample, trials: int = 0) -> None:
+        """Raise `Found` if the sample is settled, or if its instance fails a test of at least `trials`."""
+        if sample.settled:
+            raise Found("violation", sample)
+        self.test(sample.instance, least=trials)
+
+    def test(self, instance: Instance, least: int = 0) -> Sample:
         """Test on fresh seeds, and raise `Found` if that refutes the instance."""
         self._tests += 1
-        usual = max(self._budget.trials // 4, least, LAST_LOOK)
+        usual = max(self.budget.trials // 4, least, LAST_LOOK)
         most = 4 * usual
         looks = sorted({min(FIRST_LOOK << k, most) for k in range(most.bit_length())} | {least, usual} - {0})
-        case = self.sample(instance, self.fresh_seed(), 0)
+        sample = self.sample(instance, self.fresh_seed(), 0)
         level = statistics.level(self._tests, len(looks))
         for trials in [*(() if least else GLIMPSES), *looks]:
-            sample = self.extend(case, trials).sample
-            if sample.settled:
-                self.confirm(case)
+            if self.extend(sample, trials).settled:
+                self.accuse(sample)
             if trials in looks:
                 if sample.p_value < level:
-                    raise Found(case)
+                    self.weigh(sample)
+                    if sample.confirmed:
+                        raise Found("violation", sample)
                 suspect = sample.looks_broken and (trials < usual or sample.p_value < NEARLY_REFUTED)
-                if trials >= least and (not suspect or sample.steps > self._budget.steps):
+                if trials >= least and (not suspect or sample.steps > self.budget.steps):
                     break
             if not least and self._hopeless(sample, level):
                 break
-        return case
+        return sample
 
     def _hopeless(self, sample: Sample, level: float) -> bool:
         """Whether, failing only as often as it has, it would use up the steps without being refuted."""
-        share = min(sample.steps / self._budget.steps, 1)
+        share = min(sample.steps / self.budget.steps, 1)
         if share <= GLANCE or sample.of_a_mean or sample.failures == sample.trials:
             return False
         return bool(sample.p_value > level**share)
+
+    def _look_closer(self, sample: Sample, seen: int) -> None:
+        """At the first NaN, or the first miss that the tolerance hides, among the new outcomes."""
+        outcome = next((each for each in sample.outcomes[seen:] if each.nan or each.faint), None)
+        if outcome is None:
+            return
+        trial = sample.trial(outcome)
+        if outcome.nan and self._judge.is_accident(replace(trial, miss=None), None):
+            self._set_aside(sample, Doubt.ROUNDING, str(outcome))
+        elif outcome.nan:
+            self.unclear = Found("nan", sample, seed=trial.seed)
+        elif not sample.statistical:
+            self.faint_misses += 1
+            looked_into = self.faint_misses <= FAINT_LOOKS and not trial.is_long
+            if looked_into and isinstance(self._judge.violation(replace(trial, miss=outcome.faint)), str):
+                self.unclear = Found("faint", sample, seed=trial.seed)
+
+    def _set_aside(self, sample: Sample, doubt: Doubt, looks: str) -> None:
+        self.aside[sample.instance] = doubt, looks
+        sample.set_aside()
 
 
 def _global_randomness() -> Any:

@@ -1,7 +1,6 @@
 """Independent trials of one instance, and what they say about it."""
 
 import math
-from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,36 +9,51 @@ from scipy.special import ndtri
 
 from ...algorithms.loop import meter
 from . import statistics
-from .choices import Instance, hypothesis_context
-from .claims import Arguments, Claim
-from .comparison import FAR, Comparison, all_of, compare
+from .calls import call, generator
+from .choices import Instance
+from .claims import Claim
+from .comparison import FAR, Comparison, compare
+from .rounding import Trial
 
 
 class Sample:
     """Trial k runs with `rng=numpy.random.default_rng(seed + k)`."""
 
-    def __init__(self, claim: Claim, arguments: Arguments, seed: int):
-        self.claim, self.arguments, self.seed = claim, arguments, seed
+    def __init__(self, claim: Claim, instance: Instance, seed: int):
+        self.claim, self.instance, self.seed = claim, instance, seed
         self.trials = 0
         self.failures = 0
         self.steps = 0  # On the meter, over all trials.
         self.random = False  # Whether a trial has drawn from `rng`.
         self.outcomes: list[Comparison] = []  # Of the trials that met the hypotheses.
+        self._numbers: list[int] = []  # Of those trials.
+        self.confirmed = ""  # How its violation was told from rounding.
+        self.aside = False  # Floating point could not decide it, so it counts neither way.
 
     def extend(self, trials: int) -> Self:
         """Run until there are this many trials, or until another could change nothing."""
-        while self.trials < trials and (not self.trials or (self.random and not self.settled)):
+        while self.trials < trials and (
+            not self.trials or (self.random and not (self.settled or self.aside))
+        ):
             self._run()
         return self
 
+    def set_aside(self) -> None:
+        self.aside, self.failures, self.outcomes, self._numbers = True, 0, [], []
+
+    def trial(self, outcome: Comparison | None = None) -> Trial:
+        """The one that had this outcome, or else the last."""
+        found = (k for k, each in zip(self._numbers, self.outcomes, strict=True) if each is outcome)
+        miss = None if outcome is None or (outcome.nan and not outcome.broken) else outcome.miss
+        return Trial(self.claim, self.instance, self.seed + next(found, self.trials - 1), miss, self.cost)
+
     def _run(self) -> None:
-        rng = np.random.default_rng(self.seed + self.trials) if self.claim.takes_rng else None
+        rng = generator(self.claim, self.seed + self.trials)
         untouched, start = _state(rng), meter.steps
         self.trials += 1
         try:
-            with hypothesis_context():
-                outcome = self.claim.function(**copied(self.arguments), **({"rng": rng} if rng else {}))
-                outcome = outcome if isinstance(outcome, Comparison) else all_of(outcome)
+            with self.instance.opened() as arguments:
+                outcome = call(self.claim, arguments, rng)
         except UnsatisfiedAssumption:
             return
         finally:
@@ -50,6 +64,7 @@ class Sample:
         if outcome.between and self.outcomes and abs(outcome.bound - self.outcomes[0].bound) > outcome.slack:
             raise ValueError("in_expectation needs the same bound in every trial: move its random part over")
         self.outcomes.append(outcome)
+        self._numbers.append(self.trials - 1)
         self.failures += outcome.broken
 
     @property
@@ -152,20 +167,5 @@ class Sample:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class Case:
-    instance: Instance
-    sample: Sample
-
-
 def _state(rng: np.random.Generator | None) -> Any:
     return rng and (rng.bit_generator.state, getattr(rng.bit_generator.seed_seq, "n_children_spawned", 0))
-
-
-def copied(value: Any) -> Any:
-    """A claim may change its arguments in place. That must reach neither the next trial nor the witness."""
-    if type(value) is dict:
-        return {key: copied(item) for key, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(map(copied, value))
-    return value.copy() if isinstance(value, np.ndarray | set) else value

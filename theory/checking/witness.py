@@ -1,5 +1,7 @@
 """An instance worth keeping, and its file."""
 
+import contextlib
+import hashlib
 import json
 import os
 import re
@@ -33,20 +35,30 @@ class Witness:
     file: str | None = None  # That defines the claim, unless it is in the ledger.
     choices: Sequence[Any] | None = None  # From which Hypothesis builds the arguments.
     path: Path | None = None
+    confirmed: str | None = None  # How a counterexample was told from rounding.
+    notes: Sequence[str] = ()  # What was passed to `hypothesis.note`.
 
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("claim", "file", "kind", "summary", "seed", "trials")}
         arguments = {name: encode(value) for name, value in self.arguments.items()}
         choices = None if self.choices is None else encode(list(self.choices))
-        return {"format": 1, **plain, "arguments": arguments, "choices": choices}
+        json.dumps(arguments)  # It refuses an integer of thousands of digits.
+        return {
+            "format": 1,
+            **plain,
+            "arguments": arguments,
+            "choices": choices,
+            "confirmed": self.confirmed,
+            "notes": list(self.notes),
+        }
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_text(Path(path), strict_json(self.to_json()))
 
     def __str__(self) -> str:
-        lines = [f"{name} = {_spell(value)}" for name, value in self.arguments.items()]
+        lines = [f"{name} = {_spell(value)}" for name, value in self.arguments.items()] + list(self.notes)
         clipped = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + " …" for line in lines]
-        return "\n".join([*clipped, self.summary])
+        return "\n".join([*clipped, self.summary, *filter(None, [self.confirmed])])
 
 
 def load_witness(path: str | os.PathLike[str]) -> Witness:
@@ -66,8 +78,10 @@ def load_witness(path: str | os.PathLike[str]) -> Witness:
             file=stored["file"] and str(stored["file"]),
             choices=decode(stored["choices"]),
             path=Path(path),
+            confirmed=stored.get("confirmed") and str(stored["confirmed"]),
+            notes=[str(note) for note in stored.get("notes", [])],
         )
-    except (ValueError, TypeError, AttributeError, KeyError) as error:
+    except (ValueError, TypeError, AttributeError, KeyError, ArithmeticError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path} is not a witness: {cause}") from None
 
@@ -77,10 +91,41 @@ def claim_file(claim: Claim) -> str | None:
 
 
 def witness_path(folder: Path, claim: Claim, kind: Kind) -> Path:
+    """A name that does not spell the id in full, or that another claim has taken, gets a mark of the id."""
+    plain, marked = _paths(folder, claim, kind)
+    spelt = re.fullmatch(r"[\w=-][\w.=-]{0,59}(/[\w=-][\w.=-]{0,59})*", claim.id)
+    if not spelt or claim.id.endswith((".tightest", ".error")):
+        return marked
+    with contextlib.suppress(OSError, ValueError):
+        return plain if _is_of(claim, load_witness(plain)) else marked
+    return plain
+
+
+def saved_counterexample(folder: Path, claim: Claim) -> Witness | None:
+    for path in reversed(_paths(folder, claim, "counterexample")):
+        with contextlib.suppress(OSError, ValueError):
+            if _is_of(claim, witness := load_witness(path)):
+                return witness
+    return None
+
+
+def _paths(folder: Path, claim: Claim, kind: Kind) -> tuple[Path, Path]:
     parts = [*(claim_file(claim) or "").removesuffix(".py").split("/"), *claim.id.split("/")]
-    *folders, name = [re.sub(r"[^\w.=-]|^\.", "_", part)[:200] for part in parts if part] or ["_"]
-    return folder.joinpath(*folders, name + (".json" if kind == "counterexample" else f".{kind}.json"))
+    words = [
+        re.sub(r"[^\w.=-]|^\.", "_", part).encode()[:200].decode(errors="ignore") for part in parts if part
+    ]
+    *folders, name = words or ["_"]
+    mark = hashlib.sha256(ascii([claim_file(claim), claim.id]).encode()).hexdigest()[:8]
+    ending = ".json" if kind == "counterexample" else f".{kind}.json"
+    return folder.joinpath(*folders, name + ending), folder.joinpath(*folders, f"{name}-{mark}{ending}")
+
+
+def _is_of(claim: Claim, witness: Witness) -> bool:
+    return (witness.claim, witness.file) == (claim.id, claim_file(claim))
 
 
 def _spell(value: Any) -> str:
-    return repr(value.tolist() if isinstance(value, np.ndarray) else value)
+    try:
+        return repr(value.tolist() if isinstance(value, np.ndarray) else value)
+    except ValueError:  # Python prints no integer of more than 4,300 digits.
+        return "a number too long to print"

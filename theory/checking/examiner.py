@@ -1,0 +1,69 @@
+"""What becomes of one instance, whether it was stored or drawn."""
+
+import math
+from dataclasses import dataclass
+
+from ...algorithms.loop import meter
+from .calls import source_of
+from .choices import Instance
+from .codec import encode
+from .evidence import Evidence
+from .race import Runner
+from .tester import Tester
+from .trials import Sample
+from .values import can_be_copied
+
+SCOUTING = 0.5  # The share of the trials that search may spend.
+AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
+CHEAP = 100_000  # if they simulate no more steps than this.
+
+
+@dataclass(eq=False)
+class Account:
+    trials: int = 0
+    steps: int = 0
+    suspicion: float = 4.0  # The p-value of the last suspect that was cleared.
+
+
+class Examiner:
+    def __init__(self, tester: Tester, evidence: Evidence):
+        self.tester, self.evidence, self.source = tester, evidence, source_of(tester.claim)
+        evidence.read_regimes()
+        self.runners: list[Runner] = []  # The random instances, for more trials later.
+        self._seen: set[int] = set()
+        self._audits = 0
+
+    def examine(
+        self, account: Account, instance: Instance, seed: int, most_steps: float = math.inf
+    ) -> Sample | None:
+        """Raises `Found`, or gives the sample unless it is old, set aside or outside the hypotheses."""
+        if (key := fingerprint(instance)) in self._seen:
+            return None
+        before, tester = meter.steps, self.tester
+        sample = tester.sample(instance, seed, 1, most_steps)
+        self._seen.add(key)
+        if self._audits < AUDITS and sample.steps <= CHEAP and not (sample.aside or sample.settled):
+            self._audits += 1
+            tester.audit(sample)
+        if sample.statistical:
+            tester.extend(sample, min(int(SCOUTING * tester.budget.trials / tester.budget.instances), 16))
+        account.trials += sample.trials * sample.random
+        account.steps += meter.steps - before
+        if not sample.outcomes:
+            return None
+        self.evidence.count(sample, stored=instance.choices is None)
+        if sample.settled or (sample.looks_broken and sample.p_value < account.suspicion / 4):
+            account.suspicion = sample.p_value
+            tester.accuse(sample)
+        if sample.random and sample.informative:
+            self.runners.append((sample.scores, sample))
+        return sample
+
+
+def fingerprint(instance: Instance) -> int:
+    try:
+        if can_be_copied(instance.arguments):
+            return hash(repr([encode(value) for value in instance.arguments.values()]))
+    except (TypeError, ValueError):
+        pass
+    return id(instance.arguments) if instance.choices is None else hash(repr(instance.choices))

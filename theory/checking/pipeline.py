@@ -1,0 +1,131 @@
+"""A claim's way through the checker: stored → search → shrink → confirm → verdict."""
+
+import contextlib
+import os
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ...mdps._inputs import whole
+from . import statistics, verdicts
+from .calls import source_of
+from .choices import Instance
+from .claims import Claim, Verdict
+from .codec import Drawn, encode
+from .confirming import confirm
+from .evidence import Evidence
+from .examiner import Examiner
+from .hunt import Hunt
+from .results import Result
+from .shrinking import shrink
+from .stored import try_stored
+from .tester import Found, Tester
+from .values import leaves, mapped
+from .witness import FOLDER, Witness, saved_counterexample, witness_path
+
+
+def check(
+    claim: Claim,
+    seed: int = 0,
+    effort: str = "standard",
+    *,
+    stored: bool = True,
+    witnesses: str | os.PathLike[str] | None = FOLDER,
+) -> Result:
+    """Try to refute `claim`, and save the witness in the folder `witnesses`, unless that is None.
+
+    The counterexample that an earlier run saved there is tried first, then the claim's examples, then
+    search. With `stored=False` there is only search.
+    """
+    if not isinstance(claim, Claim):
+        raise TypeError(f"check needs a function decorated with @claim(…), not {type(claim).__name__}")
+    random = Random(f"{whole('seed', seed, least=0)} {claim.id}")
+    tester, evidence = Tester(claim, claim.budget.at(effort), random), Evidence(claim)
+    folder = None if witnesses is None else Path(witnesses)
+    with threadpool_limits(1):  # The number of BLAS threads changes the rounding.
+        try:
+            ending = _stages(Examiner(tester, evidence), stored, folder)
+        except (Exception, SystemExit) as error:  # In a strategy or a proof, so there is no instance to show.
+            ending = {"verdict": Verdict.INCONCLUSIVE, "error": verdicts.describe(error)}
+    counts = {"trials": tester.trials, "set_aside": len(tester.aside), **evidence.figures()}
+    return _save(Result(claim=claim, **counts, **ending), folder)
+
+
+def _stages(examiner: Examiner, stored: bool, folder: Path | None) -> verdicts.Ending:
+    tester, evidence = examiner.tester, examiner.evidence
+    try:
+        if stored:
+            try_stored(examiner, saved_counterexample(folder, tester.claim) if folder else None)
+        worst = Hunt(examiner).run()
+        if (found := tester.unclear) is None:
+            return verdicts.unbroken(tester, evidence, worst)
+    except Found as suspect:
+        found = suspect
+    simpler = [] if found.fault == "unseeded" else shrink(examiner, found)
+    return verdicts.broken(evidence, confirm(tester, found, simpler))
+
+
+def replay(claim: Claim, witness: Witness) -> Result:
+    """The verdict on the witness's instance alone, with the witness's seeds."""
+    tester = Tester(claim, claim.budget, Random(0))
+    try:
+        with threadpool_limits(1):
+            sample = tester.sample(_instance(claim, witness), witness.seed, witness.trials)
+            if sample.statistical and sample.p_value < statistics.FALSE_REFUTATION:
+                tester.weigh(sample)
+    except Found as found:
+        failed = replace(witness, summary=verdicts.describe(found.error or found), confirmed=None)
+        return Result(claim=claim, verdict=Verdict.INCONCLUSIVE, witness=failed, error=failed.summary)
+    summary, note = str(sample), verdicts.UNCLEAR[tester.unclear.fault] if tester.unclear else ""
+    if sample.aside:
+        summary, note = tester.aside[sample.instance][1], "Floating point cannot decide this instance."
+    if sample.confirmed:
+        verdict = Verdict.REFUTED
+    elif note or not sample.outcomes:
+        verdict = Verdict.INCONCLUSIVE
+    else:
+        verdict = Verdict.SURVIVED if sample.informative else Verdict.VACUOUS
+    return Result(
+        claim=claim,
+        verdict=verdict,
+        instances=int(bool(sample.outcomes)),
+        informative_stored=int(sample.informative),
+        set_aside=len(tester.aside),
+        tightness=sample.tightness,
+        witness=replace(witness, summary=summary, confirmed=sample.confirmed or None),
+        trials=sample.trials * sample.random,
+        note=note,
+    )
+
+
+def _instance(claim: Claim, witness: Witness) -> Instance:
+    """What its choices build, if that is still its arguments: JSON does not keep the type of every number."""
+
+    def plain(value: object) -> object:
+        return encode(mapped(lambda leaf: leaf.item() if isinstance(leaf, np.generic) else leaf, value))
+
+    if witness.choices is not None:
+        with contextlib.suppress(Exception):
+            instance = source_of(claim).rebuild(witness.choices)
+            if instance and plain(instance.arguments) == plain(witness.arguments):
+                return instance
+    if any(isinstance(leaf, Drawn) for leaf in leaves(witness.arguments)):
+        raise ValueError(f"the strategies of {claim.id} no longer build the instance in this witness")
+    return Instance(witness.arguments)
+
+
+def _save(result: Result, folder: Path | None) -> Result:
+    if result.witness is None:
+        return result
+    try:
+        result.witness.to_json()
+        if folder is None:
+            return result
+        path = witness_path(folder, result.claim, result.witness.kind)
+        result.witness.save(path)
+    except (TypeError, ValueError, OSError) as error:
+        return replace(result, note=f"{result.note} The witness was not saved: {error}.".strip())
+    return replace(result, witness=replace(result.witness, path=path))

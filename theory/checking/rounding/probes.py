@@ -1,0 +1,142 @@
+"""One trial of a claim, run again in another arithmetic, with an eye on one entry of one comparison."""
+
+import contextlib
+import inspect
+import math
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from random import Random
+from typing import Any
+
+import numpy as np
+from hypothesis.errors import UnsatisfiedAssumption
+
+from ..calls import call, generator
+from ..choices import Instance
+from ..claims import Claim
+from ..comparison import Comparison, Miss, tap
+from ..sides import Sides, fraction, is_rational
+from ..values import can_be_copied, leaves
+from .modes import NEAREST, TooMuchWork, Tracer, rounding
+from .nudges import Change, changed, is_floating
+from .precise import Arithmetic, Precise, exactly
+
+LONG_RUN = 100_000  # A trial that simulates more steps is too dear to be run dozens of times.
+
+
+class _Read(BaseException):
+    """The entry has been read, so the rest of the call is not needed."""
+
+
+@dataclass
+class Reading:
+    sides: tuple[Any, Any] | None = None  # Of the entry, if the call came that far.
+    outcome: Comparison | None = None  # If the call ran to its end.
+    failed: bool = False  # By an exception, which says nothing about the entry,
+    too_long: bool = False  # such as this one.
+    flags: set[str] = field(default_factory=set)  # numpy's, such as "overflow"
+    lines: int = 0
+    pure: bool = False
+
+    @cached_property
+    def gap(self) -> Any:
+        """value − bound. It is 0 if the claim no longer makes the comparison, as when `assume` now fails."""
+        return gap_of(*self.sides) if self.sides else exactly(0)
+
+    @property
+    def silent(self) -> bool:
+        return self.failed and self.sides is None
+
+
+def gap_of(value: Any, bound: Any) -> Any:
+    value, bound = (side.number if isinstance(side, Precise) else side for side in (value, bound))
+    if is_rational(value) and is_rational(bound):
+        return exactly(fraction(value) - fraction(bound))
+    return exactly(0) if exactly(value) == exactly(bound) else exactly(value) - exactly(bound)
+
+
+@dataclass(frozen=True)
+class Trial:
+    claim: Claim
+    instance: Instance
+    seed: int
+    miss: Miss | None = None  # The entry to read.
+    steps: float = 0  # That it simulates.
+
+    @cached_property
+    def drawn(self) -> set[float]:
+        """The floats that a strategy drew as they are, or that the user wrote into an example."""
+        given = leaves(self.instance.arguments) if self.instance.choices is None else self.instance.choices
+        return {number for number in given if isinstance(number, float)}
+
+    @cached_property
+    def magnitudes(self) -> list[float]:
+        floats = [np.ravel(leaf) for leaf in leaves(self.instance.arguments) if is_floating(leaf)]
+        return [float(size) for size in np.unique(np.abs(np.concatenate([[], *floats]))) if size]
+
+    @property
+    def is_long(self) -> bool:
+        return self.steps > LONG_RUN
+
+    @property
+    def unreal(self) -> bool:
+        """Whether `st.floats()` gave it an ∞ or a NaN, which are no real numbers."""
+        hidden = not can_be_copied(self.instance.arguments)
+        drawn = bool(self.instance.choices) and not all(map(math.isfinite, self.drawn))
+        return drawn and (hidden or not all(map(math.isfinite, self.magnitudes)))
+
+    @cached_property
+    def plain(self) -> Reading:
+        return self._run(Tracer(), NEAREST, None, contextlib.nullcontext())
+
+    def rounded(self, mode: int = NEAREST, change: Change | None = None, mix: int | None = None) -> Reading:
+        return self._run(self._tracer(mix), mode, change, contextlib.nullcontext())
+
+    def precise(self, integers: bool, pattern: int | None = None) -> Reading:
+        arithmetic = Arithmetic(integers, self.drawn, pattern)
+        names = getattr(inspect.unwrap(self.claim.function), "__globals__", {})
+        reading = self._run(self._tracer(pattern), NEAREST, arithmetic.widen, arithmetic.in_force(names))
+        reading.pure = arithmetic.pure
+        return reading
+
+    def _tracer(self, mix: int | None) -> Tracer | None:
+        """A simulation has a fixed length, and too many lines to follow."""
+        return (
+            None
+            if self.steps
+            else Tracer(100 * self.plain.lines + 10**6, None if mix is None else Random(mix))
+        )
+
+    def _run(self, tracer: Tracer | None, mode: int, change: Change | None, setting: Any) -> Reading:
+        reading, rng = Reading(), generator(self.claim, self.seed)
+        tracing = tracer.tracing() if tracer and not self.steps else contextlib.nullcontext()
+        try:
+            with self._listening(reading), self.instance.opened() as arguments, setting:
+                arguments = changed(change, arguments) if change else arguments
+                with rounding(mode), tracing:
+                    reading.outcome = call(self.claim, arguments, rng)
+        except (_Read, UnsatisfiedAssumption):
+            pass
+        except (Exception, TooMuchWork) as error:
+            reading.failed, reading.too_long = True, isinstance(error, TooMuchWork)
+        reading.lines = tracer.lines if tracer else 0
+        return reading
+
+    @contextlib.contextmanager
+    def _listening(self, reading: Reading) -> Iterator[None]:
+        def listener(comparison: int, sides: Sides) -> Comparison | None:
+            if self.miss and comparison == self.miss.comparison and self.miss.entry < len(sides.values):
+                reading.sides = sides.values[self.miss.entry], sides.bounds[self.miss.entry]
+                if not self.steps:
+                    raise _Read
+            return Comparison() if self.miss and not self.steps else None
+
+        outer, tap.listener = tap.listener, listener
+        flagged = np.errstate(all="call", call=lambda flag, _: reading.flags.add(flag))
+        try:
+            with warnings.catch_warnings(action="ignore"), flagged:
+                yield
+        finally:
+            tap.listener = outer
