@@ -29,6 +29,11 @@ def sweep(console: Console, plan_file: Path, out: Path, workers: int | None, sch
                     folder.append(row)
                     show(len(folder.rows))
         console.print(f"{len(cells):,} cells, of which {len(cells) - len(missing):,} were done already.\n")
-        rows = [folder.rows[cell] for cell in cells]
+        rows = [folder.rows[cell] for cell in cells if cell in folder.rows]
         summarize(console, plan, rows, out)
-    return all(row["error"] is None for row in rows)
+    if lost := len(cells) - len(rows):
+        console.print(
+            f"{lost:,} of the {len(cells):,} cells had no result, because Dask lost their workers. "
+            "The same command will try them again."
+        )
+    return not lost and all(row["error"] is None for row in rows)

@@ -46,6 +46,7 @@ def on_this_machine(plan: Plan, cells: Sequence[Cell], workers: int | None) -> I
 
 @contextmanager
 def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[Iterable[Row]]:
+    """A cell that Dask gives up, because its workers were lost, has no row."""
     try:
         import distributed
     except ImportError:
@@ -61,19 +62,19 @@ def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[It
         # The MDPs travel as tasks, so workers need no shared disk, and a lost worker loses no data.
         models = {key: client.submit(_same, model, pure=False) for key, model in plan.models.items()}
         futures = client.map(run_cell, cells, [models[cell.mdp, cell.gamma] for cell in cells], pure=False)
-        yield _collect(distributed, client, dict(zip(futures, cells, strict=True)))
+        yield _collect(distributed, client, futures)
 
 
 def _same(model: TabularMDP | str) -> TabularMDP | str:
     return model
 
 
-def _collect(distributed: Any, client: Any, cells: dict[Any, Cell]) -> Iterator[Row]:
-    for future in distributed.as_completed(cells, loop=client.loop):
+def _collect(distributed: Any, client: Any, futures: Sequence[Any]) -> Iterator[Row]:
+    for future in distributed.as_completed(futures, loop=client.loop):
         try:
             yield future.result()
-        except distributed.KilledWorker:
-            yield _row(cells[future], error="every worker that ran this cell died")
+        except distributed.KilledWorker:  # The machines may be at fault, so the cell is left to do.
+            continue
         except Exception as error:  # Of the cluster and not of the cell, so nothing is recorded.
             raise ValueError(
                 f"the cluster failed, and a second call will go on from here: {error!r}"

@@ -1,7 +1,6 @@
 """A sweep's folder: plan.json says whose it is, and results.jsonl gains a line as each cell ends."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,11 +8,12 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from ..mdps._storage import strict_json, write_text
+from ..mdps._storage import atomically, strict_json, write_text
 from ..report import Row
 from .plan import Cell, Plan
 
 FILES = ("results.jsonl", "results.csv", "exponents.json", "regret.png")
+_LOST = "every worker that ran this cell died"  # An error that older folders hold, and that is no result.
 
 
 class Folder:
@@ -56,19 +56,23 @@ class Folder:
             )
 
     def _read(self) -> None:
-        """A last line without its newline is a write that was cut short. Its cell runs again."""
+        """Drop the rows of lost workers, and a last line that was cut short. Their cells run again."""
         content = self._log.read_bytes() if self._log.exists() else b""
         whole = content[: content.rfind(b"\n") + 1]
-        for number, line in enumerate(whole.splitlines(), 1):
+        lines = []
+        for number, line in enumerate(whole.splitlines(keepends=True), 1):
             try:
                 row = json.loads(line)
-                self.rows[_cell(row)] = row | {"regret": row["regret"], "error": row["error"]}
+                if row["error"] != _LOST:
+                    self.rows[_cell(row)] = row | {"regret": row["regret"]}
+                    lines.append(line)
             except (ValueError, TypeError, KeyError):
                 raise ValueError(
                     f"{self._log}, line {number}, is no result: delete it to run it again"
                 ) from None
-        if len(whole) < len(content):
-            os.truncate(self._log, len(whole))
+        if (kept := b"".join(lines)) != content:
+            with atomically(self._log) as draft:
+                draft.write_bytes(kept)
 
 
 def _cell(row: Row) -> Cell:

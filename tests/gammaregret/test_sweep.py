@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unittest.mock import MagicMock, Mock
 
 import pytest
 from filelock import FileLock
@@ -68,6 +70,39 @@ def test_a_sweep_of_format_1_still_opens(command):
     for file in stored.iterdir():
         Path("out", file.name).write_bytes(file.read_bytes())
     assert "2 were done already" in command("sweep", "out/plan.toml", "--out", "out").out
+
+
+def test_a_lost_cell_that_an_older_folder_holds_as_failed_runs_again(command):
+    shutil.copytree(Path(__file__).parents[1] / "stored" / "sweep-1", "out")
+    log = Path("out/results.jsonl")
+    first, second = map(json.loads, log.read_text().splitlines())
+    lost = first | {"regret": None, "error": "every worker that ran this cell died"}
+    failed = second | {"regret": None, "error": "ValueError: the cell's own fault"}
+    log.write_text(f"{json.dumps(lost)}\n{json.dumps(failed)}\n")
+    assert "1 were done already" in command("sweep", "out/plan.toml", "--out", "out").out
+    assert list(map(json.loads, log.read_text().splitlines())) == [failed, first]
+
+
+@pytest.mark.parametrize("lost", [1, 4])
+def test_a_cell_whose_workers_were_lost_is_reported_and_left_to_do(command, plan, monkeypatch, lost):
+    distributed = pytest.importorskip("distributed")
+
+    def run_here(work, cells, models, pure):
+        death = distributed.KilledWorker("cell", Mock(), 3)
+        outcomes = [death] * lost + list(map(work, cells[lost:], models[lost:]))
+        return [Mock(result=Mock(side_effect=[outcome])) for outcome in outcomes]
+
+    client = MagicMock(submit=lambda work, model, pure: work(model), map=run_here)
+    monkeypatch.setattr(distributed, "Client", lambda *_, **__: client)
+    monkeypatch.setattr(distributed, "as_completed", lambda futures, loop: futures)
+    sweep = ["sweep", plan(mdps=["riverswim"], agents=["double-q"], gammas=[0.5]), "--out", "out"]
+
+    status, out, _ = command(*sweep, "--scheduler", "a stand-in")
+    assert (status, logged(), len(table())) == (1, 4 - lost, 4 - lost)
+    assert f"{lost} of the 4 cells had no result" in out
+    status, out, _ = command(*sweep, "--workers", 1)
+    assert (status, logged(), len(table())) == (0, 4, 4)
+    assert "no result" not in out
 
 
 def test_a_failing_cell_is_recorded_and_stops_nothing(command, plan):
@@ -181,7 +216,9 @@ def test_a_stopped_sweep_on_two_workers_ends_with_every_row_once(expected, blow,
 
 
 @pytest.mark.slow
-def test_a_cluster_that_loses_a_worker_gives_the_same_rows(expected):
+@pytest.mark.parametrize(("allowed_failures", "status"), [(3, 0), (0, 1)], ids=["at once", "on resume"])
+def test_a_cluster_that_loses_a_worker_gives_the_same_rows(expected, monkeypatch, allowed_failures, status):
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", str(allowed_failures))
     address = free_address()
     quiet = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = [BIN / "dask", "worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", *quiet]
@@ -193,7 +230,10 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(expected):
     ):
         wait_for(lambda: logged() >= 4 or sweep.poll() is not None)
         doomed.kill()
-        assert sweep.wait(120) == 0
+        assert sweep.wait(120) == status
+        if status:
+            assert logged() < 24
+            subprocess.run([*SWEEP, "--scheduler", address], check=True, capture_output=True)
     assert (table(), logged()) == (expected, 24)
 
 
