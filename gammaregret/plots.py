@@ -1,10 +1,13 @@
-"""Figures. None goes through pyplot, so none needs a display."""
+"""Figures. None goes through pyplot, so none needs a display, and none reads the user's matplotlibrc."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context, rcdefaults
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 
@@ -12,14 +15,38 @@ from .mdps._inputs import Floats
 from .mdps._storage import atomically
 
 
+@contextmanager
+def default_style() -> Iterator[None]:
+    """matplotlib reads its settings both as a figure is built and as it is saved, so do both under this."""
+    with rc_context():
+        rcdefaults()
+        yield
+
+
+@default_style()
 def require_format(path: Path) -> None:
-    if path.suffix.lower().removeprefix(".") not in FigureCanvasBase.get_supported_filetypes():
+    """Some formats need what may not be installed, as .pgf needs LaTeX, so a small figure is tried."""
+    if _format(path) not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(f"cannot tell what kind of picture {path} is: end its name in .png, .svg or .pdf")
+    sample = Figure(figsize=(1, 1))
+    sample.text(0, 0, "γ-regret")
+    try:
+        sample.savefig(BytesIO(), format=_format(path))
+    except Exception as error:  # Each of matplotlib's writers has errors of its own.
+        cause = str(error).partition("\n")[0]
+        raise ValueError(
+            f"cannot write {path} here, so end its name in .png, .svg or .pdf: {cause}"
+        ) from None
 
 
+def _format(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")
+
+
+@default_style()
 def save(figure: Figure, path: Path) -> None:
     with atomically(path) as draft:
-        figure.savefig(draft, dpi=120)
+        figure.savefig(draft, format=_format(path), dpi=120)
 
 
 def log_axes(x: str, y: str) -> tuple[Figure, Any]:
@@ -32,6 +59,7 @@ def literal(text: str) -> str:
     return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
 
 
+@default_style()
 def regret_against_bound(
     times: Floats, curves: Mapping[str, tuple[Floats, Floats]], bounds: Floats, horizon: float | None
 ) -> Figure:

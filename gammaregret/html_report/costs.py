@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.typing import LineStyleType
 
-from ..plots import literal, log_axes
+from ..plots import default_style, literal, log_axes
 
 GROUP = "kernel update"
 STYLES: tuple[LineStyleType, ...] = ("-", "--", "-.")
@@ -42,6 +42,7 @@ def read_costs(path: Path) -> Costs:
     return Costs(seconds, processor)
 
 
+@default_style()
 def cost_figure(costs: Costs) -> Figure:
     """A colour for each kernel and number of actions, and a kind of line for each form of the update."""
     figure, axes = log_axes("step t", "milliseconds for one step")

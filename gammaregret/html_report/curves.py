@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from ..algorithms import Agent, rollout
 from ..mdps import KernelMDP, TabularMDP
 from ..mdps._inputs import Floats
-from ..plots import regret_against_bound
+from ..plots import default_style, regret_against_bound
 from ..theory.checking import Claim
 from ..theory.liu import double_q_regret as double_q
 from ..theory.liu import kernel_q_regret as kernel_q
@@ -33,6 +33,7 @@ class _Run(NamedTuple):
     regrets: Floats
 
 
+@default_style()
 def regret_curve(claim: Claim, seed: int) -> Curve | None:
     if claim not in _RUNS or (bound := claim.bound) is None:
         return None

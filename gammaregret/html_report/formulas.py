@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
+from ..plots import default_style
 from ..theory.checking.bounds import Bound
 from .pictures import data_url
 
 POINTS = 12
-FONT = FontProperties(size=POINTS, math_fontfamily="stix")
 LETTERS = {"ridge": r"\lambda", "noise": r"\lambda", "epsilon": r"\varepsilon"}  # As the sources write them.
 
 
@@ -83,12 +83,14 @@ def _under_one_root(product: Any) -> Any:
 
 
 @cache
+@default_style()
 def _picture(text: str, latex: str) -> Term:
+    font = FontProperties(size=POINTS, math_fontfamily="stix")
     try:
-        width, height, depth, *_ = MathTextParser("path").parse(f"${latex}$", dpi=72, prop=FONT)
+        width, height, depth, *_ = MathTextParser("path").parse(f"${latex}$", dpi=72, prop=font)
     except ValueError:
         return Term(text)
     width, height, depth = width + 2, height + 4, depth + 2  # Italics and radicals overhang their boxes.
     figure = Figure(figsize=(width / 72, height / 72))
-    figure.text(0, depth / height, f"${latex}$", fontproperties=FONT)
+    figure.text(0, depth / height, f"${latex}$", fontproperties=font)
     return Term(text, data_url(figure), width / POINTS, depth / POINTS)

@@ -91,6 +91,7 @@ def _exponents(grid: dict[tuple[float, int], float]) -> dict[str, float | None]:
     return fitted
 
 
+@plots.default_style()
 def _figure(plan: Plan, means: Means) -> Figure:
     figure = Figure(figsize=(10, 4), layout="constrained")
     by_steps, by_gamma = figure.subplots(1, 2, subplot_kw={"xscale": "log", "yscale": "log"})
