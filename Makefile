@@ -2,7 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: verify test test-slow lint bench power docs
+# For test-versions: where its environments go, their PyTorch, and the tests that lean most on libraries.
+ENVIRONMENTS ?= .venv
+TORCH ?= torch
+VERSION_TESTS = $(wildcard \
+	$(patsubst %,tests/theory/checking/test_%.py,any_strategy comparison proof statistics verdicts witness) \
+	$(patsubst %,tests/gammaregret/test_%.py,control html_report plots plugin sweep verify) \
+	$(patsubst %,tests/mdps/test_%.py,edge_list environment kernels reading solver) \
+	$(patsubst %,tests/algorithms/test_%.py,double_q loop))
+# uv compiles no bytecode, so Python must be free to keep its own.
+VERSION_PYTEST = PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(ENVIRONMENTS)/$*/bin/pytest --quiet
+
+.PHONY: verify test test-slow test-versions test-lowest test-newest lint bench power docs
 
 verify: .venv/.installed
 	$(BIN)/gammaregret verify
@@ -12,6 +23,16 @@ test: .venv/.installed
 
 test-slow: .venv/.installed
 	$(PYTEST) -m slow
+
+test-versions: test-lowest test-newest
+
+test-lowest test-newest: test-%: .venv/.installed
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(ENVIRONMENTS)/$*
+	$(BIN)/python tests/versions.py $* > $(ENVIRONMENTS)/$*/requirements.txt
+	$(BIN)/uv pip install --python $(ENVIRONMENTS)/$* --prerelease disallow \
+		--requirements $(ENVIRONMENTS)/$*/requirements.txt --editable '.[test]' '$(TORCH)'
+	$(VERSION_PYTEST) -n auto --dist worksteal $(VERSION_TESTS)
+	$(VERSION_PYTEST) -m slow -k 'dqn_trains or (cluster and resume)' tests/gammaregret
 
 lint: .venv/.installed
 	$(BIN)/pip install --quiet --editable '.[lint]'

@@ -1,5 +1,6 @@
 """Sources other than edge lists, and files that we write."""
 
+import inspect
 import io
 import json
 import subprocess
@@ -9,6 +10,7 @@ import zipfile
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.envs.toy_text import TaxiEnv
 from scipy import sparse
 
 from gammaregret.mdps import ReadingWarning, TabularMDP, bandit, chain, garnet, read_mdp, solve, write_mdp
@@ -86,7 +88,14 @@ def test_a_family_is_named_with_its_options_unless_a_file_has_that_name(tmp_path
         ("gym:FrozenLake-v1:map_name=9x9", "9x9"),
         ("gym:FrozenLake-v1:is_slippery=no", "true or false"),
         ("gym:Blackjack-v1", "no table P"),
-        (newest("Taxi") + ":fickle_passenger=true", "no table P"),
+        pytest.param(
+            newest("Taxi") + ":fickle_passenger=true",
+            "no table P",
+            marks=pytest.mark.skipif(
+                "fickle_passenger" not in inspect.signature(TaxiEnv).parameters,
+                reason="this Gymnasium has no fickle passenger",
+            ),
+        ),
     ],
 )
 def test_a_bad_source_gets_one_line(source, cause):
