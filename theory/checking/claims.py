@@ -162,7 +162,10 @@ def _require_no_lost_comparison(function: Statement) -> None:
 def _needs(name: str, maker: Callable[..., Any], earlier: list[str]) -> list[str]:
     """The earlier parameters that the maker of a strategy takes."""
     if later := [need for need in required(maker) if need not in earlier]:
-        raise TypeError(f"over[{name!r}] takes {later[0]!r}, which must be an earlier key of `over`")
+        raise TypeError(
+            f"over[{name!r}] takes {later[0]!r}, which must be an earlier key of `over`. "
+            "If it is a fixture, run the claim under pytest"
+        )
     return [need for need in inspect.signature(maker).parameters if need in earlier]
 
 

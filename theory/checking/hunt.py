@@ -77,7 +77,7 @@ class Hunt:
         )
 
     def _attempt(self, leg: Leg, tape: Tape, seed: int | None) -> Point | None:
-        pulse.spent((self._legs.index(leg) + min(self._spent(leg), 1)) / len(self._legs))
+        pulse.share = (self._legs.index(leg) + min(self._spent(leg), 1)) / len(self._legs)
         leg.draws += 1
         instance, tape = self._examiner.source.draw(Drawer(self._tester.random, tape))
         seed = self._tester.fresh_seed() if seed is None else seed

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ MANY_LINES = 100_000  # A trial that runs more lines of Python gets only one of 
 HUGE, LAST_PLACES = 1e6, 1e-11  # An input this large may have swallowed a miss below this share of it.
 
 AS_COMPUTED = "The claim is about floating point, so rounding counts."
+DIRECTED = "with every operation rounded up or down"
 
 
 class Doubt(Enum):
@@ -64,6 +66,8 @@ class Judge:
             return False
         if isinstance(error, OverflowError) or "overflow" in trial.plain.flags or trial.unreal:
             return True
+        if "underflow" in trial.plain.flags and isinstance(error, ZeroDivisionError | None):
+            return True
 
         def is_well(reading: Reading) -> bool:
             spoilt = reading.failed or (reading.outcome is not None and reading.outcome.nan)
@@ -101,7 +105,7 @@ def _by_precise_numbers(trial: Trial, precise: Reading, integers: bool, patterns
 def _by_disturbing(trial: Trial, wide: Reading | None, patterns: int) -> str | Doubt:
     assert trial.miss is not None
     gap, steady, ways = gap_of(trial.miss.value, trial.miss.bound), True, []
-    for way, reading in _other_arithmetics(trial, wide):
+    for way, reading in chain(_other_arithmetics(trial, wide), _small_moves(trial, gap, patterns)):
         if reading.silent:
             continue
         ways.append(way)
@@ -111,13 +115,6 @@ def _by_disturbing(trial: Trial, wide: Reading | None, patterns: int) -> str | D
             steady = False
     if not steady or not ways or (not trial.is_long and _out_of_range(trial, wide, gap)):
         return Doubt.OPEN
-    for pattern in range(patterns):
-        mixed = None if trial.steps else trial.rounded(mix=pattern)
-        if (mixed and not mixed.silent and not _near(mixed.gap, gap)) or not _stands_nearby(
-            trial, gap, pattern
-        ):
-            return Doubt.OPEN
-    ways += ["with the inputs moved in their last places"] * bool(patterns)
     return f"The miss stands {', and '.join(dict.fromkeys(ways))}."
 
 
@@ -125,9 +122,18 @@ def _other_arithmetics(trial: Trial, wide: Reading | None) -> Iterator[tuple[str
     if wide and trial.magnitudes:
         yield "with the inputs in a higher precision", wide
     elif wide:
-        yield "with every operation rounded up or down", wide
+        yield DIRECTED, wide
     for mode in directions()[: 2 if trial.steps else 3]:
-        yield "with every operation rounded up or down", trial.rounded(mode)
+        yield DIRECTED, trial.rounded(mode)
+
+
+def _small_moves(trial: Trial, gap: Any, patterns: int) -> Iterator[tuple[str, Reading]]:
+    for pattern in range(patterns):
+        if not trial.steps:
+            yield DIRECTED, trial.rounded(mix=pattern)
+        near = trial.rounded(change=nudged(pattern, ULPS), mix=pattern)
+        if near.sides and (_near(near.gap, gap) or not _is_a_jump(trial, gap, near, pattern)):
+            yield "with the inputs moved in their last places", near
 
 
 def _near(gap: Any, other: Any) -> bool:
@@ -165,11 +171,8 @@ def _out_of_range(trial: Trial, wide: Reading | None, gap: Any) -> bool:
     return "overflow" in flags or ("underflow" in flags and vanished) or swallowed
 
 
-def _stands_nearby(trial: Trial, gap: Any, pattern: int) -> bool:
-    """Or else it sits on a jump: then it changes by the same amount, however far the inputs move."""
-    near = trial.rounded(change=nudged(pattern, ULPS))
-    if near.sides is None or _near(near.gap, gap) or _misses_on_another_path(trial, near):
-        return True
+def _is_a_jump(trial: Trial, gap: Any, near: Reading, pattern: int) -> bool:
+    """At a jump the miss changes by the same amount, however far the inputs move."""
     far = (trial.rounded(mode, nudged(pattern, MANY_ULPS)) for mode in (0, *directions()[:2]))
     return all(
         other.sides is None

@@ -6,13 +6,13 @@ import math
 import operator
 from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, partial
-from types import SimpleNamespace
 from typing import Any
 
 import mpmath
 import numpy as np
 
 from ..sides import fraction, is_rational
+from .functions import StandIns, stand_ins, standing_in
 from .modes import TooMuchWork
 from .nudges import is_floating, scatter
 
@@ -100,16 +100,9 @@ class Arithmetic:
     @contextlib.contextmanager
     def in_force(self, names: dict[str, Any]) -> Iterator[None]:
         """`math` would make floats of precise numbers, so among a module's `names` it gives way to ours."""
-        ours = {
-            name: _precise_math()[id(value)] for name, value in names.items() if id(value) in _precise_math()
-        }
-        theirs = {name: names[name] for name in ours}
-        names.update(ours)
-        try:
-            with context().workprec(BITS + (self._pattern or 0)), decimal.localcontext(prec=BITS // 3):
-                yield
-        finally:
-            names.update(theirs)
+        digits = context().workprec(BITS + (self._pattern or 0))
+        with standing_in(_precise_math(), names), digits, decimal.localcontext(prec=BITS // 3):
+            yield
 
 
 class Precise:
@@ -234,9 +227,7 @@ def _fsum(numbers: Iterable[Any]) -> Any:
 
 
 @cache
-def _precise_math() -> dict[int, Any]:
-    """By the id of what each stands in for: the module, and its functions under whatever name."""
-
+def _precise_math() -> StandIns:
     def either(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def chosen(*numbers: Any) -> Any:
             precise = next((x for x in numbers if isinstance(x, Precise)), None)
@@ -251,6 +242,4 @@ def _precise_math() -> dict[int, Any]:
     names = [*(name.replace("arc", "a") for name in FUNCTIONS), "lgamma", "gamma", "erf", "erfc"]
     ours = {name: either(name, partial(_function, name)) for name in names}
     ours |= {"pow": either("pow", _power), "isfinite": either("isfinite", lambda x: True), "fsum": _fsum}
-    return {id(math): SimpleNamespace(**vars(math) | ours)} | {
-        id(getattr(math, name)): ours[name] for name in ours
-    }
+    return stand_ins(math, ours)

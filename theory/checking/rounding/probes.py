@@ -19,6 +19,7 @@ from ..claims import Claim
 from ..comparison import Comparison, Miss, tap
 from ..sides import Sides, fraction, is_rational
 from ..values import can_be_copied, leaves
+from .functions import directed_functions, standing_in
 from .modes import NEAREST, TooMuchWork, Tracer, rounding
 from .nudges import Change, changed, is_floating
 from .precise import Arithmetic, Precise, exactly
@@ -36,7 +37,7 @@ class Reading:
     outcome: Comparison | None = None  # If the call ran to its end.
     failed: bool = False  # By an exception, which says nothing about the entry,
     too_long: bool = False  # such as this one.
-    flags: set[str] = field(default_factory=set)  # numpy's, such as "overflow"
+    flags: set[str] = field(default_factory=set)  # The processor's, by numpy's names, such as "overflow".
     lines: int = 0
     pure: bool = False
 
@@ -92,22 +93,26 @@ class Trial:
         return self._run(Tracer(), NEAREST, None, contextlib.nullcontext())
 
     def rounded(self, mode: int = NEAREST, change: Change | None = None, mix: int | None = None) -> Reading:
-        return self._run(self._tracer(mix), mode, change, contextlib.nullcontext())
+        directed = (mode != NEAREST or mix is not None) and not self.steps
+        functions = standing_in(directed_functions() if directed else {}, self._names)
+        return self._run(self._tracer(mix), mode, change, functions)
 
     def precise(self, integers: bool, pattern: int | None = None) -> Reading:
         arithmetic = Arithmetic(integers, self.drawn, pattern)
-        names = getattr(inspect.unwrap(self.claim.function), "__globals__", {})
-        reading = self._run(self._tracer(pattern), NEAREST, arithmetic.widen, arithmetic.in_force(names))
+        setting = arithmetic.in_force(self._names)
+        reading = self._run(self._tracer(pattern), NEAREST, arithmetic.widen, setting)
         reading.pure = arithmetic.pure
         return reading
 
+    @property
+    def _names(self) -> dict[str, Any]:
+        return getattr(inspect.unwrap(self.claim.function), "__globals__", {})
+
     def _tracer(self, mix: int | None) -> Tracer | None:
         """A simulation has a fixed length, and too many lines to follow."""
-        return (
-            None
-            if self.steps
-            else Tracer(100 * self.plain.lines + 10**6, None if mix is None else Random(mix))
-        )
+        if self.steps:
+            return None
+        return Tracer(100 * self.plain.lines + 10**6, None if mix is None else Random(mix))
 
     def _run(self, tracer: Tracer | None, mode: int, change: Change | None, setting: Any) -> Reading:
         reading, rng = Reading(), generator(self.claim, self.seed)
@@ -121,7 +126,8 @@ class Trial:
             pass
         except (Exception, TooMuchWork) as error:
             reading.failed, reading.too_long = True, isinstance(error, TooMuchWork)
-        reading.lines = tracer.lines if tracer else 0
+        if tracer:
+            reading.lines, reading.flags = tracer.lines, reading.flags | tracer.flags
         return reading
 
     @contextlib.contextmanager
