@@ -88,16 +88,17 @@ def verify(
 
 @app.command()
 def show(
-    id: Annotated[str | None, Argument(help="A claim of the ledger. Without it, all are listed.")] = None,
+    id: Annotated[
+        str | None,
+        Argument(help="A claim of the ledger, or FILE::name. A file, a glob or nothing gives a list."),
+    ] = None,
     values: Annotated[list[str] | None, Argument(help="For its bound, as in S=10 A=4 gamma=0.9.")] = None,
 ) -> None:
     """Print a claim, what its proof uses, and where its bound becomes informative."""
-    from .show import show_claim, show_ledger
+    from .show import show
 
-    if id is None:
-        show_ledger(_console())
-    else:
-        show_claim(_console(), id, values or [])
+    if unloadable := show(_console(), [] if id is None else [id, *(values or [])]):
+        raise ValueError("; ".join(unloadable))
 
 
 @app.command()

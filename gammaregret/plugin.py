@@ -3,7 +3,9 @@
 pytest loads this module in every run, a stranger's too, so it imports the rest only once it meets a claim.
 """
 
+import io
 import sys
+from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ import pytest
 from .outputs import require_outputs, write_json
 
 PROPERTY = "gammaregret"
+OUTCOME = pytest.StashKey[list[Any]]()  # A claim's row and its proof.
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -33,45 +36,46 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(collector: pytest.Collector, obj: object) -> pytest.Item | None:
+def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: Any) -> Any:
     claims = sys.modules.get("gammaregret.theory.checking.claims")
-    if claims is None or type(obj) is not claims.Claim:
+    claim: Any = obj.__func__ if type(obj) is staticmethod else obj
+    if claims is None or type(claim) is not claims.Claim:
         return None
-    claim: Any = obj
-    return ClaimItem.from_parent(collector, name=claim.id, claim=claim)
+    from .claim_tests import collect
+
+    return collect(collector, name, claim, _keep)
 
 
-class ClaimItem(pytest.Item):
-    def __init__(self, *, claim: Any, **options: Any):
-        super().__init__(**options)
-        self.claim = claim
-        self.extra_keyword_matches.add(getattr(claim.function, "__name__", claim.id))
-        for marked in (claim, claim.function):
-            for mark in getattr(marked, "pytestmark", []):
-                self.add_marker(getattr(pytest.mark, mark.name).with_args(*mark.args, **mark.kwargs))
+def _keep(item: pytest.Item, row: dict[str, Any], proof: object) -> None:
+    item.user_properties.append((PROPERTY, row))
+    item.stash[OUTCOME] = [row, proof]
 
-    def runtest(self) -> None:
-        from .theory.checking import check
 
-        result = check(self.claim, self.config.option.claim_seed, self.config.option.claim_effort)
-        # As JSON, it can come from an xdist worker.
-        self.user_properties.append((PROPERTY, result.to_json()))
-        if not result.as_expected:
-            pytest.fail(str(result), pytrace=False)
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if OUTCOME in item.stash:
+        setattr(report, PROPERTY, item.stash[OUTCOME])  # As plain data, it can come from an xdist worker.
+        del item.stash[OUTCOME]
+    return report
 
 
 class Verdicts:
     def __init__(self, config: pytest.Config):
         self.option = config.option
         self.in_a_worker = hasattr(config, "workerinput")
-        self.rows: list[Any] = []
+        self.outcomes: list[Any] = []
+
+    def rows(self) -> list[dict[str, Any]]:
+        if not self.outcomes:
+            return []
+        from .leaning import with_leanings
+
+        return with_leanings(*zip(*self.outcomes, strict=True))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "call":
-            self.rows += [row for name, row in report.user_properties if name == PROPERTY]
+        if outcome := getattr(report, PROPERTY, None):
+            self.outcomes.append(outcome)
 
     def pytest_sessionfinish(self) -> None:
         if self.option.claim_json and not self.in_a_worker:
@@ -79,14 +83,15 @@ class Verdicts:
 
             if str(path := self.option.claim_json) == "-":
                 print()  # pytest has not ended its line of dots.
-            write_json(path, document(self.rows, self.option.claim_seed, self.option.claim_effort))
+            write_json(path, document(self.rows(), self.option.claim_seed, self.option.claim_effort))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.rows:
+        if rows := self.rows():
             from .report import print_verdicts, terminal
 
-            console = terminal(force_terminal=terminalreporter.hasmarkup)
-            with console.capture() as table:
-                print_verdicts(console, self.rows)
+            console = terminal(force_terminal=terminalreporter.hasmarkup, file=(table := io.StringIO()))
+            print_verdicts(console, rows)
+            # For one character that the console lacks, pytest would escape all the text, line ends too.
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             terminalreporter.section("claims")
-            terminalreporter.write(table.get())
+            terminalreporter.write(table.getvalue().encode(encoding, "backslashreplace").decode(encoding))

@@ -3,7 +3,7 @@
 import math
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,7 +58,20 @@ def print_verdicts(console: Console, rows: Sequence[Row]) -> None:
         if row["verdict"] == "refuted" or not row["as_expected"] or row["note"]:
             console.print()
             print_details(console, row, brief=True)
+    if lines := [line for row in rows for line in _leanings(row)]:
+        console.print("", *lines, sep="\n")
     console.print(f"\n{summary(rows)}")
+
+
+def _leanings(row: Row) -> Iterator[Text]:
+    if refuted := row.get("leans_on"):
+        yield Text.assemble(row["id"], (" leans on a refuted step: ", "red"), ", ".join(refuted))
+    for id, nearest in row.get("unknown_uses", {}).items():
+        yield Text.assemble(row["id"], (f" uses {id!r}, but {no_such_id(nearest)}", "yellow"))
+
+
+def no_such_id(nearest: str | None) -> str:
+    return "no claim has this id" + (f": did you mean {nearest!r}?" if nearest else "")
 
 
 def _print_by_gamma(console: Console, rows: Sequence[Row]) -> None:

@@ -1,37 +1,67 @@
 """What a claim says, what its proof uses, and from where its bound says anything."""
 
 import math
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
 
 import numpy as np
 from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
+from .catalogue import ledger
 from .inputs import for_agents, load
+from .leaning import Proof, proofs_of, refuted_steps, root, steps
+from .loading import shown
 from .mdps import Gram
 from .mdps._specs import build, nearest
 from .mdps.kernels import KERNELS, finite_gram
-from .report import plain_table
-from .selection import Name
+from .report import no_such_id, plain_table
+from .selection import Name, select
 from .theory import symbols
-from .theory.checking import Claim, Verdict
+from .theory.checking import Claim
 from .theory.checking.bounds import Bound
-from .theory.ledger import LEDGER, refuted_steps
 from .theory.yeh.sample_complexity import fewest_samples, sizes
 
 MOST_PAIRS = 4000
 
 
-def show_ledger(console: Console) -> None:
-    table = plain_table("claim", "expected", "source", left=3)
-    for claim in LEDGER.values():
-        table.add_row(claim.id, claim.expected, claim.source)
+def show(console: Console, words: Sequence[str]) -> list[str]:
+    """One claim in full, or a list of several. It gives a message for each file that cannot be loaded."""
+    patterns, assignments = _split(words)
+    unloadable: list[str] = []
+    with redirect_stdout(sys.stderr):  # What a user's file prints is no part of the answer.
+        names = select(patterns, unloadable=unloadable)
+    whole_file = len(patterns) == 1 and Path(patterns[0]).exists()
+    if len(names) == 1 and (assignments or not whole_file):
+        _show_claim(console, names[0], assignments)
+    elif names and assignments:
+        raise ValueError(f"values are for one claim, and {len(names)} are selected")
+    elif names:
+        _show_list(console, names)
+    return unloadable
+
+
+def _split(words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """The patterns and the values. A second word is a pattern only after a file or a folder."""
+    after_file = len(words) > 1 and (words[0].endswith(".py") or Path(words[0]).is_dir())
+    count = 2 if after_file and "=" not in words[1] else 1
+    return words[:count], words[count:]
+
+
+def _show_list(console: Console, names: Sequence[Name]) -> None:
+    several = len({name.file for name in names}) > 1
+    table = plain_table("claim", "expected", *["file"] * several, "source", left=4)
+    for name in names:
+        claim, file = name.find(), shown(name.file) if name.file else ""
+        table.add_row(claim.id, claim.expected, *[file] * several, claim.source)
     console.print(table)
 
 
-def show_claim(console: Console, id: str, assignments: Sequence[str]) -> None:
-    claim = Name(None, id).find()
+def _show_claim(console: Console, name: Name, assignments: Sequence[str]) -> None:
+    claim = name.find()
     answers = _answers(claim, _parse(assignments)) if assignments else []
     console.print(Text.assemble((claim.id, "bold"), f"  {claim.source}\nExpected: {claim.expected}\n"))
     console.print(claim.statement)
@@ -41,29 +71,28 @@ def show_claim(console: Console, id: str, assignments: Sequence[str]) -> None:
             console.print(f"  {symbol} = {meaning}")
     if claim.uses:
         console.print()
-        console.print(_tree(claim, Tree(_label(claim)), set()))
+        console.print(_tree(*proofs_of([name])))
     if answers:
         console.print("", *answers, sep="\n")
 
 
-def _tree(claim: Claim, node: Tree, seen: set[str]) -> Tree:
-    """What a claim uses is spelled out only the first time."""
-    for step in map(LEDGER.__getitem__, claim.uses):
-        again = step.id in seen and step.uses
-        seen.add(step.id)
-        if again:
-            node.add(_label(step).append("  (as above)"))
-        else:
-            _tree(step, node.add(_label(step)), seen)
-    return node
+def _tree(proof: Proof) -> Tree:
+    branch = [Tree(_label(proof, root(proof)))]
+    for step in steps(proof, root(proof)):
+        label = _label(proof, step.key).append("  (as above)" * step.repeated)
+        branch[step.depth + 1 :] = [branch[step.depth].add(label)]
+    return branch[0]
 
 
-def _label(claim: Claim) -> Text:
-    if claim.expected == Verdict.REFUTED:
-        return Text(f"{claim.id}  refuted", "bold red")
-    if refuted_steps(claim):
-        return Text.assemble(claim.id, ("  leans on a refuted step", "red"))
-    return Text(claim.id)
+def _label(proof: Proof, key: str) -> Text:
+    lemma = proof[key]
+    if not lemma["known"]:
+        return Text(f"{lemma['id']}  {no_such_id(lemma['nearest'])}", "yellow")
+    if lemma["refuted"]:
+        return Text(f"{lemma['id']}  refuted", "bold red")
+    if refuted_steps(proof, key):
+        return Text.assemble(lemma["id"], ("  leans on a refuted step", "red"))
+    return Text(lemma["id"])
 
 
 def _parse(assignments: Sequence[str]) -> dict[str, str]:
@@ -75,7 +104,7 @@ def _parse(assignments: Sequence[str]) -> dict[str, str]:
 
 def _answers(claim: Claim, given: dict[str, str]) -> list[str]:
     if (bound := claim.bound) is None:
-        takers = ", ".join(other.id for other in LEDGER.values() if other.bound)
+        takers = ", ".join(other.id for other in ledger().values() if other.bound)
         raise ValueError(f"{claim.id} has no bound that takes values. These do: {takers}")
     if bound.horizon == symbols.J:
         return _samples(bound, given)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from .inputs import for_agents, load
 from .mdps import TabularMDP
 from .report import Row
-from .selection import Name, select
+from .selection import Name, claim_to_replay, select
 from .theory.checking import Budget, Claim, Result, Verdict, check, load_witness, replay
 from .theory.checking.witness import FOLDER
 from .theory.strategies.horizons import bites_from
@@ -109,7 +109,7 @@ def replay_file(path: Path, claims: Path | None) -> Row:
             raise ValueError(
                 f"{path} is a witness of a claim in {witness.file}: say where with --claims FILE"
             )
-    claim = Name(claims and claims.resolve(), witness.claim).find()
+    claim = claim_to_replay(claims and claims.resolve(), witness)
     result = replay(claim, witness)
     agrees = (result.verdict == Verdict.REFUTED) == (claim.expected == Verdict.REFUTED)
     as_expected = agrees and result.verdict != Verdict.INCONCLUSIVE

@@ -11,6 +11,7 @@ from typing import Any
 import jinja2
 
 from .. import report
+from ..leaning import Proof, Step, proofs_of_rows, refuted_steps, root, steps
 from ..mdps._storage import write_text
 from ..report import Row
 from ..selection import Name
@@ -22,7 +23,6 @@ from .curves import Curve, regret_curve
 from .formulas import Formula, formula
 from .options import Options
 from .pictures import plot_url
-from .proofs import Step, steps
 from .statements import paragraphs
 
 
@@ -33,14 +33,18 @@ class Entry:
     anchor: str
     claim: Claim
     row: Row
-    steps: list[Step]
+    proof: Proof
     formula: Formula | None
     curve: Curve | None
     graphs: dict[str, graph.Graph]
 
     @property
+    def steps(self) -> list[Step]:
+        return steps(self.proof, root(self.proof))
+
+    @property
     def refuted_steps(self) -> list[Step]:
-        return list({step.claim: step for step in self.steps if step.refuted}.values())
+        return refuted_steps(self.proof, root(self.proof))
 
 
 def write_report(
@@ -50,7 +54,7 @@ def write_report(
     entries = list(_entries(rows, options.seed))
     page = _template().render(
         entries=entries,
-        by_claim={entry.claim: entry for entry in entries},
+        by_key={root(entry.proof): entry for entry in entries},
         options=options,
         notes=notes,
         costs=costs,
@@ -63,16 +67,13 @@ def write_report(
 
 
 def _entries(rows: Sequence[Row], seed: int) -> Iterator[Entry]:
-    names = [Name(row["file"] and Path(row["file"]).resolve(), row["id"]) for row in rows]
-    files = list(dict.fromkeys(name.file for name in names if name.file))
-    ran = {name.find(): row for name, row in zip(names, rows, strict=True)}
-    for number, (name, row) in enumerate(zip(names, rows, strict=True), 1):
-        claim = name.find()
+    for number, (row, proof) in enumerate(zip(rows, proofs_of_rows(rows), strict=True), 1):
+        claim = Name(row["file"] and Path(row["file"]).resolve(), row["id"]).find()
         yield Entry(
             anchor=f"claim-{number}",
             claim=claim,
             row=row,
-            steps=steps(claim, name.file, files, ran),
+            proof=proof,
             formula=None if claim.bound is None else formula(claim.bound),
             curve=regret_curve(claim, seed),
             graphs=dict(_graphs(row["witness"]["arguments"] if row["witness"] else {})),
@@ -114,6 +115,7 @@ def _template() -> jinja2.Template:
         regimes=report.regimes,
         by_gamma=report.by_gamma,
         failure_rate=report.failure_rate,
+        no_such_id=report.no_such_id,
         quote=shlex.quote,
         thousands="{:,}".format,
         xy=lambda point: f"{point.real:.1f},{point.imag:.1f}",

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from gammaregret.theory.ledger import LEDGER
@@ -54,3 +56,18 @@ def test_the_samples_that_yehs_theorem_asks_for(command, refused):
     assert "did you mean 'gaussian'" in refused(*question, "mdp=chain", "kernel=gauss")
     assert "needs a value for eta" in refused(*question, "mdp=chain", "kernel=gaussian")
     assert "L = 2 rounds" in refused(*question, "mdp=chain", "L=2")
+
+
+def test_a_users_claims_are_listed_and_shown(command, refused, lemmas):
+    Path("mine.py").write_text(
+        lemmas.replace("@claim(over", "@claim(uses=['crush', 'liu/ex-1.2-literal'], over")
+    )
+    listed = [line.split()[0] for line in command("show", "mine.py").out.splitlines()[1:]]
+    assert listed == ["true_lemma", "crash", "mine/false"]
+    out = command("show", "mine.py::true*").out
+    assert out == command("show", "mine.py", "true_lemma").out
+    assert (
+        "true_lemma  leans on a refuted step\n├── crush  no claim has this id: did you mean 'crash'?" in out
+    )
+    assert "3 are selected" in refused("show", "mine.py", "S=2")
+    assert "no Python file" in refused("show", "absent.py")
