@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from .outputs import require_outputs, write_json
+from .outputs import require_outputs, spell_out_symbols, write_json
 
 UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -40,7 +40,8 @@ Outcome = Annotated[str | None, Option(metavar="N", help="Which idoutcome to rea
 @app.command()
 def verify(
     patterns: Annotated[
-        list[str] | None, Argument(help="Globs over ids, such as 'liu/lem-5.*', or Python files of claims.")
+        list[str] | None,
+        Argument(help="Globs over ids, such as 'liu/lem-5.*', or files or folders of claims, or FILE::name."),
     ] = None,
     effort: Annotated[
         Effort, Option(help="A tenth of the standard budgets, or ten times them.")
@@ -58,12 +59,17 @@ def verify(
     benchmark: Annotated[
         Path | None, Option(metavar="F", help="For --html: pytest-benchmark's JSON of the kernel update.")
     ] = None,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="The longest that one call of a claim may take.")
+    ] = 600,
 ) -> None:
     """Try to refute claims: the whole ledger, unless some are named."""
     from . import report
-    from .verify import own_mdps, verify
+    from .verify import Interrupted, own_mdps, verify
 
     require_outputs(json, html, source=mdp)
+    if not timeout > 0:
+        raise ValueError(f"--timeout must be a number of seconds above 0, not {timeout:g}")
     if html is not None:
         from . import html_report
 
@@ -75,15 +81,27 @@ def verify(
     if mdp is None and (gamma is not None or outcome is not None):
         raise ValueError("--gamma and --outcome are options of --mdp")
     mdps = [] if mdp is None else own_mdps(mdp, gamma, outcome)
-    rows = verify(patterns or [], seed, effort.value, workers, stored, mdps)
-    report.print_verdicts(_console(json), rows)
-    for note in mdps[0].notes if mdps else []:
-        _console(json).print(note)
-    write_json(json, report.document(rows, seed, effort.value))
-    if html is not None:
-        options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome)
-        html_report.write_report(html, rows, options, costs, mdps[0].notes if mdps else ())
-    raise typer.Exit(0 if all(row["as_expected"] for row in rows) else UNEXPECTED)
+    console, incomplete = _console(json), list[str]()
+    try:
+        given = patterns or [], seed, effort.value, workers, stored, mdps
+        rows = verify(*given, timeout=timeout, console=console, unloadable=incomplete)
+        status = BAD_INPUT if incomplete else 0 if all(row["as_expected"] for row in rows) else UNEXPECTED
+    except Interrupted as interruption:
+        rows, status = interruption.rows, INTERRUPTED
+        incomplete.append(str(interruption))
+    if rows:
+        notes = mdps[0].notes if mdps else ()
+        write_json(json, report.document(rows, seed, effort.value, incomplete))
+        report.print_verdicts(console, rows)
+        for note in notes:
+            console.print(note)
+        if html is not None:
+            options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome)
+            missing = [f"This run is incomplete: {cause}." for cause in incomplete]
+            html_report.write_report(html, rows, options, costs, [*missing, *notes])
+    for cause in incomplete:
+        print("gammaregret:", cause, file=sys.stderr)
+    raise typer.Exit(status)
 
 
 @app.command()
@@ -210,6 +228,7 @@ def _console(json: Path | None = None) -> Any:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command and give its exit status. Bad input gets one line."""
+    spell_out_symbols(sys.stdout, sys.stderr)
     try:
         return (
             app((sys.argv[1:] if arguments is None else arguments) or ["--help"], standalone_mode=False) or 0

@@ -1,10 +1,25 @@
-"""The files that options name, on the command line and under pytest. `-` is standard output."""
+"""Where output goes, on the command line and under pytest: files that options name, and `-`, the console."""
 
+import codecs
+import io
 import sys
+import unicodedata
 from pathlib import Path
 from typing import Any
 
 INPUTS = (".py", ".csv", ".npz", ".toml")  # No option writes these, so `--html lemmas.py` is a slip.
+SPELT_OUT = "gammaregret"  # An error handler of `str.encode`.
+IN_ASCII = {
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "−": "-",
+    "⁻": "-",
+    "√": "sqrt",
+    "∞": "inf",
+    "‖": "||",
+    "→": "->",
+}
 
 
 def require_outputs(*paths: Path | None, source: str | None = None) -> None:
@@ -25,3 +40,25 @@ def write_json(path: Path | None, content: dict[str, Any]) -> None:
         sys.stdout.write(strict_json(content))
     elif path is not None:
         write_text(path, strict_json(content))
+
+
+def spell_out_symbols(*streams: Any) -> None:
+    """A console that lacks γ or ≤, as one in cp1252 does, gets `gamma` and `<=`."""
+    for stream in streams:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELT_OUT)
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    symbol = error.object[error.start]
+    match unicodedata.name(symbol, "").lower().replace("lamda", "lambda").split():
+        case ["greek", size, "letter", name]:
+            spelt = name if size == "small" else name.title()
+        case _:
+            plain = IN_ASCII.get(symbol, unicodedata.normalize("NFKC", symbol))
+            spelt = plain.encode("ascii", "backslashreplace").decode()
+    return spelt, error.start + 1
+
+
+codecs.register_error(SPELT_OUT, _spelt_out)

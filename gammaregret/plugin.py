@@ -11,7 +11,7 @@ from typing import Any
 
 import pytest
 
-from .outputs import require_outputs, write_json
+from .outputs import SPELT_OUT, require_outputs, write_json
 
 PROPERTY = "gammaregret"
 OUTCOME = pytest.StashKey[list[Any]]()  # A claim's row and its proof.
@@ -94,4 +94,4 @@ class Verdicts:
             # For one character that the console lacks, pytest would escape all the text, line ends too.
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             terminalreporter.section("claims")
-            terminalreporter.write(table.getvalue().encode(encoding, "backslashreplace").decode(encoding))
+            terminalreporter.write(table.getvalue().encode(encoding, SPELT_OUT).decode(encoding))

@@ -19,8 +19,9 @@ UNBROKEN = ("proved", "survived", "vacuous")
 COLOURS = {"proved": "blue", "survived": "green", "refuted": "magenta", "vacuous": "yellow"}
 
 
-def document(rows: Sequence[Row], seed: int, effort: str) -> dict[str, Any]:
-    return {"format": 1, "seed": seed, "effort": effort, "claims": list(rows)}
+def document(rows: Sequence[Row], seed: int, effort: str, incomplete: Sequence[str] = ()) -> dict[str, Any]:
+    """`incomplete` says why some claims that were asked for have no row."""
+    return {"format": 1, "seed": seed, "effort": effort, "claims": list(rows), "incomplete": list(incomplete)}
 
 
 def plain_table(*headers: str, left: int = 1) -> Table:
@@ -99,8 +100,12 @@ def by_gamma(row: Row) -> dict[str, Row]:
     return shown
 
 
+def headline(row: Row) -> Text:
+    return Text.assemble((row["id"], "bold"), ": ", _verdict(row))
+
+
 def print_details(console: Console, row: Row, brief: bool = False) -> None:
-    console.print(Text.assemble((row["id"], "bold"), ": ", _verdict(row)))
+    console.print(headline(row))
     replay = [f"gammaregret replay {shlex.quote(row['witness_file'])}"] if row["witness_file"] else []
     # A survivor's note needs its instance only where that looks broken.
     quiet = row["as_expected"] and row["verdict"] in UNBROKEN and (row["tightness"] or 0) <= 1 and brief

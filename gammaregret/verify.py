@@ -1,25 +1,39 @@
 """Checking a selection of claims, and replaying a witness."""
 
+import math
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
 
 from hypothesis import strategies as st
+from rich.console import Console
 
 from .inputs import for_agents, load
+from .leaning import with_leanings
+from .loading import unload
 from .mdps import TabularMDP
-from .report import Row
+from .progress import Display
+from .report import Row, terminal
 from .selection import Name, claim_to_replay, select
-from .theory.checking import Budget, Claim, Result, Verdict, check, load_witness, replay
+from .supervision import Beat, Done, Running, supervised
+from .theory.checking import Budget, Claim, Result, Verdict, check, load_witness, pulse, replay
+from .theory.checking.verdicts import describe
 from .theory.checking.witness import FOLDER
 from .theory.strategies.horizons import bites_from
-from .workers import run_all
 
 MOST_PAIRS = 5000  # Of a user's own MDP, since lemmas are checked at every pair of every step.
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the verdicts that were reached before it."""
+
+    def __init__(self, rows: list[Row], claims: int):
+        super().__init__(f"interrupted after {len(rows)} of {claims} claims")
+        self.rows = rows
 
 
 def verify(
@@ -29,27 +43,58 @@ def verify(
     workers: int | None,
     stored: bool,
     mdps: Sequence[TabularMDP] = (),
+    *,
+    timeout: float = math.inf,
+    console: Console | None = None,
+    unloadable: list[str] | None = None,
 ) -> list[Row]:
+    """`timeout` is for one call of a claim. Verdicts appear on `console` as they are reached."""
     with redirect_stdout(sys.stderr):  # What a user's file prints must not land in the JSON.
-        names = select(patterns)
-    if mdps and not (names := [name for name in names if _about_any_mdp(name.find())]):
+        claims = {name: name.find() for name in select(patterns, unloadable=unloadable)}
+    unload()
+    if mdps and claims and not (claims := {n: claim for n, claim in claims.items() if _about_any_mdp(claim)}):
         raise ValueError(
             "--mdp needs claims that should survive and draw a parameter `mdp`, and none is selected"
         )
-    longest_first = sorted(names, key=lambda name: -name.find().budget.steps)
+    longest_first = sorted(claims, key=lambda name: -claims[name].budget.steps)
     work = partial(_check, seed=seed, effort=effort, stored=stored, mdps=mdps)
-    rows = run_all("claims", work, longest_first, workers)
-    return [rows[longest_first.index(name)] for name in names]
+    late = f"one call took longer than the --timeout of {timeout:g} s"
+    rows: dict[Name, Row] = {}
+
+    def reached() -> list[Row]:
+        return with_leanings([rows[name] for name in claims if name in rows])
+
+    try:
+        with (
+            Display(console or terminal(stderr=True), len(claims)) as display,
+            closing(supervised(work, longest_first, workers, timeout)) as events,
+        ):
+            for event in events:
+                name = event.job
+                if isinstance(event, Running):
+                    display.running(name, name.id, event.share, event.seconds)
+                    continue
+                row = event.outcome if isinstance(event, Done) else _failed(claims[name], event.cause or late)
+                rows[name] = row | {"file": name.file and Path(os.path.relpath(name.file)).as_posix()}
+                display.reached(name, rows[name])
+    except KeyboardInterrupt:
+        raise Interrupted(reached(), len(claims)) from None
+    return reached()
 
 
-def _check(name: Name, seed: int, effort: str, stored: bool, mdps: Sequence[TabularMDP]) -> Row:
-    with redirect_stdout(sys.stderr):
-        result = (
-            _check_on(mdps, name.find(), seed, effort)
-            if mdps
-            else check(name.find(), seed, effort, stored=stored)
-        )
-    return result.to_json() | {"file": name.file and Path(os.path.relpath(name.file)).as_posix()}
+def _check(name: Name, beat: Beat, seed: int, effort: str, stored: bool, mdps: Sequence[TabularMDP]) -> Row:
+    claim = name.find()
+    pulse.listener, pulse.share = beat, 0.0
+    pulse.beat()
+    try:
+        result = _check_on(mdps, claim, seed, effort) if mdps else check(claim, seed, effort, stored=stored)
+        return result.to_json()
+    except BaseException as error:  # Such as `pytest.skip`, which is no Exception.
+        return _failed(claim, describe(error))
+
+
+def _failed(claim: Claim, cause: str) -> Row:
+    return Result(claim=claim, verdict=Verdict.INCONCLUSIVE, error=cause).to_json()
 
 
 def own_mdps(source: str, gamma: float | None, outcome: str | None) -> list[TabularMDP]:

@@ -1,16 +1,25 @@
 """Jobs on local processes, under a progress bar on standard error."""
 
+import ctypes
+import os
+import signal
+import sys
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 import joblib
+import psutil
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
+
+PR_SET_PDEATHSIG = 1
 
 
 @contextmanager
@@ -26,12 +35,34 @@ def worker_count(workers: int | None, jobs: int) -> int:
     return max(1, min(workers or joblib.cpu_count(), jobs))
 
 
+def end_with(parent: int) -> None:
+    """Make this worker end when its parent does, however that ends.
+
+    Compiled code can keep a thread from running for ever, so on Linux the kernel is asked as well.
+    """
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def as_they_finish(
     work: Callable[[Job], Outcome], jobs: Sequence[Job], workers: int | None
 ) -> Iterable[tuple[int, Outcome]]:
     """Each job's position and outcome."""
     parallel = joblib.Parallel(
-        worker_count(workers, len(jobs)), return_as="generator_unordered", batch_size=1
+        worker_count(workers, len(jobs)),
+        return_as="generator_unordered",
+        batch_size=1,
+        initializer=end_with,
+        initargs=(os.getpid(),),
     )
     try:
         yield from parallel(joblib.delayed(_numbered)(work, *job) for job in enumerate(jobs))

@@ -217,7 +217,7 @@ def test_refuted_steps_come_through_xdist_to_a_console_without_greek(pytester, m
     result = pytester.runpytest_subprocess("-n", "2", "-k", "not known", "--claim-json", "run.json")
     result.assert_outcomes(passed=3, failed=1)
     assert {
-        r"  Left out: \u03b3 = 1.",
+        "  Left out: gamma = 1.",
         "theorem leans on a refuted step: step, known",
         "theorem uses 'lema', but no claim has this id: did you mean 'lemma'?",
     } <= set(result.outlines)

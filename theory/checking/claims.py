@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -114,14 +114,22 @@ class Claim:
     @property
     def file(self) -> Path | None:
         """Where a user's claim is written. The ledger's claims are found by id."""
-        if self.function.__module__.startswith("gammaregret."):
+        if self.globals.get("__name__", "").startswith("gammaregret."):
             return None
-        path = Path(inspect.getfile(inspect.unwrap(self.function)))
+        path = Path(self.globals.get("__file__") or "")
         return path.resolve() if path.is_file() else None
+
+    @property
+    def globals(self) -> dict[str, Any]:
+        """Of the module in which its function is written."""
+        function = inspect.unwrap(self.function)
+        while isinstance(function, partial):
+            function = inspect.unwrap(function.func)
+        return getattr(function, "__globals__", {})
 
     def strategy(self) -> st.SearchStrategy[Arguments]:
         """The strategy of the arguments. It raises here, not at import, so that other claims still run."""
-        _require_no_lost_comparison(self.function)
+        _require_no_lost_comparison(self.function, self.globals)
         if isinstance(self.over, st.SearchStrategy):
             return self.over
         if "rng" in self.over:
@@ -140,14 +148,13 @@ class Claim:
         return _in_order(self.over, needs, self.fixtures)
 
 
-def _require_no_lost_comparison(function: Statement) -> None:
+def _require_no_lost_comparison(function: Statement, names: Mapping[str, Any]) -> None:
     """`at_most(a, b)` on a line of its own checks nothing."""
     try:
         lines, first = inspect.getsourcelines(function)
         tree = ast.parse(textwrap.dedent("".join(lines)))
     except (OSError, TypeError, SyntaxError):  # Its source is not at hand.
         return
-    names = getattr(inspect.unwrap(function), "__globals__", {})
     for node in ast.walk(tree) if isinstance(tree.body[0], ast.FunctionDef) else ():
         match node:
             case ast.Expr(

@@ -99,7 +99,8 @@ def _by_precise_numbers(trial: Trial, precise: Reading, integers: bool, patterns
     others = (trial.precise(integers, pattern) for pattern in range(patterns))
     if not all(other.silent or _near(other.gap, precise.gap) for other in others):
         return Doubt.ROUNDING
-    return f"Computed again with 660 digits, the sides differ by {context().nstr(abs(precise.gap), 3)}."
+    gap = context().nstr(abs(precise.gap), 3).removesuffix(".0")
+    return f"Computed again with 660 digits, the sides differ by {gap}."
 
 
 def _by_disturbing(trial: Trial, wide: Reading | None, patterns: int) -> str | Doubt:

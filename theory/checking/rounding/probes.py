@@ -1,7 +1,6 @@
 """One trial of a claim, run again in another arithmetic, with an eye on one entry of one comparison."""
 
 import contextlib
-import inspect
 import math
 import warnings
 from collections.abc import Iterator
@@ -94,19 +93,15 @@ class Trial:
 
     def rounded(self, mode: int = NEAREST, change: Change | None = None, mix: int | None = None) -> Reading:
         directed = (mode != NEAREST or mix is not None) and not self.steps
-        functions = standing_in(directed_functions() if directed else {}, self._names)
+        functions = standing_in(directed_functions() if directed else {}, self.claim.globals)
         return self._run(self._tracer(mix), mode, change, functions)
 
     def precise(self, integers: bool, pattern: int | None = None) -> Reading:
         arithmetic = Arithmetic(integers, self.drawn, pattern)
-        setting = arithmetic.in_force(self._names)
+        setting = arithmetic.in_force(self.claim.globals)
         reading = self._run(self._tracer(pattern), NEAREST, arithmetic.widen, setting)
         reading.pure = arithmetic.pure
         return reading
-
-    @property
-    def _names(self) -> dict[str, Any]:
-        return getattr(inspect.unwrap(self.claim.function), "__globals__", {})
 
     def _tracer(self, mix: int | None) -> Tracer | None:
         """A simulation has a fixed length, and too many lines to follow."""

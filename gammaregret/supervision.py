@@ -1,0 +1,130 @@
+"""Jobs that may abort or never end. Each runs in a worker process, whose loss costs that job alone."""
+
+import contextlib
+import math
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Generator, Sequence
+from multiprocessing.connection import wait
+from typing import Any, NamedTuple
+
+import psutil
+from joblib.externals.loky.backend import get_context
+
+from .workers import end_with, worker_count
+
+Beat = Callable[[float], None]  # A job calls it before each step, with the share of its work that is done.
+Work = Callable[[Any, Beat], Any]
+
+TICK = 0.25  # The seconds between two looks at the workers, and between two beats that a worker passes on.
+
+
+class Running(NamedTuple):
+    job: Any
+    share: float
+    seconds: float
+
+
+class Done(NamedTuple):
+    job: Any
+    outcome: Any
+
+
+class Lost(NamedTuple):
+    job: Any
+    cause: str | None  # None if a step took too long.
+
+
+def supervised(
+    work: Work, jobs: Sequence[Any], workers: int | None, timeout: float
+) -> Generator[Running | Done | Lost, None, None]:
+    """A job's first beat starts its clock, and each later one gives it `timeout` seconds anew."""
+    waiting = list(reversed(jobs))
+    crew: list[_Worker] = []
+    try:
+        while waiting or crew:
+            while waiting and len(crew) < worker_count(workers, len(jobs)):
+                crew.append(worker := _Worker())
+                worker.give(work, waiting.pop())
+            wait([worker.pipe for worker in crew], TICK)
+            for worker in list(crew):
+                yield (news := worker.news(timeout))
+                if isinstance(news, Done) and waiting:
+                    worker.give(work, waiting.pop())
+                elif not isinstance(news, Running):
+                    worker.stop(gently=isinstance(news, Done))
+                    crew.remove(worker)
+    finally:
+        for worker in crew:
+            worker.stop()
+
+
+class _Worker:
+    def __init__(self) -> None:
+        context = get_context("loky")  # Unlike "spawn", it does not run the caller's script again.
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, os.getpid()))
+        self._process.start()
+        theirs.close()
+
+    def give(self, work: Work, job: Any) -> None:
+        self._job, self._share, self._start, self._beat = job, 0.0, time.monotonic(), math.inf
+        with contextlib.suppress(OSError):  # It has died, as `news` will say.
+            self.pipe.send((work, job))
+
+    def news(self, timeout: float) -> Running | Done | Lost:
+        alive = self._process.is_alive()  # Asked first, so that its last words are read.
+        try:
+            while self.pipe.poll():
+                finished, content = self.pipe.recv()
+                if finished:
+                    return Done(self._job, content)
+                self._share, self._beat = content, time.monotonic()
+        except (EOFError, OSError):
+            alive = False
+        if not alive:
+            self._process.join(1)
+            return Lost(self._job, _cause(self._process.exitcode))
+        if time.monotonic() > self._beat + TICK + timeout:
+            return Lost(self._job, None)
+        return Running(self._job, self._share, time.monotonic() - self._start)
+
+    def stop(self, gently: bool = False) -> None:
+        """With the processes that its jobs have started."""
+        self.pipe.close()
+        self._process.join(2 if gently else 0)
+        if self._process.is_alive():
+            with contextlib.suppress(psutil.Error):
+                process = psutil.Process(self._process.pid)
+                for each in [process, *process.children(recursive=True)]:
+                    each.kill()
+            self._process.join()
+
+
+def _cause(status: int | None) -> str:
+    if status is None or status >= 0:
+        return f"the process that ran it ended with status {status}"
+    hint = ", as happens when memory runs out" if status == -9 else ""
+    return f"the process that ran it was ended by signal {-status} ({signal.strsignal(-status)}){hint}"
+
+
+def _serve(pipe: Any, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
+    end_with(parent)
+    os.dup2(2, 1)  # What a job prints must not land in the parent's JSON.
+    sys.stdout, folder, last = sys.stderr, os.getcwd(), -math.inf
+
+    def beat(share: float) -> None:
+        nonlocal last
+        if (now := time.monotonic()) > last + TICK:
+            last = now
+            pipe.send((False, share))
+
+    with contextlib.suppress(EOFError):
+        while True:
+            work, job = pipe.recv()
+            last = -math.inf
+            with contextlib.chdir(folder):
+                pipe.send((True, work(job, beat)))
