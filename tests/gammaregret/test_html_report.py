@@ -45,7 +45,7 @@ def theorem(n):
 def circle(n):
     return at_most(n, 12)
 
-@claim(over={{"thing": st.builds(object)}})
+@claim(over={{"thing": st.builds(object)}}, examples=[{{"thing": object()}}])
 def unstorable(thing):
     return at_most(2, 1)
 

@@ -83,7 +83,7 @@ class Instance:
 
 
 class EnoughShrinking(Exception):
-    """Raised by the test of `shrink` to settle for the smallest instance so far."""
+    """Raised during `shrink` to settle for the smallest instance so far."""
 
 
 class Source:
@@ -123,8 +123,13 @@ class Source:
             return self.draw(lambda *_: next(values))[1]
         return {}
 
-    def shrink(self, instance: Instance, fails: Callable[[Instance], bool]) -> Instance:
-        """The simplest instance that Hypothesis finds on which `fails` is still true."""
+    def shrink(
+        self, instance: Instance, fails: Callable[[Instance], bool], spend: Callable[[int], Any] = id
+    ) -> Instance:
+        """The simplest instance that Hypothesis finds on which `fails` is still true.
+
+        `spend` hears how many choices each proposal has, even one that Hypothesis settles from its cache.
+        """
         origin = InterestingOrigin.from_exception(AssertionError())
 
         def test(data: ConjectureData) -> None:
@@ -145,6 +150,14 @@ class Source:
         start = runner.cached_test_function(instance.choices)
         if not isinstance(start, ConjectureResult) or start.status != Status.INTERESTING:
             return instance
+        propose = runner.cached_test_function
+
+        def counted(choices: Sequence[Any], **options: Any) -> Any:
+            pulse.beat()
+            spend(len(choices))
+            return propose(choices, **options)
+
+        vars(runner)["cached_test_function"] = counted
         shrinker = runner.new_shrinker(start, lambda data: data.status == Status.INTERESTING)
         with contextlib.suppress(EnoughShrinking):
             shrinker.shrink()

@@ -1,6 +1,7 @@
 """Instances as strict JSON, and back. Only the types listed here can be built, so nothing is ever run."""
 
 import math
+import re
 from dataclasses import dataclass, fields, is_dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -22,7 +23,7 @@ _SPELT: dict[str, Any] = {kind.__name__: kind for kind in (float, complex, Fract
 
 @dataclass(frozen=True)
 class Drawn:
-    """Stands for a function, or the like, that only the witness's choices can build again."""
+    """Stands for a function, a date or a user's object that only the witness's choices can build again."""
 
     text: str
 
@@ -30,19 +31,26 @@ class Drawn:
         return self.text
 
 
-def encode(value: Any) -> Any:
+def encode(value: Any, drawn: bool = False) -> Any:
+    """If `value` was `drawn`, its choices are kept too, and a description will do for any other type."""
     kind = type(value)
     if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
         return value
     if kind is list:
-        return [encode(item) for item in value]
+        return [encode(item, drawn) for item in value]
     if isinstance(value, np.float64 | np.int64 | np.bool_):
         return encode(value.item())
     if isinstance(value, np.number) and value.dtype.kind in "iufc":
         return {"type": "scalar", "array": encode(np.asarray(value))}
     if isinstance(value, FunctionType | Random) or kind.__module__.startswith("hypothesis."):
         return {"type": "Drawn", "text": f"<{kind.__name__}>"}
-    return {"type": kind.__name__} | {name: encode(part) for name, part in _parts(value).items()}
+    try:
+        parts = _parts(value)
+    except TypeError:
+        if not drawn:
+            raise
+        return {"type": "Drawn", "text": re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))}
+    return {"type": kind.__name__} | {name: encode(part, drawn) for name, part in parts.items()}
 
 
 def _parts(value: Any) -> dict[str, Any]:

@@ -105,7 +105,8 @@ def _instance(claim: Claim, witness: Witness) -> Instance:
     """What its choices build, if that is still its arguments: JSON does not keep the type of every number."""
 
     def plain(value: object) -> object:
-        return encode(mapped(lambda leaf: leaf.item() if isinstance(leaf, np.generic) else leaf, value))
+        value = mapped(lambda leaf: leaf.item() if isinstance(leaf, np.number) else leaf, value)
+        return encode(value, drawn=True)
 
     if witness.choices is not None:
         with contextlib.suppress(Exception):

@@ -14,6 +14,7 @@ from .trials import Sample
 
 SHRINKS = 1000  # The most instances to try.
 MOST_STEPS = 100_000_000  # And the most steps, however long the runs of the claim are.
+MOST_CHOICES = 1_000_000  # And the most choices, however large the instances are.
 REDRAWS = 12  # New instances to try at each smaller size.
 PROMISING = 1e-4  # The p-value at which to move on to a simpler instance.
 
@@ -43,7 +44,7 @@ def shrink(examiner: Examiner, found: Found) -> list[Instance]:
 def _trail(examiner: Examiner, found: Found, fails: Callable[[Sample], bool]) -> list[Instance]:
     claim, budget, source = examiner.tester.claim, examiner.tester.budget, examiner.source
     known: dict[int, bool] = {}
-    trail, trials = [found.sample.instance], 0
+    trail, trials, choices = [found.sample.instance], 0, 0
     last_step = meter.steps + min(2 * max(budget.steps, claim.budget.steps), MOST_STEPS)
 
     def test(instance: Instance) -> bool:
@@ -57,16 +58,23 @@ def _trail(examiner: Examiner, found: Found, fails: Callable[[Sample], bool]) ->
             trail.append(instance)
         return known[key]
 
+    def spend(count: int) -> None:
+        nonlocal choices
+        if (choices := choices + count) > MOST_CHOICES:
+            raise EnoughShrinking
+
     random = Random(0)
     with contextlib.suppress(EnoughShrinking):
         while True:
-            trail.append(source.shrink(trail[-1], test))
-            if not any(map(test, _resized(source, trail[-1], random))):
+            trail.append(source.shrink(trail[-1], test, spend))
+            if not any(map(test, _resized(source, trail[-1], random, spend))):
                 break
     return trail[1:]
 
 
-def _resized(source: Source, instance: Instance, random: Random) -> Iterator[Instance]:
+def _resized(
+    source: Source, instance: Instance, random: Random, spend: Callable[[int], None]
+) -> Iterator[Instance]:
     """Instances with one size lowered, and what follows it kept or drawn anew.
 
     Hypothesis can seldom drop a state or an action, since the later choices slide out of place.
@@ -74,6 +82,7 @@ def _resized(source: Source, instance: Instance, random: Random) -> Iterator[Ins
     tape = source.tape_of(instance)
 
     def shorter(following: Tape) -> Instance | None:
+        spend(len(tape))
         with contextlib.suppress(Exception):  # As in `Source.shrink`.
             candidate, drawn = source.draw(Drawer(random, following))
             return candidate if len(drawn) < len(tape) else None

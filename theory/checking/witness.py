@@ -40,7 +40,7 @@ class Witness:
 
     def to_json(self) -> dict[str, Any]:
         plain = {name: getattr(self, name) for name in ("claim", "file", "kind", "summary", "seed", "trials")}
-        arguments = {name: encode(value) for name, value in self.arguments.items()}
+        arguments = {name: encode(value, self.choices is not None) for name, value in self.arguments.items()}
         choices = None if self.choices is None else encode(list(self.choices))
         json.dumps(arguments)  # It refuses an integer of thousands of digits.
         return {

@@ -1,3 +1,4 @@
+import datetime
 import json
 import math
 from fractions import Fraction
@@ -100,8 +101,9 @@ def test_a_survivor_keeps_its_tightest_instance():
     assert replay(lemma(10), load_witness(result.witness.path)).tightness == result.tightness == 0.5
 
 
-def test_a_witness_that_json_cannot_hold_says_what_to_do():
-    result = check(claim(over={"day": st.dates()})(lambda day: at_most(day.day, 30)))
+def test_an_example_that_json_cannot_hold_says_what_to_do():
+    last = {"day": datetime.date(2000, 1, 31)}
+    result = check(claim(over={"day": st.dates()}, examples=[last])(lambda day: at_most(day.day, 30)))
     assert (result.verdict, result.witness.arguments["day"].day) == ("refuted", 31)
     assert "JSON cannot hold a date" in result.note
     assert result.to_json()["witness"] is None
