@@ -19,7 +19,7 @@ from gammaregret.mdps import Gram
 from gammaregret.theory.checking import Comparison
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.workers import run_all
-from tests.faults import kernel, planning, tabular
+from tests.faults import kernel, planning, rounding, tabular
 from tests.faults.lemmas import LEMMAS
 
 PAGE = Path(__file__).parents[2] / "docs" / "power.md"
@@ -66,7 +66,7 @@ def fault_row(job):
 
 
 def plain_hypothesis_refutes(claim, seed):
-    """`@given` with as many examples as we have instances."""
+    """`@given` with as many examples as we have instances, and our tolerance."""
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -79,11 +79,13 @@ def plain_hypothesis_refutes(claim, seed):
     @hypothesis.given(claim.strategy())
     def test(arguments):
         outcome = claim(**arguments)
-        assert not (outcome if isinstance(outcome, Comparison) else all_of(outcome)).broken
+        comparison = outcome if isinstance(outcome, Comparison) else all_of(outcome)
+        assert not comparison.broken
+        assert not comparison.nan
 
     try:
         test()
-    except AssertionError:
+    except (AssertionError, ArithmeticError, ValueError, ExceptionGroup):
         return True
     return False
 
@@ -126,6 +128,20 @@ def lemmas_table():
     )
 
 
+def rounding_row(name):
+    claim = (rounding.TRUE | rounding.FALSE)[name]
+    verdicts = [check(claim, seed, witnesses=None).verdict for seed in SEEDS]
+    plain = sum(plain_hypothesis_refutes(claim, seed) for seed in SEEDS)
+    return verdicts.count("refuted"), verdicts.count("inconclusive"), plain
+
+
+def rounding_table(facts):
+    rows = run_all("rounding", rounding_row, list(facts), workers=None)
+    body = [[name, *row] for name, row in zip(facts, rows, strict=True)]
+    total = ["**All**", *(f"**{count} of {len(rows) * len(SEEDS)}**" for count in np.sum(rows, axis=0))]
+    return table(["Fact", "Refuted", "Inconclusive", "Fails under plain Hypothesis"], [*body, total])
+
+
 def theorem_refutes(job):
     fault, id, seed = job
     with planning.broken(planning.THEOREMS[id], fault):
@@ -147,6 +163,8 @@ def theorems_table():
 SECTIONS = {
     "theorems": ("Agents that do not plan, against the theorem alone", theorems_table),
     "lemmas": ("Wrong lemmas", lemmas_table),
+    "true": ("True facts that invite rounding", partial(rounding_table, rounding.TRUE)),
+    "false": ("False facts at the extremes", partial(rounding_table, rounding.FALSE)),
     "tabular": ("Faulty versions of Algorithm 2", partial(faults_table, "tabular")),
     "kernel": ("Faulty versions of Algorithm 3", partial(faults_table, "kernel")),
 }

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from gammaregret import at_most, check, claim, load_witness
+from gammaregret import at_most, check, claim, equal, load_witness
 from gammaregret.algorithms import DoubleQ, KernelQ
 from gammaregret.mdps import Gaussian, Gram, TabularMDP
 from gammaregret.theory.checking import replay
@@ -144,3 +144,17 @@ def test_a_later_run_starts_with_a_probabilistic_witness_too():
     )
     check(often, effort="quick")
     assert [check(often, seed, effort="quick").instances for seed in (1, 2)] == [1, 1]
+
+
+def test_a_witness_in_single_precision_replays_in_it():
+    @claim(over={"x": st.floats(2**24, 2**25, width=32).map(np.float32)}, arithmetic="float")
+    def successor(x):
+        return equal((x + 1) - x, 1)
+
+    assert replay(successor, load_witness(check(successor).witness.path)).verdict == "refuted"
+
+
+@pytest.mark.parametrize("ids", [("V ≤ H", "V ≥ H"), ("lemma 3'", "lemma 3*"), ("a/b", "a//b"), ("x", "X")])
+def test_ids_that_look_alike_keep_a_witness_each(ids):
+    paths = [check(claim(id)(lambda: at_most(2, 1))).witness.path for id in ids]
+    assert tuple(load_witness(path).claim for path in paths) == ids
