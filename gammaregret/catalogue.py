@@ -1,6 +1,5 @@
 """The claims that a module holds, and which of them are one claim, reached through several files."""
 
-import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -35,8 +34,7 @@ def id_in(owner: type, claim: Claim) -> str:
 
 def neighbours(claim: Claim) -> list[Claim]:
     """The claims of the module in which its function is written."""
-    names = getattr(inspect.unwrap(claim.function), "__globals__", {})
-    return [value for value in names.values() if isinstance(value, Claim)]
+    return [value for value in claim.globals.values() if isinstance(value, Claim)]
 
 
 def home(claim: Claim, file: Path | None, catalogue: Catalogue) -> Path | None:

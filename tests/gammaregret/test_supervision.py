@@ -14,7 +14,7 @@ import pytest
 
 from gammaregret import progress
 
-COMMAND = [sys.executable, "-m", "gammaregret"]
+COMMAND = [Path(sys.executable).with_name("gammaregret")]
 CLAIMS = """
 import ctypes, os, signal, sys, time
 from pathlib import Path

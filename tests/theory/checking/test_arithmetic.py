@@ -115,13 +115,14 @@ def test_a_mask_is_honoured():
 
 
 def test_trials_that_assume_drops_count_as_successes_and_are_named():
-    @claim()
-    def seldom(rng):
-        assume(rng.random() < 0.02)
-        return at_most(1, 0).with_probability(0.9)
+    @claim(over={"n": st.integers(0, 99)})
+    def fails_whenever_it_is_kept(n, rng):
+        assume(rng.random() < 0.2)
+        return at_most(1, 0).with_probability(0.5)
 
-    result = check(seldom)
-    assert result.verdict != "refuted"
+    result = check(fails_whenever_it_is_kept)
+    assert result.verdict == "survived"
+    assert "they count as successes" in result.note
 
 
 def test_a_claim_that_yields_and_returns_loses_neither():
