@@ -124,7 +124,8 @@ def _predicate(claim: Claim, name: str, test: Callable[..., Any]) -> Callable[[A
         known = defaults | arguments
         if missing := [need for need in required if need not in known]:
             raise TypeError(
-                f"the regime {name!r} takes {missing[0]!r}, and an instance has only {', '.join(known)}"
+                f"the regime {name!r} takes {missing[0]!r}, and an instance has only {', '.join(known)}. "
+                "If it is a fixture, run the claim under pytest"
             )
         try:
             return bool(test(**copied({key: known[key] for key in known if takes_all or key in wanted})))

@@ -70,7 +70,7 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
         ending["failure_allowed"] = worst.allowed
         if worst.trials < worst.enough:
             notes.append(
-                f"{worst.trials:,} trials cannot confirm p = {worst.allowed:.2g}, "
+                f"{worst.trials:,} trial{'s' * (worst.trials != 1)} cannot confirm p = {worst.allowed:.2g}, "
                 f"which takes at least {worst.enough:,} on one instance."
             )
         if worst.statistical and (dropped := worst.trials - len(worst.outcomes)):

@@ -1,6 +1,7 @@
 """What a claim is about: real numbers, unless it says otherwise. The textbook facts are in tests/faults."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,6 +10,9 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from gammaregret import at_least, at_most, check, claim, equal
+from gammaregret.mdps import TabularMDP
+from gammaregret.theory.ledger import LEDGER
+from gammaregret.theory.strategies import tabular_mdps
 
 REALS = st.floats(allow_nan=False, allow_infinity=False)
 
@@ -132,3 +136,20 @@ def test_a_claim_that_yields_and_returns_loses_neither():
         return at_most(n, 5)
 
     assert check(both).witness.arguments == {"n": 6}
+
+
+def test_one_rounding_that_survives_small_moves_is_no_faint_miss():
+    """The first entry is −6.8·10⁻¹⁹ against 0, whether all is rounded up or down."""
+    arguments = {"mdp": TabularMDP([[[1.0], [1.0]]], [[0.0, 0.014907]], 0.000975), "script": [1], "steps": 1}
+    identity = LEDGER["liu/regret-gaps"]
+    assert identity(**arguments, rng=np.random.default_rng(0)).faint
+    over = {name: st.just(value) for name, value in arguments.items()}
+    check(replace(identity, over=over, regimes={}), effort="quick").require()
+
+
+def test_a_tiny_bound_is_not_swallowed_where_precise_numbers_cannot_go():
+    @claim(over={"mdp": tabular_mdps(gammas=st.floats(0.5, 0.6))})
+    def tail(mdp):
+        return at_most(np.linalg.matrix_power(mdp.gamma * mdp.transitions[:, 0], 50).sum(), 1e-20)
+
+    assert "`scale=bound`" in check(tail, effort="quick").note

@@ -14,12 +14,13 @@ from .probes import Reading, Trial, gap_of
 
 STEADY = 1 / 8  # A miss stands if it changes by less than this share of itself.
 PATTERNS = 10  # Of mixed rounding, and of nudges.
-ULPS, MANY_ULPS = 4, 4096
+ULPS, MANY_ULPS, HALF_THE_DIGITS = 4, 4096, 2**26
 MANY_LINES = 100_000  # A trial that runs more lines of Python gets only one of them.
 HUGE, LAST_PLACES = 1e6, 1e-11  # An input this large may have swallowed a miss below this share of it.
 
 AS_COMPUTED = "The claim is about floating point, so rounding counts."
 DIRECTED = "with every operation rounded up or down"
+MOVED = "with the inputs moved in their last places"
 
 
 class Doubt(Enum):
@@ -116,7 +117,8 @@ def _by_disturbing(trial: Trial, wide: Reading | None, patterns: int) -> str | D
             steady = False
     if not steady or not ways or (not trial.is_long and _out_of_range(trial, wide, gap)):
         return Doubt.OPEN
-    return f"The miss stands {', and '.join(dict.fromkeys(ways))}."
+    *others, last = dict.fromkeys(ways)
+    return f"The miss stands {', '.join([*others, 'and ' * bool(others) + last])}."
 
 
 def _other_arithmetics(trial: Trial, wide: Reading | None) -> Iterator[tuple[str, Reading]]:
@@ -129,12 +131,15 @@ def _other_arithmetics(trial: Trial, wide: Reading | None) -> Iterator[tuple[str
 
 
 def _small_moves(trial: Trial, gap: Any, patterns: int) -> Iterator[tuple[str, Reading]]:
+    assert trial.miss is not None
     for pattern in range(patterns):
+        if abs(gap) <= trial.miss.slack:  # One rounding can make a faint miss, and a short move may keep it.
+            yield MOVED, trial.rounded(change=nudged(pattern, HALF_THE_DIGITS))
         if not trial.steps:
             yield DIRECTED, trial.rounded(mix=pattern)
         near = trial.rounded(change=nudged(pattern, ULPS), mix=pattern)
         if near.sides and (_near(near.gap, gap) or not _is_a_jump(trial, gap, near, pattern)):
-            yield "with the inputs moved in their last places", near
+            yield MOVED, near
 
 
 def _near(gap: Any, other: Any) -> bool:

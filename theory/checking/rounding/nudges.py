@@ -49,13 +49,17 @@ def scatter(numbers: Any, pattern: int) -> Floats:
 def nudged(pattern: int, ulps: int) -> Change:
     """Move each float by about so many units in its last place. Those of an MDP move only towards 0."""
 
+    def share(kind: Any) -> Any:
+        """At least half of the digits stay, however few there are."""
+        return min(ulps * np.finfo(kind).eps.astype(float), np.finfo(kind).eps ** 0.5)
+
     def lowered(numbers: Any) -> Any:
-        return numbers * (1 - ulps * np.finfo(float).eps * (1 + scatter(numbers, pattern)))
+        return numbers * (1 - share(float) * (1 + scatter(numbers, pattern)))
 
     def nudge(value: Any) -> Any:
         if is_floating(value):
             numbers = np.asanyarray(value)
-            factors = 1 + ulps * np.finfo(numbers.dtype).eps * scatter(numbers, pattern)
+            factors = 1 + share(numbers.dtype) * scatter(numbers, pattern)
             moved = (numbers * factors).astype(numbers.dtype)
             return moved if isinstance(value, np.ndarray) else type(value)(moved)
         if isinstance(value, TabularMDP):
