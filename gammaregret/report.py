@@ -47,6 +47,8 @@ def interval(samples: Sequence[float]) -> str:
 
 
 def print_verdicts(console: Console, rows: Sequence[Row]) -> None:
+    ids = Counter(row["id"] for row in rows)
+    rows = [row | {"id": f"{row['file']}::{row['id']}"} if ids[row["id"]] > 1 else row for row in rows]
     table = plain_table("claim", "verdict", "informative", "tightness", "trials", "failure rate", left=2)
     for row in rows:
         trials = f"{row['trials']:,}" if row["trials"] else ""

@@ -10,6 +10,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
+from scipy import special, stats
 from scipy.special import logsumexp
 
 from gammaregret import at_least, at_most, claim, equal
@@ -223,6 +224,36 @@ def determinant_of_a_square(a):
     return equal(np.linalg.det(a @ a), np.linalg.det(a) ** 2)
 
 
+@true(a=hnp.arrays(float, (3, 3), elements=st.floats(-1e6, 1e6)))
+def gram_matrix_has_the_same_rank(a):
+    return equal(np.linalg.matrix_rank(a.T @ a), np.linalg.matrix_rank(a))
+
+
+@true(diagonal=vectors(st.floats(1e-9, 1e9)))
+def pseudo_inverse_is_the_inverse(diagonal):
+    return equal(np.linalg.pinv(np.diag(diagonal)) @ np.diag(diagonal), np.eye(len(diagonal)))
+
+
+# Functions that saturate without a flag
+
+
+@true(n=st.integers(1, 500))
+def factorial_is_at_most_a_power(n):
+    return at_most(np.log(special.factorial(n)), n * np.log(n))
+
+
+@true(x=st.floats(-100, 100))
+def quantile_undoes_the_distribution(x):
+    return equal(stats.norm.ppf(stats.norm.cdf(x)), x)
+
+
+@true(x=st.floats(1e-12, 1))
+def slope_of_exp_with_a_local_import(x):
+    from math import exp
+
+    return at_least((exp(x) - 1) / x, 1)
+
+
 # Low precision, and jumps that rounding crosses
 
 
@@ -293,6 +324,16 @@ def bin_is_in_range(x):
     return at_most(int(10 * x), 9)
 
 
+@false(a=hnp.arrays(float, (2, 2), elements=st.floats(-9, 9)))
+def square_has_the_same_rank(a):
+    return equal(np.linalg.matrix_rank(a @ a), np.linalg.matrix_rank(a))
+
+
+@false(p=st.floats(0, 1), q=st.floats(0, 1))
+def divergence_is_finite(p, q):
+    return equal(bool(np.isinf(special.rel_entr(p, q))), False)
+
+
 # False at a huge argument
 
 
@@ -324,6 +365,11 @@ def huge_integer_is_its_successor(n):
 @false(x=st.floats(0, 1, exclude_min=True))
 def log_of_a_chance_is_bounded(x):
     return at_least(np.log(x), -600)
+
+
+@false(n=st.integers(1, 500))
+def factorial_is_at_most_an_exponential(n):
+    return at_most(np.log(special.factorial(n)), 4 * n)
 
 
 # False by little

@@ -5,8 +5,6 @@ import pytest
 from gammaregret import check
 from tests.faults.rounding import FALSE, TRUE
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")  # numpy reports the overflows.
-
 
 @pytest.mark.parametrize("name", TRUE)
 def test_a_true_fact_survives(name):

@@ -111,3 +111,11 @@ def test_regimes_and_ranges_of_gamma_are_in_the_terminal_the_json_and_the_report
     assert "shallow: survived\n  Left out: γ = 1.\n" in out
     assert re.search(rf"<td>\[bold\]&lt;b&gt;deep</td>\s*<td>{count}</td>", page)
     assert "<td>γ ≥ 0.9</td>" in page
+
+
+def test_claims_that_share_an_id_are_told_apart_by_their_files(command):
+    for name, value in (("a.py", 0), ("b.py", 2)):
+        Path(name).write_text(
+            f"from gammaregret import *\n@claim()\ndef same(): return at_most({value}, 1)\n"
+        )
+    assert command("verify", "a.py", "b.py").out.endswith("Not as expected: b.py::same.\n")

@@ -24,7 +24,7 @@ Relation = Literal["≤", "≥", "="]
 
 TOLERANCE = 1e-9
 FAR = -3.0  # Below any score that an informative entry can have.
-FAINT = 1e-3  # A miss that the tolerance hides is worth a word if it is this share of the sides.
+FAINT = 1e-7  # A miss that the tolerance hides is worth a word if it is this share of the sides.
 
 
 class Tap(threading.local):

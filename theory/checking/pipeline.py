@@ -2,9 +2,11 @@
 
 import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -45,13 +47,21 @@ def check(
     random = Random(f"{whole('seed', seed, least=0)} {claim.id}")
     tester, evidence = Tester(claim, claim.budget.at(effort), random), Evidence(claim)
     folder = None if witnesses is None else Path(witnesses)
-    with threadpool_limits(1):  # The number of BLAS threads changes the rounding.
+    with _arithmetic():
         try:
             ending = _stages(Examiner(tester, evidence), stored, folder)
         except (Exception, SystemExit) as error:  # In a strategy or a proof, so there is no instance to show.
             ending = {"verdict": Verdict.INCONCLUSIVE, "error": verdicts.describe(error)}
     counts = {"trials": tester.trials, "set_aside": len(tester.aside), **evidence.figures()}
     return _save(Result(claim=claim, **counts, **ending), folder)
+
+
+@contextlib.contextmanager
+def _arithmetic() -> Iterator[None]:
+    """The number of BLAS threads changes the rounding. numpy need not warn of what the judge will weigh."""
+    quiet: dict[str, Any] = {flag: "ignore" for flag, action in np.geterr().items() if action == "warn"}
+    with threadpool_limits(1), np.errstate(**quiet):
+        yield
 
 
 def _stages(examiner: Examiner, stored: bool, folder: Path | None) -> verdicts.Ending:
@@ -72,7 +82,7 @@ def replay(claim: Claim, witness: Witness) -> Result:
     """The verdict on the witness's instance alone, with the witness's seeds."""
     tester = Tester(claim, claim.budget, Random(0))
     try:
-        with threadpool_limits(1):
+        with _arithmetic():
             sample = tester.sample(_instance(claim, witness), witness.seed, witness.trials)
             if sample.statistical and sample.p_value < statistics.FALSE_REFUTATION:
                 tester.weigh(sample)

@@ -63,6 +63,8 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
     ending: dict[str, Any] = {"verdict": Verdict.VACUOUS if notes else Verdict.SURVIVED}
     if shown := evidence.whole.tightest or evidence.closest:
         ending |= {"witness": _witness(shown, "tightest"), "tightness": shown.tightness}
+        if _underflows(shown):
+            notes.append("Both sides underflow to 0 on the closest instance: compare their logarithms.")
     if suspect := next((c for c in (worst, evidence.whole.tightest) if c and c.looks_broken), None):
         notes.append(f"One instance looks broken, but more effort is needed to tell: {suspect}.")
     if worst and worst.outcomes and not worst.of_a_mean:
@@ -92,6 +94,13 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
         else:
             notes.append(f"sympy did not establish {unproved[0] if obligations else 'anything'}.")
     return ending | {"note": " ".join([*notes, claim.note]).strip()}
+
+
+def _underflows(sample: Sample) -> bool:
+    worst = sample.shown
+    if worst.value or worst.bound or sample.steps or sample.of_a_mean:
+        return False
+    return "underflow" in sample.trial(worst).plain.flags
 
 
 def _instances(count: int) -> str:

@@ -1,8 +1,11 @@
 """What a claim is about: real numbers, unless it says otherwise. The textbook facts are in tests/faults."""
 
+import importlib
 import math
+import sys
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -153,3 +156,30 @@ def test_a_tiny_bound_is_not_swallowed_where_precise_numbers_cannot_go():
         return at_most(np.linalg.matrix_power(mdp.gamma * mdp.transitions[:, 0], 50).sum(), 1e-20)
 
     assert "`scale=bound`" in check(tail, effort="quick").note
+
+
+def test_math_in_a_helper_module_is_seen_through(monkeypatch):
+    Path("slopes.py").write_text("from math import exp\ndef slope(x): return (exp(x) - 1) / x\n")
+    Path("uses_slopes.py").write_text(
+        "import slopes\nfrom gammaregret import at_least\ndef lemma(x): return at_least(slopes.slope(x), 1)\n"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    lemma = importlib.import_module("uses_slopes").lemma
+    check(claim(over={"x": st.floats(1e-30, 1)})(lemma), effort="quick").require()
+    assert sys.modules["slopes"].exp is sys.modules["math"].exp is math.exp
+
+
+def test_a_miss_that_wobbles_is_not_confirmed():
+    """The residual of 7·10⁻⁹ is rounding, yet no disturbance changes it by an eighth."""
+
+    @claim(examples=[{"x": np.array([116.0, 1, 458, 458, 458, 458])}], over={"x": st.just(np.arange(6.0))})
+    def a_constant_is_a_polynomial(x):
+        powers, y = np.vander(x, 5), np.ones(6)
+        return at_most(np.linalg.norm(powers @ np.linalg.lstsq(powers, y, rcond=None)[0] - y), 0)
+
+    assert check(a_constant_is_a_polynomial).verdict != "refuted"
+
+
+def test_sides_that_underflow_together_get_a_word():
+    result = check(claim(over={"n": st.integers(1100, 1200)})(lambda n: at_most(0.5**n, 0.25**n)))
+    assert "Both sides underflow to 0" in result.note

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from .functions import CUTOFF
 from .modes import directions
 from .nudges import nudged, widened
 from .precise import context, exactly
 from .probes import Reading, Trial, gap_of
 
-STEADY = 1 / 8  # A miss stands if it changes by less than this share of itself.
+STEADY = 1 / 8  # A miss stands if it changes by less than this share of itself,
+VERY_STEADY = 1 / 128  # or by this, where the inputs are doubles and precise numbers cannot decide.
 PATTERNS = 10  # Of mixed rounding, and of nudges.
 ULPS, MANY_ULPS, HALF_THE_DIGITS = 4, 4096, 2**26
 MANY_LINES = 100_000  # A trial that runs more lines of Python gets only one of them.
@@ -39,6 +41,8 @@ class Judge:
         if trial.claim.arithmetic == "float":
             return AS_COMPUTED
         if trial.unreal:
+            return Doubt.ROUNDING
+        if not trial.steps and CUTOFF in trial.plain.flags:
             return Doubt.ROUNDING
         if trial.is_long or trial.plain.lines > MANY_LINES:
             patterns = 0 if trial.steps else min(patterns, 1)
@@ -107,11 +111,12 @@ def _by_precise_numbers(trial: Trial, precise: Reading, integers: bool, patterns
 def _by_disturbing(trial: Trial, wide: Reading | None, patterns: int) -> str | Doubt:
     assert trial.miss is not None
     gap, steady, ways = gap_of(trial.miss.value, trial.miss.bound), True, []
+    share = STEADY if trial.has_short_floats else VERY_STEADY
     for way, reading in chain(_other_arithmetics(trial, wide), _small_moves(trial, gap, patterns)):
         if reading.silent:
             continue
         ways.append(way)
-        if not (_near(reading.gap, gap) or _misses_on_another_path(trial, reading)):
+        if not (_near(reading.gap, gap, share) or _misses_on_another_path(trial, reading)):
             if not _still_misses(trial, reading):
                 return Doubt.ROUNDING
             steady = False
@@ -142,8 +147,8 @@ def _small_moves(trial: Trial, gap: Any, patterns: int) -> Iterator[tuple[str, R
             yield MOVED, near
 
 
-def _near(gap: Any, other: Any) -> bool:
-    return bool(gap == other or (context().isfinite(other) and abs(gap - other) <= STEADY * abs(other)))
+def _near(gap: Any, other: Any, share: float = STEADY) -> bool:
+    return bool(gap == other or (context().isfinite(other) and abs(gap - other) <= share * abs(other)))
 
 
 def _still_misses(trial: Trial, reading: Reading) -> bool:

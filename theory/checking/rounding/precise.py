@@ -12,7 +12,7 @@ import mpmath
 import numpy as np
 
 from ..sides import fraction, is_rational
-from .functions import StandIns, stand_ins, standing_in
+from .functions import Names, StandIns, stand_ins, standing_in
 from .modes import TooMuchWork
 from .nudges import is_floating, scatter
 
@@ -98,8 +98,8 @@ class Arithmetic:
             raise TooMuchWork
 
     @contextlib.contextmanager
-    def in_force(self, names: dict[str, Any]) -> Iterator[None]:
-        """`math` would make floats of precise numbers, so among a module's `names` it gives way to ours."""
+    def in_force(self, names: list[Names]) -> Iterator[None]:
+        """`math` would make floats of precise numbers, so among the user's `names` it gives way to ours."""
         digits = context().workprec(BITS + (self._pattern or 0))
         with standing_in(_precise_math(), names), digits, decimal.localcontext(prec=BITS // 3):
             yield

@@ -18,7 +18,7 @@ from ..claims import Claim
 from ..comparison import Comparison, Miss, tap
 from ..sides import Sides, fraction, is_rational
 from ..values import can_be_copied, leaves
-from .functions import directed_functions, standing_in
+from .functions import Names, directed_functions, standing_in, users_names
 from .modes import NEAREST, TooMuchWork, Tracer, rounding
 from .nudges import Change, changed, is_floating
 from .precise import Arithmetic, Precise, exactly
@@ -77,6 +77,14 @@ class Trial:
         return [float(size) for size in np.unique(np.abs(np.concatenate([[], *floats]))) if size]
 
     @property
+    def has_short_floats(self) -> bool:
+        numbers = [
+            *leaves(self.instance.arguments),
+            *((self.miss.value, self.miss.bound) if self.miss else ()),
+        ]
+        return any(is_floating(each) and np.asarray(each).itemsize < 8 for each in numbers)
+
+    @property
     def is_long(self) -> bool:
         return self.steps > LONG_RUN
 
@@ -89,19 +97,25 @@ class Trial:
 
     @cached_property
     def plain(self) -> Reading:
-        return self._run(Tracer(), NEAREST, None, contextlib.nullcontext())
+        return self._run(Tracer(), NEAREST, None, self._functions())
 
     def rounded(self, mode: int = NEAREST, change: Change | None = None, mix: int | None = None) -> Reading:
-        directed = (mode != NEAREST or mix is not None) and not self.steps
-        functions = standing_in(directed_functions() if directed else {}, self.claim.globals)
-        return self._run(self._tracer(mix), mode, change, functions)
+        return self._run(self._tracer(mix), mode, change, self._functions())
 
     def precise(self, integers: bool, pattern: int | None = None) -> Reading:
         arithmetic = Arithmetic(integers, self.drawn, pattern)
-        setting = arithmetic.in_force(self.claim.globals)
+        setting = arithmetic.in_force(self._names)
         reading = self._run(self._tracer(pattern), NEAREST, arithmetic.widen, setting)
         reading.pure = arithmetic.pure
         return reading
+
+    @cached_property
+    def _names(self) -> list[Names]:
+        return users_names(self.claim.globals)
+
+    def _functions(self) -> contextlib.AbstractContextManager[None]:
+        """A simulation may compile an agent, and numba knows only the library's own functions."""
+        return contextlib.nullcontext() if self.steps else standing_in(directed_functions(), self._names)
 
     def _tracer(self, mix: int | None) -> Tracer | None:
         """A simulation has a fixed length, and too many lines to follow."""
