@@ -170,14 +170,21 @@ def test_math_in_a_helper_module_is_seen_through(monkeypatch):
 
 
 def test_a_miss_that_wobbles_is_not_confirmed():
-    """The residual of 7·10⁻⁹ is rounding, yet no disturbance changes it by an eighth."""
+    def wobbly(x):
+        return at_most(1e-8 + 2e6 * (float(x) + 1 - 1 - float(x)), 0)
 
-    @claim(examples=[{"x": np.array([116.0, 1, 458, 458, 458, 458])}], over={"x": st.just(np.arange(6.0))})
+    assert check(claim(over={"x": st.just(0.1)})(wobbly), effort="quick").verdict == "inconclusive"
+
+
+def test_least_squares_on_an_ill_conditioned_matrix_does_not_accuse():
+    """LAPACK leaves a residual of 7·10⁻⁹ here, in every rounding mode."""
+
+    @claim(examples=[{"x": np.array([195.0, 1, 112, 112, 112, 112])}], over={"x": st.just(np.arange(6.0))})
     def a_constant_is_a_polynomial(x):
         powers, y = np.vander(x, 5), np.ones(6)
         return at_most(np.linalg.norm(powers @ np.linalg.lstsq(powers, y, rcond=None)[0] - y), 0)
 
-    assert check(a_constant_is_a_polynomial).verdict != "refuted"
+    check(a_constant_is_a_polynomial).require()
 
 
 def test_sides_that_underflow_together_get_a_word():

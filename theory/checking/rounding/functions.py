@@ -15,7 +15,7 @@ from scipy import linalg, special
 StandIns = Mapping[int, Any]  # By the id of the function or the module that each stands in for.
 Names = dict[str, Any]
 
-CUTOFF = "cutoff"  # Our own flag, beside numpy's: a singular value that is not 0 was taken for 0.
+CUTOFF = "cutoff"  # Our own flag, beside numpy's: a singular value is too small to trust, yet is not 0.
 MOST_ENTRIES = 400  # A larger matrix is assumed to have full rank.
 
 # Their value at a double is never a double, except where the argument or the value is 0.
@@ -125,11 +125,13 @@ def _rounded(value: Any, inexact: Any) -> Any:
 
 
 def _flagging_a_cutoff(function: Callable[..., Any]) -> Callable[..., Any]:
+    """LAPACK stops iterating by the largest singular value, which spoils small ones well above the cutoff."""
+
     def flagging(matrix: Any, *others: Any, **options: Any) -> Any:
         value, array = function(matrix, *others, **options), np.asarray(matrix)
         if array.ndim == 2 and array.size and array.dtype.kind in "fiu":
             sizes = np.linalg.svd(array, compute_uv=False)
-            kept = np.count_nonzero(sizes > 10 * max(array.shape) * np.finfo(sizes.dtype).eps * sizes[0])
+            kept = np.count_nonzero(sizes > np.finfo(sizes.dtype).eps ** 0.4 * sizes[0])
             if kept < len(sizes) and (array.size > MOST_ENTRIES or kept < _exact_rank(array)):
                 report: Any = np.geterrcall()
                 report(CUTOFF, 0)
