@@ -125,13 +125,13 @@ def _rounded(value: Any, inexact: Any) -> Any:
 
 
 def _flagging_a_cutoff(function: Callable[..., Any]) -> Callable[..., Any]:
-    """LAPACK stops iterating by the largest singular value, which spoils small ones well above the cutoff."""
+    """LAPACK's iteration stops at 10⁻¹⁴ of the largest singular value, which harms even those at 10⁻⁵."""
 
     def flagging(matrix: Any, *others: Any, **options: Any) -> Any:
         value, array = function(matrix, *others, **options), np.asarray(matrix)
         if array.ndim == 2 and array.size and array.dtype.kind in "fiu":
             sizes = np.linalg.svd(array, compute_uv=False)
-            kept = np.count_nonzero(sizes > np.finfo(sizes.dtype).eps ** 0.4 * sizes[0])
+            kept = np.count_nonzero(sizes > np.finfo(sizes.dtype).eps ** 0.25 * sizes[0])
             if kept < len(sizes) and (array.size > MOST_ENTRIES or kept < _exact_rank(array)):
                 report: Any = np.geterrcall()
                 report(CUTOFF, 0)
