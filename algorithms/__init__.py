@@ -1,17 +1,25 @@
-"""Agents, and the one loop that runs them. Nothing here knows a theorem."""
+"""Agents, and the one loop that runs them. Nothing here knows a theorem.
 
-from .actor_critic import ActorCritic
-from .bases import Fourier, LowRank
-from .blind import Uniform
-from .double_q import DoubleQ
-from .episodes import evaluate, train
-from .generative import GenerativeKernelQ
-from .kernel_q import KernelQ
-from .loop import Run, Stretch, rollout, watch
-from .named import AGENTS
-from .planner import KernelPlanner
-from .protocol import Agent, Learner, Task
-from .q_learning import HasseltDoubleQ, QLearning
+Each name is imported on first use, so that a lemma that runs no agent does not wait for numba.
+"""
+
+from typing import TYPE_CHECKING
+
+from .._base.lazy import on_first_use
+
+if TYPE_CHECKING:
+    from .kernel.generative_kernel_q import GenerativeKernelQ
+    from .kernel.kernel_planner import KernelPlanner
+    from .kernel.kernel_q import KernelQ
+    from .registry import AGENTS
+    from .regression.bases import Fourier, LowRank
+    from .running.episodes import evaluate, train
+    from .running.loop import Run, Stretch, rollout, watch
+    from .running.protocol import Agent, Learner, Task
+    from .tabular.actor_critic import ActorCritic
+    from .tabular.double_q import DoubleQ
+    from .tabular.fixed_policies import Uniform
+    from .tabular.q_learning import HasseltDoubleQ, QLearning
 
 __all__ = [
     "AGENTS",
@@ -35,3 +43,25 @@ __all__ = [
     "train",
     "watch",
 ]
+
+_MODULES = {
+    ".kernel.generative_kernel_q": ["GenerativeKernelQ"],
+    ".kernel.kernel_planner": ["KernelPlanner"],
+    ".kernel.kernel_q": ["KernelQ"],
+    ".registry": ["AGENTS"],
+    ".regression.bases": ["Fourier", "LowRank"],
+    ".running.episodes": ["evaluate", "train"],
+    ".running.loop": ["Run", "Stretch", "rollout", "watch"],
+    ".running.protocol": ["Agent", "Learner", "Task"],
+    ".tabular.actor_critic": ["ActorCritic"],
+    ".tabular.double_q": ["DoubleQ"],
+    ".tabular.fixed_policies": ["Uniform"],
+    ".tabular.q_learning": ["HasseltDoubleQ", "QLearning"],
+}
+
+if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of ours.
+    __getattr__ = on_first_use(__name__, _MODULES)
+
+
+def __dir__() -> list[str]:
+    return __all__

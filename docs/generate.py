@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from gammaregret.algorithms import DoubleQ, GenerativeKernelQ, Uniform, rollout
-from gammaregret.html_report import cost_figure, read_costs
 from gammaregret.mdps import Gaussian, Gram, Matern, NeuralTangent, Simulator, TabularMDP, garnet, solve
-from gammaregret.plots import log_axes, regret_against_bound
+from gammaregret.reports.html import cost_figure, read_costs
+from gammaregret.reports.plots import log_axes, regret_against_bound
 from gammaregret.theory.ledger import LEDGER
-from gammaregret.theory.liu.double_q_regret import REGRET
-from gammaregret.theory.yeh.sample_complexity import Q_ERROR, sizes
+from gammaregret.theory.papers.liu.double_q_regret import REGRET
+from gammaregret.theory.papers.yeh.sample_complexity import Q_ERROR, sizes
 
 DOCS = Path(__file__).parent
 

@@ -11,7 +11,8 @@ from typing import Any
 
 import pytest
 
-from .outputs import SPELT_OUT, require_outputs, write_json
+from ._base.errors import InputError
+from .reports.outputs import SPELT_OUT, require_outputs, write_json
 
 PROPERTY = "gammaregret"
 OUTCOME = pytest.StashKey[list[Any]]()  # A claim's row and its proof.
@@ -30,18 +31,18 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.option.claim_json:
         try:
             require_outputs(config.option.claim_json)
-        except ValueError as error:
+        except InputError as error:
             raise pytest.UsageError(str(error)) from None
     config.pluginmanager.register(Verdicts(config))
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str, obj: Any) -> Any:
-    claims = sys.modules.get("gammaregret.theory.checking.claims")
+    claims = sys.modules.get("gammaregret.theory.statements.claims")
     claim: Any = obj.__func__ if type(obj) is staticmethod else obj
     if claims is None or type(claim) is not claims.Claim:
         return None
-    from .claim_tests import collect
+    from .collection.claim_tests import collect
 
     return collect(collector, name, claim, _keep)
 
@@ -69,7 +70,7 @@ class Verdicts:
     def rows(self) -> list[dict[str, Any]]:
         if not self.outcomes:
             return []
-        from .leaning import with_leanings
+        from .collection.leaning import with_leanings
 
         return with_leanings(*zip(*self.outcomes, strict=True))
 
@@ -79,7 +80,7 @@ class Verdicts:
 
     def pytest_sessionfinish(self) -> None:
         if self.option.claim_json and not self.in_a_worker:
-            from .report import document
+            from .reports.tables import document
 
             if str(path := self.option.claim_json) == "-":
                 print()  # pytest has not ended its line of dots.
@@ -87,7 +88,7 @@ class Verdicts:
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if rows := self.rows():
-            from .report import print_verdicts, terminal
+            from .reports.tables import print_verdicts, terminal
 
             console = terminal(force_terminal=terminalreporter.hasmarkup, file=(table := io.StringIO()))
             print_verdicts(console, rows)

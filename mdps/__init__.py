@@ -2,12 +2,12 @@
 
 from .environment import Environment
 from .families import FAMILIES, bandit, chain, crossing, garnet, riverswim, two_state
+from .formats.layouts import from_pymdptoolbox, from_quantecon
+from .formats.reading import ReadingWarning, read_mdp, write_mdp
 from .kernels import Gaussian, Gram, Linear, Matern, NeuralTangent
-from .layouts import from_pymdptoolbox, from_quantecon
-from .reading import ReadingWarning, read_mdp, write_mdp
 from .rkhs import KernelMDP
 from .simulator import Simulator
-from .solver import Solution, solve
+from .solvers.discounted import Solution, solve
 from .tabular import TabularMDP
 
 __all__ = [

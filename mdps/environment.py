@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import finite_array, spell
+from .._base.checks import finite_array, spell
+from .._base.errors import InputError
 
 if TYPE_CHECKING:
     from gymnasium import Env
@@ -32,10 +33,10 @@ class Environment:
 
     def __post_init__(self) -> None:
         if not (isinstance(self.source, str) or callable(self.source)):
-            raise ValueError("source must be a Gymnasium id, or a function that makes an environment")
+            raise InputError("source must be a Gymnasium id, or a function that makes an environment")
         low, high = self.rewards
         if not (low <= 0 <= high and 0 < high - low < math.inf):
-            raise ValueError(
+            raise InputError(
                 f"rewards must be a range that holds 0, the pay after an end, not {self.rewards}"
             )
 
@@ -46,7 +47,7 @@ class Environment:
     def scaled(self, reward: float) -> float:
         low, high = self.rewards
         if not low <= reward <= high:
-            raise ValueError(
+            raise InputError(
                 f"a reward is {spell(reward)}, outside [{spell(low)}, {spell(high)}]: "
                 "give the range in Python, as Environment(…, rewards=(low, high))"
             )
@@ -61,7 +62,7 @@ def _open(source: "str | Callable[[], Env[Any, Any]]") -> "Env[Any, Any]":
     try:
         import gymnasium
     except ImportError:
-        raise ValueError(
+        raise InputError(
             "Gymnasium is not installed: it is in the extra `gym`, pip install '.[gym]'"
         ) from None
     if not isinstance(source, str):
@@ -71,7 +72,7 @@ def _open(source: "str | Callable[[], Env[Any, Any]]") -> "Env[Any, Any]":
             warnings.filterwarnings("ignore", ".*is out of date")  # An old version is asked for by name.
             return gymnasium.make(source, disable_env_checker=True)
     except (gymnasium.error.Error, ImportError) as error:
-        raise ValueError(f"cannot make {source}: {error}") from None
+        raise InputError(f"cannot make {source}: {error}") from None
 
 
 def _with_actions(env: "Env[Any, Any]", actions: Sequence[ArrayLike] | None) -> "Env[Any, int]":
@@ -82,11 +83,11 @@ def _with_actions(env: "Env[Any, Any]", actions: Sequence[ArrayLike] | None) -> 
     if actions is not None:
         choices = [np.asarray(action, space.dtype).reshape(space.shape or ())[()] for action in actions]
         if not (choices and all(choice in space for choice in choices)):
-            raise ValueError(f"actions must list one or more members of {space}, not {actions}")
+            raise InputError(f"actions must list one or more members of {space}, not {actions}")
     elif isinstance(space, spaces.Discrete):
         choices = range(space.start, space.start + space.n)
     else:
-        raise ValueError(
+        raise InputError(
             f"the actions are {space}, not discrete: give a discretization, Environment(…, actions=[…])"
         )
     numbers: Any = spaces.Discrete(len(choices))
@@ -101,7 +102,7 @@ def _with_states(env: "Env[Any, int]") -> "Env[Any, int]":
         first = int(space.start)
         return wrappers.TransformObservation(env, lambda seen: int(seen) - first, spaces.Discrete(space.n))
     if not isinstance(space, spaces.Box):
-        raise ValueError(f"the observations are {space}: only Box and Discrete ones can be states")
+        raise InputError(f"the observations are {space}: only Box and Discrete ones can be states")
     low, high = space.low.astype(float).ravel(), space.high.astype(float).ravel()
     bounded = (low > -UNBOUNDED) & (low < high) & (high < UNBOUNDED)
     low, high = np.where(bounded, low, -1), np.where(bounded, high, 1)

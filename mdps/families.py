@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ._inputs import Floats, Ints, discount, finite_array, non_negative, refuse_entries, whole, within
+from .._base.checks import Floats, Ints, discount, finite_array, non_negative, refuse_entries, whole, within
+from .._base.errors import InputError
 from .tabular import TabularMDP
 
 LEFT, RIGHT = 0, 1  # The actions where the states lie in a row.
@@ -17,7 +18,7 @@ def deterministic(successors: ArrayLike, rewards: ArrayLike, gamma: float) -> Ta
     """The MDP in which action a leads from state s to `successors[s][a]`."""
     table = finite_array("successors", successors)
     if table.ndim != 2:
-        raise ValueError(f"successors must have shape [S, A], not {list(table.shape)}")
+        raise InputError(f"successors must have shape [S, A], not {list(table.shape)}")
     states = np.arange(len(table))
     refuse_entries("successors", table, ~np.isin(table, states), f"the states are 0 to {len(table) - 1}")
     return TabularMDP(table[..., None] == states, rewards, gamma)
@@ -27,7 +28,7 @@ def garnet(gamma: float, states: int = 10, actions: int = 4, branching: int = 2,
     """Each pair leads to `branching` states. They, their probabilities and the reward are drawn uniformly."""
     shape = whole("states", states), whole("actions", actions)
     if whole("branching", branching) > states:
-        raise ValueError(f"branching must be at most the {states} states, not {branching}")
+        raise InputError(f"branching must be at most the {states} states, not {branching}")
     rng = np.random.default_rng(whole("seed", seed, least=0))
     successors = np.empty((*shape, branching), np.int64)
     for taken, top in enumerate(range(states - branching, states)):  # Floyd's sampling without replacement
@@ -78,9 +79,9 @@ def crossing(gamma: float, middle: int = 3, stay: float = 1, leave: float = 0, r
 def two_state(gamma: float, epsilon: float = 0.05, actions: int = 2, best: int = 0) -> TabularMDP:
     """Liu (2022), Figure 3.1. Only state 1 pays, and action `best` (a*) gets there more often, by ε."""
     if discount(gamma) < non_negative("epsilon", epsilon):
-        raise ValueError(f"epsilon must be in [0, gamma], or 1 − γ + ε is no probability, not {epsilon!r}")
+        raise InputError(f"epsilon must be in [0, gamma], or 1 − γ + ε is no probability, not {epsilon!r}")
     if whole("best", best, least=0) >= whole("actions", actions):
-        raise ValueError(f"best must be one of the {actions} actions, not {best}")
+        raise InputError(f"best must be one of the {actions} actions, not {best}")
     return TabularMDP(*two_state_tables(gamma, epsilon, actions, best), gamma)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from ._inputs import (
+from .._base.checks import (
     FLOAT32_SLACK,
     Floats,
     finite_array,
@@ -23,6 +23,7 @@ from ._inputs import (
     refuse_entries,
     whole,
 )
+from .._base.errors import InputError
 
 
 class Kernel(Protocol):
@@ -66,7 +67,7 @@ class Matern:
 
     def __post_init__(self) -> None:
         if self.nu not in (0.5, 1.5, 2.5):
-            raise ValueError(f"nu must be 0.5, 1.5 or 2.5, not {self.nu!r}")
+            raise InputError(f"nu must be 0.5, 1.5 or 2.5, not {self.nu!r}")
         positive("length", self.length)
 
     def __call__(self, x: Floats, y: Floats, /) -> Floats:
@@ -114,13 +115,13 @@ class Gram:
     def __init__(self, matrix: ArrayLike):
         array = finite_array("Gram matrix", matrix)
         if array.ndim != 2 or array.shape[0] != array.shape[1] or array.size == 0:
-            raise ValueError(f"a Gram matrix must be square, not of shape {list(array.shape)}")
+            raise InputError(f"a Gram matrix must be square, not of shape {list(array.shape)}")
         slack = FLOAT32_SLACK * np.abs(array).max()
         refuse_entries("Gram matrix", array, np.abs(array - array.T) > slack, "the matrix is not symmetric")
         self._matrix = read_only((array + array.T) / 2)
         self._eigenvalues, self._eigenvectors = np.linalg.eigh(self._matrix)
         if self._eigenvalues[0] < -FLOAT32_SLACK * self._eigenvalues[-1]:
-            raise ValueError(
+            raise InputError(
                 "the Gram matrix is not positive semi-definite: "
                 f"its smallest eigenvalue is {self._eigenvalues[0]:.6g}"
             )
@@ -146,7 +147,7 @@ class Gram:
 
 def require_kernel(kernel: object) -> None:
     if isinstance(kernel, type) or not (isinstance(kernel, Gram) or callable(kernel)):
-        raise ValueError("kernel must be a kernel, such as Gram(matrix), Gaussian(eta) or Linear()")
+        raise InputError("kernel must be a kernel, such as Gram(matrix), Gaussian(eta) or Linear()")
 
 
 def embed(states: Floats, n_actions: int) -> Floats:
@@ -166,7 +167,7 @@ def finite_gram(kernel: Gram | Kernel, n_states: int, n_actions: int) -> Gram:
         points = embed(np.eye(n_states), n_actions)
         return Gram(kernel(points, points))
     if len(kernel.matrix) != n_states * n_actions:
-        raise ValueError(
+        raise InputError(
             f"the Gram matrix has shape {list(kernel.matrix.shape)}, but {n_states} states and "
             f"{n_actions} actions need {n_states * n_actions} rows, one for each pair"
         )

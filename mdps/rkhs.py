@@ -10,7 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ._inputs import Floats, positive, refuse_entries, whole
+from .._base.checks import Floats, positive, refuse_entries, whole
+from .._base.errors import InputError
 from .kernels import Gram, finite_gram
 from .tabular import TabularMDP, successor_counts
 
@@ -32,9 +33,9 @@ class KernelMDP:
         refuse_entries("Gram matrix", matrix, outside, "§5.2 needs a diagonal in [1/4, 1]")
         self.mdp.require_unit_rewards("§5.2 needs rewards in [0, 1]")
         if self.mdp.bernoulli:
-            raise ValueError("§5.2 needs deterministic rewards, and this MDP's are Bernoulli")
+            raise InputError("§5.2 needs deterministic rewards, and this MDP's are Bernoulli")
         if self.mdp.n_states > MAX_STATES:
-            raise ValueError(f"ρ can be computed for at most {MAX_STATES} states, not {self.mdp.n_states}")
+            raise InputError(f"ρ can be computed for at most {MAX_STATES} states, not {self.mdp.n_states}")
 
     @cached_property
     def rho(self) -> float:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._inputs import Floats, discount, finite_array, whole
+from .._base.checks import Floats, discount, finite_array, whole
+from .._base.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -26,7 +27,7 @@ class Simulator:
         discount(self.gamma)
         whole("n_actions", self.n_actions)
         if (states := self.states).ndim != 2 or states.size == 0:
-            raise ValueError(
+            raise InputError(
                 f"candidates must have one state in each row, not the shape {list(states.shape)}"
             )
 
@@ -43,7 +44,7 @@ class Simulator:
         )
         rewards = rewards.reshape(len(states), self.n_actions)
         for row, action in np.argwhere(~((rewards >= 0) & (rewards <= 1)))[:1]:
-            raise ValueError(
+            raise InputError(
                 f"reward({states[row].tolist()}, {action}) is {rewards[row, action]}: it must be in [0, 1]"
             )
         return rewards

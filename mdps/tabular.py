@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from ._inputs import (
+from .._base.checks import (
     FLOAT32_SLACK,
     Floats,
     Ints,
@@ -21,6 +21,7 @@ from ._inputs import (
     spell,
     whole,
 )
+from .._base.errors import InputError
 
 Id = int | str
 Mask = NDArray[np.bool_]
@@ -57,7 +58,7 @@ class TabularMDP:
         self._bernoulli = bool(bernoulli)
         self._rewards = read_only(finite_array("rewards", rewards))
         if self._rewards.ndim != 2 or self._rewards.size == 0:
-            raise ValueError(f"rewards must have shape [S, A] with S, A ≥ 1, not {list(self._rewards.shape)}")
+            raise InputError(f"rewards must have shape [S, A] with S, A ≥ 1, not {list(self._rewards.shape)}")
         self._available = None if available is None else _mask(available, self._rewards.shape)
         self._matrix = _stochastic_matrix(transitions, self.n_states, self.n_actions, self._available)
         if self._available is not None:
@@ -69,7 +70,7 @@ class TabularMDP:
         self._action_ids = None if action_ids is None else _action_ids(action_ids, self.available)
         self._start, self._notes = whole("start", start, least=0), tuple(notes)
         if self._start >= self.n_states:
-            raise ValueError(f"start must be the index of one of the {self.n_states} states, not {start}")
+            raise InputError(f"start must be the index of one of the {self.n_states} states, not {start}")
 
     @property
     def matrix(self) -> Floats | sparse.csr_array:
@@ -182,7 +183,7 @@ def rescaling_notes(sums: NDArray[Any]) -> list[str]:
 def _mask(available: ArrayLike, shape: tuple[int, ...]) -> Mask | None:
     mask = np.array(available)
     if mask.dtype != bool or mask.shape != shape or not mask.any():
-        raise ValueError(f"available must be booleans of shape [S, A], {list(shape)}, and not all false")
+        raise InputError(f"available must be booleans of shape [S, A], {list(shape)}, and not all false")
     return None if mask.all() else read_only(mask)
 
 
@@ -190,32 +191,32 @@ def _ids(name: str, values: Iterable[Any]) -> list[Id]:
     ids = list(values)
     kinds = set(map(type, ids)) - {int, str}
     if wrong := [kind for kind in kinds if not issubclass(kind, Integral | str)]:
-        raise ValueError(f"{name} must be integers or strings, not {wrong[0].__name__}")
+        raise InputError(f"{name} must be integers or strings, not {wrong[0].__name__}")
     return [str(each) if isinstance(each, str) else int(each) for each in ids] if kinds else ids
 
 
 def _state_ids(values: Sequence[Id], n_states: int) -> Sequence[Id]:
     ids = _ids("state_ids", values)
     if len(ids) != n_states:
-        raise ValueError(f"state_ids must name the {n_states} states, not {len(ids)}")
+        raise InputError(f"state_ids must name the {n_states} states, not {len(ids)}")
     if ids == list(range(n_states)):
         return range(n_states)
     if len(set(map(str, ids))) < n_states:
-        raise ValueError(f"state_ids has {Counter(map(str, ids)).most_common(1)[0][0]} more than once")
+        raise InputError(f"state_ids has {Counter(map(str, ids)).most_common(1)[0][0]} more than once")
     return tuple(ids)
 
 
 def _action_ids(values: ArrayLike, available: Mask) -> NDArray[np.object_] | None:
     table = np.array(values, dtype=object)
     if table.shape not in (available.shape, available.shape[1:]):
-        raise ValueError(f"action_ids must have shape [A] or [S, A], {list(available.shape)}")
+        raise InputError(f"action_ids must have shape [A] or [S, A], {list(available.shape)}")
     used = available if table.ndim == 2 else np.ones(table.shape, bool)
     table[used], table[~used] = _ids("action_ids", table[used]), None
     codes: dict[str, int] = {}
     numbers = -1 - np.arange(table.size).reshape(table.shape)
     numbers[used] = [codes.setdefault(str(each), len(codes)) for each in table[used]]
     if not np.diff(np.sort(numbers)).all():
-        raise ValueError("action_ids gives two actions of one state the same id")
+        raise InputError("action_ids gives two actions of one state the same id")
     return None if table.ndim == 1 and table.tolist() == list(range(table.size)) else table
 
 
@@ -253,7 +254,7 @@ def _stochastic_matrix(
     if wrong.any():
         row = int(wrong.argmax())
         state, action = divmod(row, n_actions)
-        raise ValueError(
+        raise InputError(
             f"transitions[{state}, {action}], the probabilities of state {state}, action {action}, "
             f"sum to {spell(sums[row])}: they must sum to 1"
         )
@@ -276,14 +277,14 @@ def _dense(transitions: ArrayLike, n_states: int, n_actions: int) -> Floats:
 def _sparse(transitions: Any, n_states: int, n_actions: int) -> sparse.csr_array:
     _require_shape("[S·A, S] when sparse", transitions.shape, (n_states * n_actions, n_states))
     if np.iscomplexobj(transitions):
-        raise ValueError("transitions must hold real numbers, and this matrix is complex")
+        raise InputError("transitions must hold real numbers, and this matrix is complex")
     matrix = sparse.csr_array(transitions, dtype=np.float64, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     bad = np.flatnonzero(~np.isfinite(matrix.data) | (matrix.data < 0))
     if bad.size:
         state, action = divmod(int(np.searchsorted(matrix.indptr, bad[0], side="right")) - 1, n_actions)
-        raise ValueError(
+        raise InputError(
             f"transitions[{state}, {action}, {matrix.indices[bad[0]]}] is {spell(matrix.data[bad[0]])}: "
             "a probability must be finite and cannot be negative"
         )
@@ -292,6 +293,6 @@ def _sparse(transitions: Any, n_states: int, n_actions: int) -> sparse.csr_array
 
 def _require_shape(layout: str, found: tuple[int, ...], wanted: tuple[int, ...]) -> None:
     if found != wanted:
-        raise ValueError(
+        raise InputError(
             f"transitions must have shape {layout}, which the rewards make {list(wanted)}, not {list(found)}"
         )

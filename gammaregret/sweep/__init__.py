@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from ..workers import progress_bar
+from .._base.workers import progress_bar
 from .cells import on_a_cluster, on_this_machine
 from .folder import Folder
 from .plan import read_plan

@@ -8,11 +8,12 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+from .._base.errors import InputError
+from .._base.workers import as_they_finish
 from ..algorithms import rollout
-from ..inputs import named_agent
+from ..collection.inputs import named_agent
 from ..mdps import TabularMDP
-from ..report import Row
-from ..workers import as_they_finish
+from ..reports.tables import Row
 from .plan import Cell, Plan
 
 CONNECT_SECONDS = 6
@@ -50,12 +51,12 @@ def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[It
     try:
         import distributed
     except ImportError:
-        raise ValueError("--scheduler needs Dask: pip install 'gammaregret[dask]'") from None
+        raise InputError("--scheduler needs Dask: pip install 'gammaregret[dask]'") from None
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise ValueError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         if not client.nthreads():
             print(f"Waiting for a worker: start one with `dask worker {address}`.", file=sys.stderr)
@@ -76,6 +77,6 @@ def _collect(distributed: Any, client: Any, futures: Sequence[Any]) -> Iterator[
         except distributed.KilledWorker:  # The machines may be at fault, so the cell is left to do.
             continue
         except Exception as error:  # Of the cluster and not of the cell, so nothing is recorded.
-            raise ValueError(
+            raise InputError(
                 f"the cluster failed, and a second call will go on from here: {error!r}"
             ) from None

@@ -8,8 +8,9 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from ..mdps._storage import atomically, strict_json, write_text
-from ..report import Row
+from .._base.errors import InputError
+from .._base.files import atomically, strict_json, write_text
+from ..reports.tables import Row
 from .plan import Cell, Plan
 
 FILES = ("results.jsonl", "results.csv", "exponents.json", "regret.png")
@@ -24,11 +25,11 @@ class Folder:
     @contextmanager
     def opened(self) -> Iterator[Self]:
         if self._path.exists() and not self._path.is_dir():
-            raise ValueError(f"--out must be a folder, and {self._path} is a file")
+            raise InputError(f"--out must be a folder, and {self._path} is a file")
         try:
             lock = FileLock(self._path / ".lock").acquire(blocking=False)
         except Timeout:
-            raise ValueError(f"another sweep is writing to {self._path}") from None
+            raise InputError(f"another sweep is writing to {self._path}") from None
         with lock:
             self._claim()
             self._read()
@@ -43,14 +44,14 @@ class Folder:
         file, ours = self._path / "plan.json", self._plan.to_json()
         if not file.exists():
             if found := [name for name in FILES if (self._path / name).exists()]:
-                raise ValueError(f"{self._path} holds a {found[0]} of no known plan: choose another --out")
+                raise InputError(f"{self._path} holds a {found[0]} of no known plan: choose another --out")
             write_text(file, strict_json(ours))
         try:
             theirs = dict(json.loads(file.read_bytes()))
         except (ValueError, TypeError):
-            raise ValueError(f"{file} is not the plan of a sweep: choose another --out") from None
+            raise InputError(f"{file} is not the plan of a sweep: choose another --out") from None
         if changed := [key.replace("sha256", "MDP files") for key in ours if ours[key] != theirs.get(key)]:
-            raise ValueError(
+            raise InputError(
                 f"{self._path} holds the results of another plan, with other {' and '.join(changed)}: "
                 "choose another --out"
             )
@@ -67,7 +68,7 @@ class Folder:
                     self.rows[_cell(row)] = row | {"regret": row["regret"]}
                     lines.append(line)
             except (ValueError, TypeError, KeyError):
-                raise ValueError(
+                raise InputError(
                     f"{self._log}, line {number}, is no result: delete it to run it again"
                 ) from None
         if (kept := b"".join(lines)) != content:

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..inputs import for_agents, load, named_agent
+from .._base.checks import discount, whole
+from .._base.errors import InputError
+from .._base.specs import nearest
+from ..collection.inputs import for_agents, load, named_agent
 from ..mdps import TabularMDP
-from ..mdps._inputs import discount, whole
-from ..mdps._specs import nearest
 
 KEYS = ("mdps", "agents", "gammas", "steps", "seeds")
 MOST_CELLS = 1_000_000
@@ -50,29 +51,29 @@ def read_plan(path: Path) -> Plan:
     try:
         return _plan(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
     except UnicodeDecodeError:
-        raise ValueError(f"{path} is not UTF-8 text, as TOML must be") from None
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+        raise InputError(f"{path} is not UTF-8 text, as TOML must be") from None
+    except (InputError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def _plan(table: dict[str, Any], folder: Path) -> Plan:
     for key in table:
         if key not in KEYS:
-            raise ValueError(f"a plan has no key {key!r}{nearest(key, KEYS, or_list=True)}")
+            raise InputError(f"a plan has no key {key!r}{nearest(key, KEYS, or_list=True)}")
     if lacking := [key for key in KEYS if key not in table]:
-        raise ValueError(f"the plan lacks {' and '.join(lacking)}")
+        raise InputError(f"the plan lacks {' and '.join(lacking)}")
     mdps, agents = (_axis(table, key, str, str) for key in ("mdps", "agents"))
     gammas, steps = _axis(table, "gammas", int | float, discount), _axis(table, "steps", int | float, _steps)
     seeds = whole("seeds", str(table["seeds"]) if isinstance(table["seeds"], bool) else table["seeds"])
     if (cells := seeds * math.prod(map(len, (mdps, agents, gammas, steps)))) > MOST_CELLS:
-        raise ValueError(f"the plan has {cells:,} cells, and the limit is {MOST_CELLS:,}")
+        raise InputError(f"the plan has {cells:,} cells, and the limit is {MOST_CELLS:,}")
     for agent in agents:
         named_agent(agent)
     files = {name: folder / name for name in mdps if (folder / name).is_file()}
     models = {(name, gamma): _model(str(files.get(name, name)), gamma) for name in mdps for gamma in gammas}
     for name in mdps:
         if all(isinstance(models[name, gamma], str) for gamma in gammas):
-            raise ValueError(models[name, gammas[0]])
+            raise InputError(models[name, gammas[0]])
     digests = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files.items()}
     return Plan(mdps, agents, gammas, steps, seeds, models, digests)
 
@@ -80,13 +81,13 @@ def _plan(table: dict[str, Any], folder: Path) -> Plan:
 def _axis(table: dict[str, Any], key: str, kind: Any, convert: Callable[[Any], Any]) -> list[Any]:
     given = table[key] if isinstance(table[key], list) else [table[key]]
     if not given or not all(isinstance(value, kind) and not isinstance(value, bool) for value in given):
-        raise ValueError(
+        raise InputError(
             f"{key} must be a list of {'names' if kind is str else 'numbers'}, not {table[key]!r}"
         )
     values = [convert(value) for value in given]
     value, count = Counter(values).most_common(1)[0]
     if count > 1:
-        raise ValueError(f"{key} lists {value!r} more than once")
+        raise InputError(f"{key} lists {value!r} more than once")
     return values
 
 
@@ -97,5 +98,5 @@ def _steps(value: float) -> int:
 def _model(source: str, gamma: float) -> TabularMDP | str:
     try:
         return for_agents(load(source, gamma))
-    except ValueError as error:
+    except InputError as error:
         return str(error)

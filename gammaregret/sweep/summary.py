@@ -12,13 +12,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from rich.console import Console
 
-from .. import plots
-from ..mdps._storage import strict_json, write_text
-from ..report import Row, plain_table
+from .._base.files import strict_json, write_text
+from ..collection.catalogue import ledger_papers
+from ..reports import plots
+from ..reports.tables import Row, plain_table
 from .plan import Cell, Plan
 
 WORST = "(the worst MDP)"  # The bounds speak of the worst MDP for each γ and T, not of any one.
-BOUNDS = {"upper bound, Theorem 4.2.1": (0.5, 1.5), "lower bound, Theorem 3.0.1": (0.5, 0.5)}
 SHOWN_FAILURES = 5
 
 Means = dict[tuple[str, str], dict[tuple[float, int], float]]  # [MDP, agent][γ, T]
@@ -36,7 +36,7 @@ def summarize(console: Console, plan: Plan, rows: Sequence[Row], out: Path) -> N
     table = plain_table("mdp", "agent", "exponent of T", "of 1/(1 − γ)", left=2)
     for fit in fits:
         table.add_row(fit["mdp"], fit["agent"], *("" if fit[x] is None else f"{fit[x]:z.2f}" for x in "TH"))
-    for name, exponents in BOUNDS.items():
+    for name, exponents in (each for paper in ledger_papers() for each in paper.exponents.items()):
         table.add_row(name, "", *(f"{exponent:.2f}" for exponent in exponents))
     console.print(table)
     console.print("\nAn exponent needs two values on its axis, and mean regrets that are all positive.")

@@ -17,10 +17,10 @@ from gammaregret.algorithms import (
     Task,
     Uniform,
     rollout,
-    softmax,
     watch,
 )
-from gammaregret.algorithms.blind import Constant
+from gammaregret.algorithms.running import softmax
+from gammaregret.algorithms.tabular.fixed_policies import Constant
 from gammaregret.mdps import bandit, chain, garnet, solve
 from gammaregret.theory.strategies import tabular_mdps
 from tests.reference.baselines import (

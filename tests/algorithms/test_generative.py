@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process import kernels as sk
 
-from gammaregret.algorithms import GenerativeKernelQ, KernelQ, Task, picking, rollout
+from gammaregret.algorithms import GenerativeKernelQ, KernelQ, Task, rollout
+from gammaregret.algorithms.kernel import max_variance
 from gammaregret.mdps import Gaussian, Gram, Linear, Matern, NeuralTangent, Simulator, garnet, solve
 from gammaregret.mdps.families import deterministic
 from gammaregret.mdps.kernels import embed
@@ -48,12 +49,12 @@ def test_a_finite_fit_is_the_literal_algorithm(world, points, rounds, noise):
 @pytest.mark.parametrize("kernel", KERNELS[1:], ids=repr)
 @pytest.mark.parametrize("shortlist", [3, 16, 1024])
 def test_both_ways_of_picking_are_greedy(kernel, shortlist, monkeypatch):
-    monkeypatch.setattr(picking, "SHORTLIST", shortlist)
+    monkeypatch.setattr(max_variance, "SHORTLIST", shortlist)
     points = CANDIDATES / 2
     gram = kernel(points, points)
     expected = np.bincount(literal.greedy_picks(gram, 60, 0.3), minlength=len(gram)).tolist()
-    assert picking.pick_points(kernel, points, 0.3**2, 60).tolist() == expected
-    assert picking.pick_pairs(Gram(gram).features, 0.3**2, 60).tolist() == expected
+    assert max_variance.pick_points(kernel, points, 0.3**2, 60).tolist() == expected
+    assert max_variance.pick_pairs(Gram(gram).features, 0.3**2, 60).tolist() == expected
 
 
 @pytest.mark.parametrize("pick", ["variance", "random"])

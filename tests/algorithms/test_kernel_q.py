@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gammaregret.algorithms import KernelQ, Task, rollout, watch
-from gammaregret.algorithms.optimism import TIE
+from gammaregret.algorithms.kernel.optimism import TIE
 from gammaregret.mdps import Gaussian, Gram, Linear
 from gammaregret.mdps.families import deterministic
 from gammaregret.theory.strategies import kernel_mdps, ridges

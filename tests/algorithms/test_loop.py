@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse, stats
 
 from gammaregret.algorithms import DoubleQ, KernelQ, Task, rollout, watch
-from gammaregret.algorithms.loop import PYTHON_STEP, STRETCH, meter
+from gammaregret.algorithms.running.loop import PYTHON_STEP, STRETCH, meter
 from gammaregret.mdps import Gaussian, TabularMDP, solve, two_state
 from gammaregret.mdps.families import deterministic
 from gammaregret.theory.strategies import tabular_mdps

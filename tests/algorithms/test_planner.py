@@ -3,8 +3,8 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from gammaregret.algorithms import KernelPlanner, Task, evaluate, train
-from gammaregret.algorithms.batch_regression import BatchRegression
-from gammaregret.algorithms.world_model import Step, WorldModel
+from gammaregret.algorithms.kernel.world_model import Step, WorldModel
+from gammaregret.algorithms.regression.batch import BatchRegression
 from gammaregret.mdps import Environment, Gaussian
 
 

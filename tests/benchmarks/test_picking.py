@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from gammaregret.algorithms import GenerativeKernelQ
-from gammaregret.algorithms.picking import pick_points
+from gammaregret.algorithms.kernel.max_variance import pick_points
 from gammaregret.mdps import Gaussian, Gram, garnet
 
 KERNEL, RIDGE = Gaussian(4.0), 0.01

@@ -12,8 +12,8 @@ from unittest import mock
 import numpy as np
 
 from gammaregret.algorithms import DoubleQ, KernelQ, Uniform
-from gammaregret.algorithms.chance import new_stream, one_of, uniform
-from gammaregret.algorithms.compiled import jit
+from gammaregret.algorithms.running.compiled import jit
+from gammaregret.algorithms.running.splitmix import new_stream, one_of, uniform
 
 
 def plans_with(discount):

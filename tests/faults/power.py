@@ -14,11 +14,11 @@ import hypothesis
 import numpy as np
 
 from gammaregret import Budget, all_of, check, check_agent
+from gammaregret._base.workers import run_all
 from gammaregret.algorithms import DoubleQ, KernelQ
 from gammaregret.mdps import Gram
-from gammaregret.theory.checking import Comparison
 from gammaregret.theory.ledger import LEDGER
-from gammaregret.workers import run_all
+from gammaregret.theory.statements import Comparison
 from tests.faults import kernel, planning, rounding, tabular
 from tests.faults.lemmas import LEMMAS
 

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from gammaregret import control
-from gammaregret.report import terminal
+from gammaregret.cli import control
+from gammaregret.reports.tables import terminal
 
 
 @pytest.fixture

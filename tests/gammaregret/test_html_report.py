@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 import sympy
 
-from gammaregret.html_report import Options, cost_figure, read_costs
-from gammaregret.html_report.formulas import _under_one_root, formula
-from gammaregret.html_report.graph import graph
-from gammaregret.html_report.statements import paragraphs
 from gammaregret.mdps import TabularMDP
 from gammaregret.mdps.families import deterministic
-from gammaregret.theory.checking.bounds import Bound
+from gammaregret.reports.html import Options, cost_figure, read_costs
+from gammaregret.reports.html.formulas import _under_one_root, formula
+from gammaregret.reports.html.graph import graph
+from gammaregret.reports.html.statements import paragraphs
 from gammaregret.theory.ledger import LEDGER
+from gammaregret.theory.statements.bounds import Bound
 
 MARKUP = "<img src=x class=theirs>\"'{{7*7}}"
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from gammaregret.leaning import with_leanings
-from gammaregret.loading import unload
-from gammaregret.report import print_verdicts, terminal
-from gammaregret.selection import select
+from gammaregret.collection.leaning import with_leanings
+from gammaregret.collection.loading import unload
+from gammaregret.collection.selection import select
+from gammaregret.reports.tables import print_verdicts, terminal
 from gammaregret.theory.checking import check
 from gammaregret.theory.ledger import LEDGER, refuted_steps
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from gammaregret import progress
+from gammaregret.reports import progress
 
 COMMAND = [Path(sys.executable).with_name("gammaregret")]
 CLAIMS = """

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gammaregret.mdps import ReadingWarning, _limits, read_mdp, solve
+from gammaregret.mdps import ReadingWarning, read_mdp, solve
+from gammaregret.mdps.formats import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::gammaregret.mdps.ReadingWarning")
 
@@ -270,6 +271,6 @@ def test_one_state_with_very_many_actions_is_refused_before_the_rest_are_padded(
 
 @pytest.mark.parametrize(("what", "limit"), [("bytes", 50), ("lines", 4), ("states", 1), ("edges", 4)])
 def test_each_limit_holds_for_an_edge_list(read, monkeypatch, what, limit):
-    monkeypatch.setitem(_limits.LIMITS, what, limit)
+    monkeypatch.setitem(limits.LIMITS, what, limit)
     with pytest.raises(ValueError, match=f"{what} are past the limit of {limit}"):
         read(CLEAN)

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from gammaregret.mdps import TabularMDP, solve, solver
+from gammaregret.mdps import TabularMDP, solve
+from gammaregret.mdps.solvers import discounted
 from tests.reference import large
 
 
@@ -53,7 +54,7 @@ def test_a_tolerance_below_rounding_warns():
 
 
 def test_a_solver_that_stalls_says_so_and_its_bound_stays_true(monkeypatch):
-    monkeypatch.setattr(solver._Chains, "correction", lambda self, rows, gaps, accuracy: 0 * gaps)
+    monkeypatch.setattr(discounted._Chains, "correction", lambda self, rows, gaps, accuracy: 0 * gaps)
     with pytest.warns(RuntimeWarning, match="could certify no error below"):
         solution = solve(TabularMDP([[[1]]], [[1]], 0.9))
     assert abs(solution.values[0] - 10) <= solution.error_bound

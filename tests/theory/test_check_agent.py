@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gammaregret import check_agent, load_witness
 from gammaregret.algorithms import DoubleQ, KernelQ, QLearning, Uniform
 from gammaregret.mdps import Gram, bandit
-from gammaregret.theory.liu.double_q_regret import REGRET
+from gammaregret.theory.papers.liu.double_q_regret import REGRET
 from gammaregret.theory.strategies import planning_mdps
 
 

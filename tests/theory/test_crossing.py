@@ -1,7 +1,7 @@
 import pytest
 
 from gammaregret import check, mdps
-from gammaregret.theory.liu import crossing
+from gammaregret.theory.papers.liu import crossing
 
 
 @pytest.mark.parametrize("stored", [True, False])

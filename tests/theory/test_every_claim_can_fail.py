@@ -7,8 +7,8 @@ from types import ModuleType
 import pytest
 
 from gammaregret import check
-from gammaregret.theory.checking.claims import claims_in
 from gammaregret.theory.ledger import LEDGER
+from gammaregret.theory.statements.claims import claims_in
 
 # A claim, a piece of its module, and what to put in its place.
 BREAKS = [

@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose
 
 from gammaregret.mdps import TabularMDP, chain
 from gammaregret.mdps.families import deterministic
-from gammaregret.theory.gain import discounted_limit, optimal_gain
-from gammaregret.theory.liu import average_reward
+from gammaregret.theory.papers.liu import average_reward
+from gammaregret.theory.quantities.gain import discounted_limit, optimal_gain
 from tests.reference.rational import exact_q_values, exactly
 from tests.reference.seeded import seeded
 

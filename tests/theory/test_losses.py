@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from gammaregret.algorithms import DoubleQ, KernelQ, rollout
 from gammaregret.mdps import Gram, KernelMDP, garnet, solve
 from gammaregret.mdps.families import deterministic
-from gammaregret.theory.liu.double_q_regret import REGRET, on_an_mdp
-from gammaregret.theory.liu.exploration import expected_shortfalls, in_the_mean
-from gammaregret.theory.liu.kernel_q_runs import general
-from gammaregret.theory.liu.regret import play, shortfalls
+from gammaregret.theory.papers.liu.double_q_regret import REGRET, on_an_mdp
+from gammaregret.theory.papers.liu.exploration import expected_shortfalls, in_the_mean
+from gammaregret.theory.papers.liu.kernel_q_runs import general
+from gammaregret.theory.papers.liu.regret import play, shortfalls
 from gammaregret.theory.quantities import losses, worst_regret
 from gammaregret.theory.quantities.losses import loss_rate, short_sighted_policy
 from gammaregret.theory.strategies import (

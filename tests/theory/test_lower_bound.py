@@ -7,9 +7,9 @@ import sympy
 
 from gammaregret import check
 from gammaregret.algorithms import AGENTS, Uniform
-from gammaregret.algorithms.blind import Constant
-from gammaregret.theory.liu import lower_bound
-from gammaregret.theory.liu.lower_bound import REGRET, optimal_values, regret_at_least
+from gammaregret.algorithms.tabular.fixed_policies import Constant
+from gammaregret.theory.papers.liu import lower_bound
+from gammaregret.theory.papers.liu.lower_bound import REGRET, optimal_values, regret_at_least
 
 GAMMA, ACTIONS, STEPS, BEST = 0.7, 2304, 30_720, 1234
 

@@ -4,7 +4,7 @@ import pytest
 
 from gammaregret import check
 from gammaregret.theory.ledger import LEDGER
-from gammaregret.theory.yeh.sample_complexity import LOSS, fewest_samples
+from gammaregret.theory.papers.yeh.sample_complexity import LOSS, fewest_samples
 
 
 @pytest.mark.parametrize(("example", "loss", "bound"), [(0, 0.0101, 0.00067), (1, 0.8, 0.0808)])

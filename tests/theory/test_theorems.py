@@ -11,7 +11,7 @@ from gammaregret.algorithms import rollout
 from gammaregret.mdps import TabularMDP, solve
 from gammaregret.mdps.families import deterministic
 from gammaregret.theory.ledger import LEDGER
-from gammaregret.theory.liu import double_q_regret, kernel_q_constants
+from gammaregret.theory.papers.liu import double_q_regret, kernel_q_constants
 from gammaregret.theory.strategies.planning import trap
 from tests.faults.planning import THEOREMS, broken
 

@@ -1,7 +1,7 @@
 """How a claim is tried. Nothing here knows a paper."""
 
-from .claims import Budget, Claim, Verdict, claim
-from .comparison import Comparison, all_of, at_least, at_most, equal
+from ..statements.claims import Budget, Claim, Verdict, claim
+from ..statements.comparison import Comparison, all_of, at_least, at_most, equal
 from .pipeline import check, replay
 from .results import Result
 from .witness import Witness, load_witness

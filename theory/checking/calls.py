@@ -4,10 +4,10 @@ import contextlib
 
 import numpy as np
 
+from ..statements.claims import Arguments, Claim
+from ..statements.comparison import TOLERANCE, Comparison, all_of, tap
 from . import pulse
 from .choices import Instance, Source, require_known_internals
-from .claims import Arguments, Claim
-from .comparison import TOLERANCE, Comparison, all_of, tap
 
 
 def call(claim: Claim, arguments: Arguments, rng: np.random.Generator | None) -> Comparison:

@@ -19,8 +19,9 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.errors import StopTest, UnsatisfiedAssumption
 
+from ..._base.errors import InputError
+from ..statements.claims import Arguments
 from . import pulse
-from .claims import Arguments
 from .values import can_be_copied, copied
 
 CHANGED = (
@@ -102,7 +103,7 @@ class Source:
         provider = _Provider(choose, self._labels)
         instance = self._instance(data := ConjectureData(random=None, provider=provider))
         if data.status == Status.OVERRUN:  # To skip it would leave out just the large instances.
-            raise ValueError(
+            raise InputError(
                 f"an instance takes more than {len(provider.tape):,} draws: make it smaller, or draw a seed "
                 "and fill its arrays from that"
             )

@@ -13,10 +13,10 @@ import numpy as np
 from scipy import sparse
 
 from ... import algorithms, mdps
+from ..._base.errors import InputError
 from ...mdps import Gram, TabularMDP
+from .values import is_ours
 
-_PUBLIC = {name: getattr(package, name) for package in (mdps, algorithms) for name in package.__all__}
-_VALUES: dict[str, Any] = {name: kind for name, kind in _PUBLIC.items() if is_dataclass(kind)}
 _COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset, bytes)}
 _SPELT: dict[str, Any] = {kind.__name__: kind for kind in (float, complex, Fraction, Decimal)}
 
@@ -29,6 +29,15 @@ class Drawn:
 
     def __repr__(self) -> str:
         return self.text
+
+
+_BUILT = {kind.__name__: kind for kind in (TabularMDP, Gram, Drawn, np.ma.MaskedArray)}
+
+
+def _dataclass(name: str) -> type | None:
+    """One of our public ones. It is looked up when it is met, since an agent brings numba with it."""
+    kind = next((getattr(package, name) for package in (mdps, algorithms) if name in package.__all__), None)
+    return kind if isinstance(kind, type) and is_dataclass(kind) else None
 
 
 def encode(value: Any, drawn: bool = False) -> Any:
@@ -86,7 +95,7 @@ def _parts(value: Any) -> dict[str, Any]:
         }
     if kind is Gram:
         return {"matrix": value.matrix.tolist()}
-    if kind in _VALUES.values():
+    if is_ours(value) and kind is _dataclass(kind.__name__):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     raise TypeError(
         f"JSON cannot hold a {kind.__name__}: draw numbers, arrays, lists, dicts, MDPs or kernels, "
@@ -115,8 +124,6 @@ def decode(stored: Any) -> Any:
             return matrix
         case _ if kind in _COLLECTIONS:
             return _COLLECTIONS[kind](parts["items"])
-        case _ if builder := (
-            _VALUES | {each.__name__: each for each in (TabularMDP, Gram, Drawn, np.ma.MaskedArray)}
-        ).get(kind):
+        case _ if builder := _BUILT.get(kind) or _dataclass(kind):
             return builder(**parts)
-    raise ValueError(f"it holds a value of the unknown type {kind!r}")
+    raise InputError(f"it holds a value of the unknown type {kind!r}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypedDict
 
 from ...mdps import KernelMDP, Simulator, TabularMDP
-from .claims import Arguments, Claim
+from ..statements.claims import Arguments, Claim
 from .trials import Sample
 from .values import copied
 

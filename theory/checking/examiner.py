@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ...algorithms.loop import meter
+from ...algorithms.running.meter import meter
 from .calls import source_of
 from .choices import Instance
 from .codec import encode

@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ...mdps._inputs import whole
+from ..._base.checks import whole
+from ..._base.errors import InputError
+from ..statements.claims import Claim, Verdict
 from . import statistics, verdicts
 from .calls import source_of
 from .choices import Instance
-from .claims import Claim, Verdict
 from .codec import Drawn, encode
 from .confirming import confirm
 from .evidence import Evidence
 from .examiner import Examiner
-from .hunt import Hunt
 from .results import Result
+from .schedule import Hunt
 from .shrinking import shrink
 from .stored import try_stored
 from .tester import Found, Tester
@@ -124,7 +125,7 @@ def _instance(claim: Claim, witness: Witness) -> Instance:
             if instance and plain(instance.arguments) == plain(witness.arguments):
                 return instance
     if any(isinstance(leaf, Drawn) for leaf in leaves(witness.arguments)):
-        raise ValueError(f"the strategies of {claim.id} no longer build the instance in this witness")
+        raise InputError(f"the strategies of {claim.id} no longer build the instance in this witness")
     return Instance(witness.arguments)
 
 

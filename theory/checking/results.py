@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from .claims import Claim, Verdict
+from ..statements.claims import Claim, Verdict
 from .evidence import Figures
 from .witness import Witness
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from random import Random
 
-from ...algorithms.loop import meter
+from ...algorithms.running.meter import meter
 from .choices import EnoughShrinking, Instance, Source, Tape
 from .drawing import Drawer, clamp
 from .examiner import Examiner, fingerprint

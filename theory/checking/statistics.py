@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import bdtrc, betaincinv, logsumexp
 
-from ...mdps._inputs import Floats
+from ..._base.checks import Floats
 
 FALSE_REFUTATION = 1e-6  # The chance of refuting a true claim, over all its instances.
 CONFIDENCE = 0.95

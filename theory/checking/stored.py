@@ -3,8 +3,8 @@
 import inspect
 from collections.abc import Iterator
 
+from ..statements.claims import Arguments, Claim
 from .choices import Instance, explicit_examples
-from .claims import Arguments, Claim
 from .examiner import Account, Examiner
 from .tester import Found
 from .witness import Witness

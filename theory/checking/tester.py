@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...algorithms.loop import meter
+from ...algorithms.running.meter import meter
+from ..statements.claims import Budget, Claim
 from . import statistics
 from .choices import Instance
-from .claims import Budget, Claim
 from .rounding import Doubt, Judge
 from .trials import Sample
 

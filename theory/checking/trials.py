@@ -7,12 +7,13 @@ import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 from scipy.special import ndtri
 
-from ...algorithms.loop import meter
+from ..._base.errors import InputError
+from ...algorithms.running.meter import meter
+from ..statements.claims import Claim
+from ..statements.comparison import FAR, Comparison, compare
 from . import statistics
 from .calls import call, generator
 from .choices import Instance
-from .claims import Claim
-from .comparison import FAR, Comparison, compare
 from .rounding import Trial
 
 
@@ -62,7 +63,7 @@ class Sample:
         if outcome.statistical and rng is None:
             raise TypeError("a claim about a probability or a mean needs a parameter `rng` to draw from")
         if outcome.between and self.outcomes and abs(outcome.bound - self.outcomes[0].bound) > outcome.slack:
-            raise ValueError("in_expectation needs the same bound in every trial: move its random part over")
+            raise InputError("in_expectation needs the same bound in every trial: move its random part over")
         self.outcomes.append(outcome)
         self._numbers.append(self.trials - 1)
         self.failures += outcome.broken

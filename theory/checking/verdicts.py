@@ -5,9 +5,9 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+from ..statements.claims import Verdict
 from . import statistics
 from .calls import notes_of
-from .claims import Verdict
 from .evidence import Evidence, Tally
 from .rounding import Doubt
 from .tester import FAINT_LOOKS, Found, Tester

@@ -12,8 +12,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...mdps._storage import strict_json, write_text
-from .claims import Arguments, Claim
+from ..._base.errors import InputError
+from ..._base.files import strict_json, write_text
+from ..statements.claims import Arguments, Claim
 from .codec import decode, encode
 
 FOLDER = Path(".gammaregret/witnesses")
@@ -65,9 +66,9 @@ def load_witness(path: str | os.PathLike[str]) -> Witness:
     try:
         stored = json.loads(Path(path).read_bytes())
         if not isinstance(stored, dict) or "arguments" not in stored:
-            raise ValueError("it has no arguments")
+            raise InputError("it has no arguments")
         if stored["format"] != 1:
-            raise ValueError(f"its format is {stored['format']!r}, and this version reads format 1")
+            raise InputError(f"its format is {stored['format']!r}, and this version reads format 1")
         return Witness(
             claim=str(stored["claim"]),
             kind=stored["kind"],
@@ -83,7 +84,7 @@ def load_witness(path: str | os.PathLike[str]) -> Witness:
         )
     except (ValueError, TypeError, AttributeError, KeyError, ArithmeticError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise ValueError(f"{path} is not a witness: {cause}") from None
+        raise InputError(f"{path} is not a witness: {cause}") from None
 
 
 def claim_file(claim: Claim) -> str | None:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 from scipy.special import gammaln
 
-from ...mdps._inputs import Floats
+from ..._base.checks import Floats
 
 
 def effective_dimension(gram: Floats, ridge: float) -> float:

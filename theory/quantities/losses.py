@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..._base.checks import Floats, whole
 from ...mdps import TabularMDP, solve
-from ...mdps._inputs import Floats, whole
 
 LONG = 10**7  # Steps over which a rate of loss is measured, and the farthest that the worst policy plans.
 ENDGAME = 32  # For so many last steps, the worst policy may depend on the time that is left.

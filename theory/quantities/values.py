@@ -1,10 +1,14 @@
 """Returns, values, and the luck of a run."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from ...algorithms import Stretch
+from ..._base.checks import Floats, Ints
 from ...mdps import Solution, TabularMDP
-from ...mdps._inputs import Floats, Ints
+
+if TYPE_CHECKING:
+    from ...algorithms import Stretch
 
 
 def discounted_sums(terms: Floats, gamma: float, start: Floats | float = 0.0) -> Floats:
@@ -27,7 +31,7 @@ def policy_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     return np.asarray(np.linalg.solve(system, (shares * mdp.rewards).sum(axis=1)), dtype=np.float64)
 
 
-def bad_luck(mdp: TabularMDP, optimal: Solution, run: Stretch) -> Floats:
+def bad_luck(mdp: TabularMDP, optimal: Solution, run: "Stretch") -> Floats:
     """r̄_t − r_t + γ(PV*(s_t, a_t) − V*(s_{t+1})), whose mean is 0 whatever came before."""
     return (
         optimal.q_values[run.states, run.actions] - run.rewards - mdp.gamma * optimal.values[run.next_states]

@@ -8,8 +8,8 @@ from functools import cache, partial
 import numpy as np
 from hypothesis import strategies as st
 
+from ..._base.checks import Floats, whole
 from ...mdps import TabularMDP
-from ...mdps._inputs import Floats, whole
 from ..quantities.losses import (
     capped_policy,
     half_random_policy,

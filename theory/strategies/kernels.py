@@ -3,8 +3,8 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from ..._base.checks import Floats, Ints
 from ...mdps import Gaussian, Gram, KernelMDP, Linear, TabularMDP
-from ...mdps._inputs import Floats, Ints
 from ...mdps.kernels import finite_gram
 from .scalars import arrays, magnitudes, reals
 from .tabular import tabular_mdps

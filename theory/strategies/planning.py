@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from ..._base.checks import Floats, Ints, within
+from ..._base.errors import InputError
 from ...mdps import TabularMDP
-from ...mdps._inputs import Floats, Ints, within
 from .scalars import discounts, integers, magnitudes, reals
 from .tabular import tabular_mdps
 
@@ -32,7 +33,7 @@ def planning_mdps(
     when it has strayed there, so the choice keeps coming back however much it explores.
     """
     if min(max_states, max_actions) < 2:
-        raise ValueError("planning needs at least two states and two actions")
+        raise InputError("planning needs at least two states and two actions")
     n_states, n_actions = draw(_sizes(2, max_states)), draw(_sizes(2, max_actions))
     gamma = draw(reals(0.5, 0.9) if gammas is None else gammas)
     short = gamma * (draw(st.sampled_from(SIGHTS)) if sight is None else within("sight", sight, 0, 1))
@@ -99,7 +100,7 @@ def regret_mdps(
 ) -> st.SearchStrategy[TabularMDP]:
     """For a regret bound: random MDPs, ones where random play loses fast, and ones that take planning."""
     if max_actions < 2:
-        raise ValueError("with one action every agent is the same: a regret bound needs at least two")
+        raise InputError("with one action every agent is the same: a regret bound needs at least two")
     noise: dict[str, Any] = {"deterministic": deterministic, "bernoulli": bernoulli}
     gammas = discounts(0.9) | st.sampled_from([0.0, 0.5, 0.75])
     kinds = [

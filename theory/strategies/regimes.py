@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..._base.checks import Floats
 from ...mdps import TabularMDP
-from ...mdps._inputs import Floats
 from ..quantities.losses import (
     capped_policy,
     costs,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
-from ...mdps._inputs import Floats
+from ..._base.checks import Floats
 
 integers = cache(st.integers)  # Drawing is most of the cost of a cheap claim, so strategies are made once.
 

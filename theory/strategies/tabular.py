@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from ..._base.checks import Floats
 from ...mdps import TabularMDP
-from ...mdps._inputs import Floats
 from .scalars import arrays, discounts, distributions, integers, reals
 
 

@@ -9,7 +9,7 @@ import sympy
 from sympy import Rational, exp, log, oo, sqrt
 
 from gammaregret import at_most, check, claim
-from gammaregret.theory.checking.proof import Obligation, Range
+from gammaregret.theory.statements.obligations import Obligation, Range
 
 x, y = sympy.symbols("x y")
 OPEN, CLOSED = (Range(x, 0, 1, "()"),), (Range(x, 0, 1, "[]"),)

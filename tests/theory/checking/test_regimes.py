@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gammaregret import Budget, at_most, check, claim
 from gammaregret.algorithms import Uniform, rollout
-from gammaregret.algorithms.loop import meter
+from gammaregret.algorithms.running.loop import meter
 from gammaregret.mdps import bandit, solve
 from gammaregret.theory.strategies import kernel_mdps, tabular_mdps
 

@@ -9,8 +9,8 @@ import numpy as np
 from hypothesis import strategies as st
 from scipy import sparse
 
+from ...._base.checks import Floats
 from ....mdps import Gram, TabularMDP
-from ....mdps._inputs import Floats
 from ..values import is_ours, mapped
 
 Change = Callable[[Any], Any]

@@ -11,7 +11,7 @@ from typing import Any
 import mpmath
 import numpy as np
 
-from ..sides import fraction, is_rational
+from ...statements.sides import fraction, is_rational
 from .functions import Names, StandIns, stand_ins, standing_in
 from .modes import TooMuchWork
 from .nudges import is_floating, scatter

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 
+from ...statements.claims import Claim
+from ...statements.comparison import Comparison, Miss, tap
+from ...statements.sides import Sides, fraction, is_rational
 from ..calls import call, generator
 from ..choices import Instance
-from ..claims import Claim
-from ..comparison import Comparison, Miss, tap
-from ..sides import Sides, fraction, is_rational
 from ..values import can_be_copied, leaves
 from .functions import Names, directed_functions, standing_in, users_names
 from .modes import NEAREST, TooMuchWork, Tracer, rounding

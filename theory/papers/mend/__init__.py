@@ -4,6 +4,7 @@ It is model-written, and no proof checker has seen it. Each step is about every 
 refute it.
 """
 
+from ...statements import Paper
 from . import lemmas, theorem
 
-MODULES = (lemmas, theorem)
+PAPER = Paper("The mended theorem", [lemmas, theorem])

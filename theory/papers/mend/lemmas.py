@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 from hypothesis import strategies as st
 
+from ...._base.checks import Floats
 from ....algorithms import KernelQ
 from ....mdps import KernelMDP, solve
-from ....mdps._inputs import Floats
-from ...checking import Budget, Comparison, at_most, claim, equal
-from ...liu.kernel_q_setting import REGIMES as ALL_REGIMES
-from ...liu.kernel_q_setting import Generator, Maker
 from ...quantities import worst_regret
+from ...statements import Budget, Comparison, at_most, claim, equal
 from ...strategies import (
     arrays,
     discounts,
@@ -25,6 +23,8 @@ from ...strategies import (
     value_vectors,
 )
 from ...strategies.regimes import MYOPIC_LOSES, SEVERAL
+from ..liu.kernel_q_setting import REGIMES as ALL_REGIMES
+from ..liu.kernel_q_setting import Generator, Maker
 from .operators import History, Setting
 
 SOURCE = "The mended proof (model-written), Lemma "

@@ -9,10 +9,10 @@ from functools import cached_property
 import numpy as np
 from hypothesis import assume
 
+from ...._base.checks import Floats
 from ....algorithms import KernelQ, Stretch, watch
 from ....mdps import KernelMDP
-from ....mdps._inputs import Floats
-from ...liu.kernel_q_setting import Generator, Maker
+from ..liu.kernel_q_setting import Generator, Maker
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ from sympy import Min, log, sqrt
 
 from ....algorithms import KernelQ, watch
 from ....mdps import KernelMDP
-from ...checking import Budget, Comparison, at_most, claim
-from ...checking.bounds import Bound
-from ...liu.kernel_q_constants import REGRET
-from ...liu.kernel_q_runs import Problem, general, lengths_that_bite, regimes, worlds
-from ...liu.kernel_q_setting import Generator, Maker
 from ...quantities import worst_regret
+from ...statements import Budget, Comparison, at_most, claim
+from ...statements.bounds import Bound
 from ...strategies import discounts, magnitudes
 from ...strategies.regimes import NOISE, REGIMES
-from ...symbols import D, H, Lambda, T, d, gamma, rho, ridge
+from ..liu.kernel_q_constants import REGRET
+from ..liu.kernel_q_runs import Problem, general, lengths_that_bite, regimes, worlds
+from ..liu.kernel_q_setting import Generator, Maker
+from ..symbols import D, H, Lambda, T, d, gamma, rho, ridge
 from .operators import History, Setting
 
 SOURCE = "The mended proof (model-written), "

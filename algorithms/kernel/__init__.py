@@ -1,0 +1,1 @@
+"""Agents that generalize over states and actions with a kernel."""

@@ -1,0 +1,1 @@
+"""The protocol of an agent, the loop that runs one, and what compiled learners share."""

@@ -1,0 +1,93 @@
+"""A learner made of numba functions over a NamedTuple of arrays. Its methods and the loop both call them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast, final
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._base.checks import Floats
+from .protocol import Task, index, last_reward, unit_reward
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+END = -1  # The next state where an episode truly ends. Nothing more is earned from it.
+
+
+def jit(function: Function) -> Function:
+    """Compile a function that allocates no array.
+
+    Without `_nrt=False`, numba counts references to every array of a tuple at every call, which costs more
+    than a step. There is no disk cache, because numba's misses changes to callees in other files.
+    """
+    return cast(Function, numba.njit(function, _nrt=False, nogil=True, error_model="numpy", forceinline=True))
+
+
+def jit_sums(function: Function) -> Function:
+    """Compile a function whose long sums may be taken in any order, so that they can be vectorized."""
+    return cast(Function, numba.njit(function, _nrt=False, nogil=True, fastmath={"reassoc", "contract"}))
+
+
+def specialized(function: Function, *arguments: Any) -> Function:
+    """The function for arguments of just these types. Finding a tuple's type costs more than a step."""
+    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+
+
+@jit
+def argmax(values: Floats) -> int:
+    """Ties go to the lowest action."""
+    best = 0
+    for action in range(1, len(values)):
+        if values[action] > values[best]:
+            best = action
+    return best
+
+
+@jit
+def maximum(values: Floats) -> float:
+    best = values[0]
+    for action in range(1, len(values)):
+        best = max(best, values[action])
+    return float(best)
+
+
+def allocate(**shapes: tuple[int, ...]) -> NDArray[np.void]:
+    """Named tables of zeros in one block, which the loop can copy at every step for a watcher."""
+    return np.zeros((), dtype=[(name, np.float64, shape) for name, shape in shapes.items()])
+
+
+@final
+@dataclass(frozen=True, eq=False)
+class CompiledLearner:
+    task: Task
+    tables: Any  # The NamedTuple that every function below takes first.
+    memory: NDArray[np.void]  # The part of it that a watcher sees.
+    choose: Callable[[Any, int], int]
+    update: Callable[[Any, int, int, float, int], None]
+    values: Callable[[Any, int], Floats]
+    estimates: Callable[[Any, int], Floats]  # The values without a bonus, where it can be taken off.
+    work: int  # About how many operations a step takes.
+
+    def act(self, state: int) -> int:
+        return self.choose(self.tables, self._state(state))
+
+    def observe(self, state: int, action: int, reward: float, next_state: int) -> None:
+        self._update(state, action, unit_reward(reward), self._state(next_state))
+
+    def observe_end(self, state: int, action: int, reward: float, final_value: float) -> None:
+        self._update(state, action, last_reward(reward, final_value, self.task.gamma), END)
+
+    def q_values(self, state: int) -> Floats:
+        return np.array(self.values(self.tables, self._state(state)))
+
+    def greedy(self, state: int) -> int:
+        return int(self.estimates(self.tables, self._state(state)).argmax())
+
+    def _update(self, state: int, action: int, reward: float, next_state: int) -> None:
+        action = index("action", action, self.task.n_actions)
+        self.update(self.tables, self._state(state), action, reward, next_state)
+
+    def _state(self, state: int) -> int:
+        return index("state", state, self.task.n_states or 0)

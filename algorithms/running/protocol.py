@@ -1,0 +1,83 @@
+"""What an agent is: anything that can be called with a `Task` and returns a learner."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..._base.checks import Floats, discount, finite_array, whole
+from ..._base.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """All that an agent knows in advance. States are integers below `n_states` or vectors of `state_dim`.
+
+    An agent that needs randomness takes it from `rng`, so that a seed settles the run.
+    """
+
+    n_actions: int
+    gamma: float
+    steps: int
+    n_states: int | None = None
+    state_dim: int | None = None
+    rng: np.random.Generator | None = None
+
+    def __post_init__(self) -> None:
+        discount(self.gamma)
+        whole("n_actions", self.n_actions)
+        whole("steps", self.steps, least=0)
+        for name in ("n_states", "state_dim"):
+            if getattr(self, name) is not None:
+                whole(name, getattr(self, name))
+
+
+class Learner(Protocol):
+    """A learner may also have these:
+
+    q_values(state): the values that `act` would maximize now.
+    greedy(state): the action to evaluate, with no bonus and no learning.
+    greedy_batch(states): the same for each row, where that is quicker.
+    observe_end(state, action, reward, final_value): in place of `observe`, where an episode truly ends.
+    """
+
+    def act(self, state: Any, /) -> int: ...
+
+    def observe(self, state: Any, action: int, reward: float, next_state: Any, /) -> None: ...
+
+
+Agent = Callable[[Task], Learner]
+
+
+def table_shape(task: Task, agent: object) -> tuple[int, int]:
+    if task.n_states is None:
+        raise InputError(f"{type(agent).__name__} needs a finite MDP, and this task has no n_states")
+    return task.n_states, task.n_actions
+
+
+def index(name: str, value: Any, size: int) -> int:
+    """A state or an action, checked, since compiled code checks no bounds."""
+    if not (isinstance(value, int | np.integer) and 0 <= value < size):
+        raise InputError(f"the {name} must be an integer from 0 to {size - 1}, not {value!r}")
+    return int(value)
+
+
+def state_vector(name: str, state: Any, length: int) -> Floats:
+    vector = np.atleast_1d(finite_array(name, state))
+    if vector.shape != (length,):
+        raise InputError(f"a {name} must have shape [{length}], not {list(vector.shape)}")
+    return vector
+
+
+def unit_reward(reward: float) -> float:
+    if not 0 <= reward <= 1:
+        raise InputError(f"the reward is {reward}: an agent needs rewards in [0, 1]")
+    return float(reward)
+
+
+def last_reward(reward: float, final_value: float, gamma: float) -> float:
+    """What a step is worth when nothing follows but `final_value`."""
+    if not np.isfinite(final_value):
+        raise InputError(f"final_value must be finite, not {final_value}")
+    return unit_reward(reward) + gamma * float(final_value)

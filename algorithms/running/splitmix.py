@@ -1,0 +1,34 @@
+"""Random numbers for compiled agents: SplitMix64, whose whole state is one word of the agent's tables."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._base.errors import InputError
+from .compiled import jit
+from .protocol import Task
+
+Stream = NDArray[np.uint64]
+
+
+def new_stream(task: Task, agent: object) -> Stream:
+    """Seeded by one draw from `task.rng`, by which a caller can also tell that the agent is random."""
+    if task.rng is None:
+        raise InputError(
+            f"{type(agent).__name__} is random: give its task rng=numpy.random.default_rng(seed)"
+        )
+    return task.rng.integers(2**64, size=1, dtype=np.uint64)
+
+
+@jit
+def uniform(stream: Stream) -> float:
+    """The next number, in [0, 1)."""
+    stream[0] += np.uint64(0x9E3779B97F4A7C15)
+    word = stream[0]
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return float((word ^ (word >> np.uint64(31))) >> np.uint64(11)) * 2.0**-53
+
+
+@jit
+def one_of(count: int, stream: Stream) -> int:
+    return int(uniform(stream) * count)

@@ -1,0 +1,1 @@
+"""What every layer needs: checks of input, whole-or-absent files and worker processes."""

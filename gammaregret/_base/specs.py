@@ -1,0 +1,47 @@
+"""Things named in text, as in `chain:states=6` or `q-learning:epsilon=0.1,alpha=0.5`."""
+
+import difflib
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from typing import TypeVar
+
+from .errors import InputError
+
+Made = TypeVar("Made")
+
+
+def build(kind: str, spec: str, makers: Mapping[str, Callable[..., Made]], **fixed: object) -> Made:
+    name, _, options = (part.strip() for part in spec.partition(":"))
+    if name not in makers:
+        raise InputError(f"there is no {kind} {name!r}{nearest(name, makers, or_list=True)}")
+    parameters = {key: p for key, p in inspect.signature(makers[name]).parameters.items() if key not in fixed}
+    values: dict[str, float] = {}
+    for option in filter(None, options.split(",")):
+        key, _, text = (part.strip() for part in option.partition("="))
+        if key not in parameters:
+            raise InputError(f"{name} has no option {key!r}{nearest(key, parameters, or_list=True)}")
+        if key in values:
+            raise InputError(f"{spec} gives {key} twice")
+        values[key] = _value(text, f"{key} of {name}")
+    for key, parameter in parameters.items():
+        if parameter.default is parameter.empty and key not in values:
+            raise InputError(f"{name} needs a value for {key}, as in {name}:{key}=…")
+    return makers[name](**values, **fixed)
+
+
+def nearest(word: str, known: Iterable[str], or_list: bool = False) -> str:
+    """The end of a message about a mistyped word."""
+    words = list(known)
+    if close := difflib.get_close_matches(word, words, n=1, cutoff=0.5):
+        return f": did you mean {close[0]!r}?"
+    return f": choose from {', '.join(words)}" if or_list and words else ""
+
+
+def _value(text: str, name: str) -> float:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    try:
+        number = float(text)
+    except ValueError:
+        raise InputError(f"{name} must be a number, not {text!r}") from None
+    return int(text) if text.isdecimal() else int(number) if number.is_integer() else number

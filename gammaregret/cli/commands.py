@@ -1,0 +1,246 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from .._base.errors import InputError
+from ..reports.outputs import require_outputs, spell_out_symbols, write_json
+
+UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+app = typer.Typer(
+    help="The theorems of discounted reinforcement learning, as tests that can fail.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+class Effort(StrEnum):
+    quick = "quick"
+    standard = "standard"
+    deep = "deep"
+
+
+Json = Annotated[
+    Path | None, Option("--json", metavar="F", help="Write JSON here, or to standard output for -.")
+]
+Workers = Annotated[int | None, Option(min=1, metavar="N", help="Processes. One for each core unless given.")]
+Source = Annotated[
+    str, Argument(help="A .csv or .npz file, gym:FrozenLake-v1, or a family such as chain:states=6.")
+]
+Gamma = Annotated[float, Option(metavar="G", help="The discount, in [0, 1).")]
+Outcome = Annotated[str | None, Option(metavar="N", help="Which idoutcome to read, of a file with several.")]
+
+
+@app.command()
+def verify(
+    patterns: Annotated[
+        list[str] | None,
+        Argument(help="Globs over ids, such as 'liu/lem-5.*', or files or folders of claims, or FILE::name."),
+    ] = None,
+    effort: Annotated[
+        Effort, Option(help="A tenth of the standard budgets, or ten times them.")
+    ] = Effort.standard,
+    seed: Annotated[int, Option(min=0, metavar="N")] = 0,
+    workers: Workers = None,
+    stored: Annotated[bool, Option(help="Try saved witnesses and stored examples before searching.")] = True,
+    mdp: Annotated[
+        str | None, Option(metavar="SOURCE", help="Try the claims about tabular MDPs on this one alone.")
+    ] = None,
+    gamma: Annotated[float | None, Option(metavar="G", help="For --mdp. Without it, 0, 0.5 and 0.9.")] = None,
+    outcome: Outcome = None,
+    json: Json = None,
+    html: Annotated[Path | None, Option(metavar="F", help="Write a report here, as one file.")] = None,
+    benchmark: Annotated[
+        Path | None, Option(metavar="F", help="For --html: pytest-benchmark's JSON of the kernel update.")
+    ] = None,
+    timeout: Annotated[
+        float, Option(metavar="SECONDS", help="The longest that one call of a claim may take.")
+    ] = 600,
+) -> None:
+    """Try to refute claims: the whole ledger, unless some are named."""
+    from ..reports import tables
+    from .verify import Interrupted, own_mdps, verify
+
+    require_outputs(json, html, source=mdp)
+    if not timeout > 0:
+        raise InputError(f"--timeout must be a number of seconds above 0, not {timeout:g}")
+    if html is not None:
+        from ..reports import html as html_report
+
+        if str(html) == "-" or html.resolve() in [path.resolve() for path in (json, benchmark) if path]:
+            raise InputError(f"--html needs a file of its own, not {html}")
+        costs = None if benchmark is None else html_report.read_costs(benchmark)
+    elif benchmark is not None:
+        raise InputError("--benchmark is an option of --html")
+    if mdp is None and (gamma is not None or outcome is not None):
+        raise InputError("--gamma and --outcome are options of --mdp")
+    mdps = [] if mdp is None else own_mdps(mdp, gamma, outcome)
+    console, incomplete = _console(json), list[str]()
+    try:
+        given = patterns or [], seed, effort.value, workers, stored, mdps
+        rows = verify(*given, timeout=timeout, console=console, unloadable=incomplete)
+        status = BAD_INPUT if incomplete else 0 if all(row["as_expected"] for row in rows) else UNEXPECTED
+    except Interrupted as interruption:
+        rows, status = interruption.rows, INTERRUPTED
+        incomplete.append(str(interruption))
+    if rows:
+        notes = mdps[0].notes if mdps else ()
+        write_json(json, tables.document(rows, seed, effort.value, incomplete))
+        tables.print_verdicts(console, rows)
+        for note in notes:
+            console.print(note)
+        if html is not None:
+            options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome)
+            missing = [f"This run is incomplete: {cause}." for cause in incomplete]
+            html_report.write_report(html, rows, options, costs, [*missing, *notes])
+    for cause in incomplete:
+        print("gammaregret:", cause, file=sys.stderr)
+    raise typer.Exit(status)
+
+
+@app.command()
+def show(
+    id: Annotated[
+        str | None,
+        Argument(help="A claim of the ledger, or FILE::name. A file, a glob or nothing gives a list."),
+    ] = None,
+    values: Annotated[list[str] | None, Argument(help="For its bound, as in S=10 A=4 gamma=0.9.")] = None,
+) -> None:
+    """Print a claim, what its proof uses, and where its bound becomes informative."""
+    from .show import show
+
+    if unloadable := show(_console(), [] if id is None else [id, *(values or [])]):
+        raise InputError("; ".join(unloadable))
+
+
+@app.command()
+def replay(
+    witness: Annotated[Path, Argument(help="A file under .gammaregret/witnesses.")],
+    claims: Annotated[
+        Path | None, Option(metavar="FILE", help="The claim's Python file, if it has moved.")
+    ] = None,
+) -> None:
+    """Run a claim again on the instance in a witness."""
+    from ..reports.tables import print_details
+    from .verify import replay_file
+
+    row = replay_file(witness, claims)
+    print_details(_console(), row)
+    raise typer.Exit(0 if row["as_expected"] else UNEXPECTED)
+
+
+@app.command()
+def solve(mdp: Source, gamma: Gamma, outcome: Outcome = None, json: Json = None) -> None:
+    """Print the optimal values and actions of an MDP, with a certified error."""
+    from ..collection.inputs import load
+    from .solve import print_solution, solution_of
+
+    require_outputs(json, source=mdp)
+    document = solution_of(load(mdp, gamma, outcome))
+    print_solution(_console(json), document)
+    write_json(json, document)
+
+
+@app.command()
+def run(
+    mdp: Source,
+    agent: Annotated[
+        list[str],
+        Option(metavar="NAME", help="Such as double-q or q-learning:epsilon=0.1. It may be repeated."),
+    ],
+    steps: Annotated[int, Option(min=1, max=10**15, metavar="T")],
+    gamma: Gamma,
+    seeds: Annotated[
+        int, Option(min=1, metavar="N", help="How many runs of each agent, on seeds from 0.")
+    ] = 10,
+    outcome: Outcome = None,
+    workers: Workers = None,
+    plot: Annotated[
+        Path | None, Option(metavar="F", help="Draw regret against T, as .png, .svg or .pdf.")
+    ] = None,
+    json: Json = None,
+) -> None:
+    """Play agents on an MDP, and print their γ-regret beside the bound."""
+    from ..collection.inputs import for_agents, load
+    from .run import plot_runs, print_runs, run_agents
+
+    require_outputs(json, plot, source=mdp)
+    if plot is not None:
+        from ..reports.plots import require_format
+
+        require_format(plot)
+    played = for_agents(load(mdp, gamma, outcome))
+    document = run_agents(played, agent, steps, seeds, workers)
+    print_runs(_console(json), document, played)
+    write_json(json, document)
+    if plot is not None:
+        plot_runs(document, plot)
+
+
+@app.command()
+def control(
+    agent: Annotated[
+        str, Option(metavar="NAME", help="linear, gaussian, tuned, dqn, or a tabular agent such as double-q.")
+    ],
+    envs: Annotated[list[str] | None, Argument(help="Gymnasium ids. The thesis's four unless given.")] = None,
+    seeds: Annotated[int, Option(min=1, metavar="N", help="How many training runs in each.")] = 20,
+    first_seed: Annotated[int, Option(min=0, metavar="K")] = 0,
+    workers: Workers = None,
+    json: Json = None,
+) -> None:
+    """Rerun Table 5.1 of Liu (2022): train for 1,000 steps, then evaluate over 100 episodes."""
+    from .control import control, print_returns
+
+    require_outputs(json)
+    document = control(envs or [], agent, range(first_seed, first_seed + seeds), workers)
+    print_returns(_console(json), document)
+    write_json(json, document)
+
+
+@app.command()
+def sweep(
+    plan: Annotated[Path, Argument(help="A TOML file that lists mdps, agents, gammas, steps and seeds.")],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="Where results are kept. A second call goes on from them.")
+    ],
+    workers: Workers = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster to run on.")] = None,
+) -> None:
+    """Run a grid of MDPs, agents, discounts, horizons and seeds, and fit the exponents of regret."""
+    from ..sweep import sweep
+
+    if workers is not None and scheduler is not None:
+        raise InputError("give --workers or --scheduler, not both: a cluster has workers of its own")
+    raise typer.Exit(0 if sweep(_console(), plan, out, workers, scheduler) else UNEXPECTED)
+
+
+def _console(json: Path | None = None) -> Any:
+    from ..reports.tables import terminal
+
+    return terminal(stderr=str(json) == "-")
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and give its exit status. Bad input gets one line."""
+    spell_out_symbols(sys.stdout, sys.stderr)
+    try:
+        return (
+            app((sys.argv[1:] if arguments is None else arguments) or ["--help"], standalone_mode=False) or 0
+        )
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+    except typer.TyperException as error:
+        cause = error.format_message()
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    except InputError as error:
+        cause = str(error)
+    print("gammaregret:", *cause.split(), file=sys.stderr)
+    return BAD_INPUT

@@ -1,0 +1,100 @@
+"""Agents on control tasks over many seeds, beside the returns that papers publish."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rich.console import Console
+from threadpoolctl import threadpool_limits
+
+from .._base.specs import build
+from .._base.workers import run_all
+from ..algorithms import AGENTS, Agent, KernelPlanner, KernelQ, Learner, Task, evaluate, train
+from ..collection.catalogue import ledger_papers
+from ..mdps import Environment, Gaussian, Linear
+from ..mdps.kernels import Kernel
+from ..reports.tables import interval, plain_table
+from .dqn import train_dqn
+
+GAMMA, STEPS, EPISODES = 0.95, 1000, 100
+
+TASKS = ("MountainCar-v0", "Pendulum-v1", "Acrobot-v1", "CartPole-v0")
+ADAPTERS: dict[str, dict[str, Any]] = {
+    "MountainCar": {"rewards": (-1, 0)},
+    "Pendulum": {"rewards": (-16.2736045, 0), "actions": (-2, 0, 2)},
+    "Acrobot": {"rewards": (-1, 0)},
+}
+TUNED: dict[str, dict[str, Any]] = {  # Chosen on seeds below 100.
+    "MountainCar": {"eta": 2, "ridge": 0.05, "hold": 6},
+    "Pendulum": {"eta": 3, "ridge": 0.005, "hold": 3, "beta": 0.3},
+    "Acrobot": {"eta": 0.1, "ridge": 0.005, "hold": 2, "gamma": 0.99},
+    "CartPole": {"eta": 0.1, "ridge": 0.1, "hold": 4},
+}
+
+
+def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -> dict[str, Any]:
+    """The mean evaluation return of each seed in each environment, as JSON."""
+    ids = list(dict.fromkeys(map(_full_id, ids or TASKS)))
+    for id in ids:  # Bad input is refused before the work.
+        _trainer(agent, id)(_environment(id), gamma=GAMMA, steps=1, seed=0)
+    jobs = [(id, seed) for id in ids for seed in seeds]
+    means = np.reshape(run_all(agent, partial(_mean_return, agent), jobs, workers), (len(ids), -1))
+    protocol = {"gamma": GAMMA, "steps": STEPS, "episodes": EPISODES, "seeds": list(seeds)}
+    return {"format": 1, "agent": agent, **protocol, "returns": dict(zip(ids, means.tolist(), strict=True))}
+
+
+def print_returns(console: Console, document: dict[str, Any]) -> None:
+    columns = {
+        f"{paper.title}, {agent}": paper.returns[agent]
+        for paper in ledger_papers()
+        if (agent := document["agent"] if document["agent"] in paper.returns else "gaussian") in paper.returns
+    }
+    table = plain_table("environment", "seeds", "mean", "95% interval", "median", *columns)
+    for id, returns in document["returns"].items():
+        figures = f"{np.mean(returns):.1f}", interval(returns), f"{np.median(returns):.1f}"
+        table.add_row(id, str(len(returns)), *figures, *(str(each.get(id, "")) for each in columns.values()))
+    console.print(table)
+
+
+def _mean_return(agent: str, job: tuple[str, int]) -> float:
+    id, seed = job
+    environment = _environment(id)
+    with threadpool_limits(1):  # So that the number of workers changes no result.
+        learner = _trainer(agent, id)(environment, gamma=GAMMA, steps=STEPS, seed=seed)
+        return float(evaluate(learner, environment, episodes=EPISODES, seed=seed).mean())
+
+
+def _trainer(spec: str, id: str) -> Callable[..., object]:
+    name = _name(id)
+    makers: dict[str, Callable[..., Any]] = {
+        "dqn": lambda: None,  # No agent: it has a training loop of its own.
+        "linear": lambda: _linear,
+        "gaussian": lambda: partial(_algorithm_3, Gaussian(eta=1.0 if name == "Pendulum" else 0.02)),
+        "tuned": partial(KernelPlanner, **TUNED.get(name, {})),
+    }
+    agent: Agent | None = build("agent", spec, makers | AGENTS)
+    return partial(train_dqn, name) if agent is None else partial(train, agent)
+
+
+def _linear(task: Task) -> Learner:
+    return _algorithm_3(Linear(scale=1 / (2 * (task.state_dim or task.n_states or 1)), offset=0.5), task)
+
+
+def _algorithm_3(kernel: Kernel, task: Task) -> Learner:
+    ridge = 1 / (10 * task.steps)
+    return KernelQ(kernel, ridge, beta=math.sqrt(ridge) / (1 - task.gamma))(task)
+
+
+def _environment(id: str) -> Environment:
+    return Environment(id, **ADAPTERS.get(_name(id), {}))
+
+
+def _name(id: str) -> str:
+    return id.rpartition("-v")[0] or id
+
+
+def _full_id(id: str) -> str:
+    """A task of the thesis may be named without its version."""
+    return next((task for task in TASKS if _name(task).lower() == id.lower()), id)

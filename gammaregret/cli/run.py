@@ -1,0 +1,113 @@
+"""Agents on one MDP over many seeds, beside the bounds that papers give for them."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from rich.console import Console
+from threadpoolctl import threadpool_limits
+
+from .._base.checks import Floats, Ints
+from .._base.workers import run_all
+from ..algorithms import Agent, Task, rollout
+from ..collection.catalogue import ledger_papers
+from ..collection.inputs import bounding, named_agent
+from ..collection.loading import unload
+from ..mdps import TabularMDP
+from ..reports.tables import Row, half_interval, interval, plain_table
+from ..theory.quantities import worst_regret
+
+
+def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, workers: int | None) -> Row:
+    agents = {spec: named_agent(spec) for spec in specs}
+    for agent in agents.values():  # What an agent refuses, it refuses before the work.
+        rng = np.random.default_rng(0)
+        agent(Task(n_states=mdp.n_states, n_actions=mdp.n_actions, gamma=mdp.gamma, steps=steps, rng=rng))
+    times = np.unique(np.append(np.geomspace(1, steps, 100).astype(np.int64)[:-1], steps))
+    bounds = _bounds(agents, mdp, times)
+    unload()
+    jobs = [(spec, seed) for spec in agents for seed in range(seeds)]
+    curves = np.reshape(run_all("runs", partial(_curve, mdp, times), jobs, workers), (len(agents), seeds, -1))
+    return {
+        "format": 1,
+        "states": mdp.n_states,
+        "actions": mdp.n_actions,
+        "gamma": mdp.gamma,
+        "steps": steps,
+        "notes": list(mdp.notes),
+        **{key: bounds[0][key] for key in ("p", "bound", "informative_from", "bound_curve")},
+        "checkpoints": times.tolist(),
+        "bounds": bounds,
+        "agents": {
+            spec: {"regrets": curve[:, -1].tolist(), "curves": curve.tolist()}
+            for spec, curve in zip(agents, curves, strict=True)
+        },
+    }
+
+
+def _bounds(agents: dict[str, Agent], mdp: TabularMDP, times: Ints) -> list[Row]:
+    """One for each theorem, the weakest of those that its agents have. With none, the ledger's first."""
+    if not any(map(bounding, agents)):
+        first = next(name for paper in ledger_papers() for name in paper.bounds)
+        agents = {first: named_agent(first)}
+    rows: dict[str, Row] = {}
+    for spec, agent in agents.items():
+        if (claim := bounding(spec)) and (bound := claim.bound):
+            values, curve = bound.values_on(mdp, agent), bound.at(times, mdp, agent)
+            if claim.id not in rows or curve[-1] > rows[claim.id]["bound"]:
+                rows[claim.id] = {
+                    "claim": claim.id,
+                    "source": claim.source or claim.id,
+                    "agent": spec,
+                    "p": values.get("p"),
+                    "bound": float(curve[-1]),
+                    "informative_from": bound.informative_from(**values),
+                    "bound_curve": curve.tolist(),
+                }
+    return list(rows.values())
+
+
+def _curve(mdp: TabularMDP, times: Ints, job: tuple[str, int]) -> Floats | None:
+    with threadpool_limits(1):  # So that the number of workers changes no result.
+        return rollout(named_agent(job[0]), mdp, int(times[-1]), job[1], checkpoints=times).regret_curve
+
+
+def print_runs(console: Console, document: Row, mdp: TabularMDP) -> None:
+    table = plain_table("agent", "seeds", "γ-regret", "95% interval", "per step")
+    for spec, runs in document["agents"].items():
+        regrets, mean = runs["regrets"], np.mean(runs["regrets"])
+        table.add_row(
+            spec, str(len(regrets)), f"{mean:,.1f}", interval(regrets), f"{mean / document['steps']:.3g}"
+        )
+    console.print(table)
+    for bound in document["bounds"]:
+        console.print("", *_verdict_on(bound, mdp, document["steps"]), sep="\n")
+    for note in document["notes"]:
+        console.print(note)
+
+
+def _verdict_on(row: Row, mdp: TabularMDP, steps: int) -> Iterator[str]:
+    bound, horizon = row["bound"], row["informative_from"]
+    if bound >= steps:
+        says = "vacuous, since no regret exceeds T"
+    elif bound >= (worst := worst_regret(mdp, steps)):
+        says = f"vacuous, since the worst policy loses {worst:,.0f}"
+    else:
+        says = "informative"
+    yield f"At T = {steps:,}, {row['source']} bounds the regret of {row['agent']} by {bound:,.0f}: {says}."
+    yield (
+        f"The bound is informative from T = {horizon:,} at the earliest."
+        if horizon
+        else "It is informative at no T."
+    )
+
+
+def plot_runs(document: Row, path: Path) -> None:
+    from ..reports import plots
+
+    curves = {spec: np.array(runs["curves"]) for spec, runs in document["agents"].items()}
+    bands = {spec: (curve.mean(axis=0), half_interval(curve)) for spec, curve in curves.items()}
+    bounds = {row["source"]: np.array(row["bound_curve"]) for row in document["bounds"]}
+    horizon = min(filter(None, (row["informative_from"] for row in document["bounds"])), default=None)
+    plots.save(plots.regret_against_bounds(np.array(document["checkpoints"]), bands, bounds, horizon), path)

@@ -1,0 +1,100 @@
+"""What a claim says, what its proof uses, and from where its bound says anything."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+from rich.tree import Tree
+
+from .._base.errors import InputError
+from ..collection.catalogue import ledger
+from ..collection.inputs import for_agents, load
+from ..collection.leaning import Proof, proofs_of, refuted_steps, root, steps
+from ..collection.loading import shown
+from ..collection.selection import Name, select
+from ..reports.tables import no_such_id, plain_table
+from ..theory.statements import Claim
+
+
+def show(console: Console, words: Sequence[str]) -> list[str]:
+    """One claim in full, or a list of several. It gives a message for each file that cannot be loaded."""
+    patterns, assignments = _split(words)
+    unloadable: list[str] = []
+    with redirect_stdout(sys.stderr):  # What a user's file prints is no part of the answer.
+        names = select(patterns, unloadable=unloadable)
+    whole_file = len(patterns) == 1 and Path(patterns[0]).exists()
+    if len(names) == 1 and (assignments or not whole_file):
+        _show_claim(console, names[0], assignments)
+    elif names and assignments:
+        raise InputError(f"values are for one claim, and {len(names)} are selected")
+    elif names:
+        _show_list(console, names)
+    return unloadable
+
+
+def _split(words: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """The patterns and the values. A second word is a pattern only after a file or a folder."""
+    after_file = len(words) > 1 and (words[0].endswith(".py") or Path(words[0]).is_dir())
+    count = 2 if after_file and "=" not in words[1] else 1
+    return words[:count], words[count:]
+
+
+def _show_list(console: Console, names: Sequence[Name]) -> None:
+    several = len({name.file for name in names}) > 1
+    table = plain_table("claim", "expected", *["file"] * several, "source", left=4)
+    for name in names:
+        claim, file = name.find(), shown(name.file) if name.file else ""
+        table.add_row(claim.id, claim.expected, *[file] * several, claim.source)
+    console.print(table)
+
+
+def _show_claim(console: Console, name: Name, assignments: Sequence[str]) -> None:
+    claim = name.find()
+    answers = _answers(claim, _parse(assignments)) if assignments else []
+    console.print(Text.assemble((claim.id, "bold"), f"  {claim.source}\nExpected: {claim.expected}\n"))
+    console.print(claim.statement)
+    if claim.bound is not None:
+        console.print(f"\nbound = {claim.bound.expression}")
+        for symbol, meaning in claim.bound.where.items():
+            console.print(f"  {symbol} = {meaning}")
+    if claim.uses:
+        console.print()
+        console.print(_tree(*proofs_of([name])))
+    if answers:
+        console.print("", *answers, sep="\n")
+
+
+def _tree(proof: Proof) -> Tree:
+    branch = [Tree(_label(proof, root(proof)))]
+    for step in steps(proof, root(proof)):
+        label = _label(proof, step.key).append("  (as above)" * step.repeated)
+        branch[step.depth + 1 :] = [branch[step.depth].add(label)]
+    return branch[0]
+
+
+def _label(proof: Proof, key: str) -> Text:
+    lemma = proof[key]
+    if not lemma["known"]:
+        return Text(f"{lemma['id']}  {no_such_id(lemma['nearest'])}", "yellow")
+    if lemma["refuted"]:
+        return Text(f"{lemma['id']}  refuted", "bold red")
+    if refuted_steps(proof, key):
+        return Text.assemble(lemma["id"], ("  leans on a refuted step", "red"))
+    return Text(lemma["id"])
+
+
+def _parse(assignments: Sequence[str]) -> dict[str, str]:
+    for assignment in assignments:
+        if "=" not in assignment:
+            raise InputError(f"a value is written name=value, as in gamma=0.9, not {assignment!r}")
+    return dict(assignment.split("=", 1) for assignment in assignments)
+
+
+def _answers(claim: Claim, given: dict[str, str]) -> list[str]:
+    if (bound := claim.bound) is None:
+        takers = ", ".join(other.id for other in ledger().values() if other.bound)
+        raise InputError(f"{claim.id} has no bound that takes values. These do: {takers}")
+    return bound.answers(given, lambda source, gamma: for_agents(load(source, gamma)))

@@ -1,0 +1,59 @@
+"""MDPs and agents, as the command line and a sweep's plan name them."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from .._base.specs import build
+from ..algorithms import AGENTS, Agent
+from ..mdps import TabularMDP, read_mdp
+from ..theory.statements import Claim, Paper
+from .catalogue import papers_at
+
+
+def load(source: str, gamma: float, outcome: str | None = None) -> TabularMDP:
+    """Commands print the MDP's notes, so they need not be warnings too."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return read_mdp(source, gamma=gamma, outcome=outcome)
+
+
+def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
+    """With rewards in [0, 1], and a note if they had to be scaled. That changes no optimal policy."""
+    low, high = float(mdp.rewards.min()), float(mdp.rewards.max())
+    rewards, notes = mdp.rewards, mdp.notes
+    if low < 0 or high > 1:
+        # Halves cannot overflow.
+        rewards = ((mdp.rewards / 2 - low / 2) / (high / 2 - low / 2 or 1)).clip(0, 1)
+        notes += (
+            f"Rewards were scaled to [0, 1] from [{low:.10g}, {high:.10g}]. "
+            "Regrets, errors and bounds are in the scaled units.",
+        )
+    transitions = mdp.transitions if isinstance(mdp.matrix, np.ndarray) else mdp.matrix
+    gamma = mdp.gamma if gamma is None else gamma
+    return TabularMDP(transitions, rewards, gamma, bernoulli=mdp.bernoulli, start=mdp.start, notes=notes)
+
+
+def named_agent(spec: str) -> Agent:
+    """`name:options` for a shipped agent or one in the ledger, or `FILE::name:options` for a user's paper."""
+    shipped = spec.partition(":")[0].strip() in AGENTS and "::" not in spec
+    return agent_of(
+        spec.rpartition("::")[2], [] if shipped else _papers(spec)
+    )  # The ledger is slow to import.
+
+
+def agent_of(spec: str, papers: Sequence[Paper]) -> Agent:
+    makers = AGENTS | {name: maker for paper in reversed(papers) for name, maker in paper.agents.items()}
+    return build("agent", spec, makers)
+
+
+def bounding(spec: str) -> Claim | None:
+    """The claim that bounds the regret of the agent that `spec` names."""
+    name = spec.rpartition("::")[2].partition(":")[0].strip()
+    return next((paper.bounds[name] for paper in _papers(spec) if name in paper.bounds), None)
+
+
+def _papers(spec: str) -> list[Paper]:
+    place = spec.rpartition("::")[0]
+    return papers_at(Path(place).resolve() if place else None)

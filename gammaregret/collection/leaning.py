@@ -1,0 +1,123 @@
+"""What a claim's proof uses: its refuted steps at any depth, and the ids in `uses` that nothing has."""
+
+import difflib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
+
+from ..theory.statements import Claim, Verdict
+from .catalogue import Catalogue, home, ledger, neighbours
+from .selection import Name, claims_at
+
+Row = dict[str, Any]
+
+
+class Lemma(TypedDict):
+    id: str
+    uses: list[str]  # Keys of the proof.
+    refuted: bool  # Expected to be, or in this run.
+    known: bool  # Whether a claim has this id,
+    nearest: str | None  # and if none has, the id that was perhaps meant.
+
+
+# A claim and then all that is under it, by keys that tell apart one id in two files.
+# It is plain data, so that it can come from an xdist worker.
+Proof = dict[str, Lemma]
+
+
+class Step(NamedTuple):
+    key: str
+    lemma: Lemma
+    depth: int
+    repeated: bool  # Its own lemmas are listed further up.
+
+
+def with_leanings(rows: Sequence[Row], proofs: Sequence[Proof] | None = None) -> list[Row]:
+    """The rows of a run, each with `leans_on` and `unknown_uses`. Without `proofs`, they need a `file`."""
+    marked = []
+    for row, proof in zip(
+        rows, proofs_of_rows(rows) if proofs is None else _judged(proofs, rows), strict=True
+    ):
+        leans_on = [step.lemma["id"] for step in refuted_steps(proof, root(proof))]
+        unknown = {lemma["id"]: lemma["nearest"] for lemma in proof.values() if not lemma["known"]}
+        marked.append(row | {"leans_on": leans_on, "unknown_uses": unknown})
+    return marked
+
+
+def proofs_of_rows(rows: Sequence[Row]) -> list[Proof]:
+    """For the rows of `verify`, run in the current folder."""
+    names = [Name(Path(row["file"]).resolve() if row.get("file") else None, row["id"]) for row in rows]
+    return _judged(proofs_of(names), rows)
+
+
+def proofs_of(names: Sequence[Name]) -> list[Proof]:
+    catalogue = {name.file: list(claims_at(name.file).values()) for name in names if name.file}
+    return [proof_of(name.find(), name.file, catalogue) for name in names]
+
+
+def proof_of(claim: Claim, file: Path | None, catalogue: Catalogue) -> Proof:
+    proof: Proof = {}
+
+    def add(claim: Claim, file: Path | None) -> str:
+        origin = home(claim, file, catalogue)
+        if (key := f"{origin or ''}::{claim.id}") not in proof:
+            refuted = claim.expected == Verdict.REFUTED
+            proof[key] = Lemma(id=claim.id, uses=[], refuted=refuted, known=True, nearest=None)
+            proof[key]["uses"] = [cite(id, claim, origin) for id in claim.uses]
+        return key
+
+    def cite(id: str, citer: Claim, file: Path | None) -> str:
+        ids = []
+        for claim, place in _within_reach(citer, file, catalogue):
+            if id in (claim.id, claim.id.partition("::")[2]):
+                return add(claim, place)
+            ids.append(claim.id)
+        close = difflib.get_close_matches(id, [other for other in ids if other != citer.id], n=1, cutoff=0.5)
+        proof[f"?{id}"] = Lemma(id=id, uses=[], refuted=False, known=False, nearest=next(iter(close), None))
+        return f"?{id}"
+
+    add(claim, file)
+    return proof
+
+
+def _within_reach(
+    claim: Claim, file: Path | None, catalogue: Catalogue
+) -> Iterator[tuple[Claim, Path | None]]:
+    """The nearest first: its own file, that file's folder, the run's other files, and the ledger."""
+    if file is not None:
+        own = [*catalogue.get(file, ()), *neighbours(claim)]
+        yield from ((each, file) for each in sorted(own, key=lambda each: each.file != file))
+        for other in sorted(catalogue, key=lambda other: other.parent != file.parent):
+            yield from ((each, other) for each in catalogue[other])
+    yield from ((each, None) for each in ledger().values())
+
+
+def _judged(proofs: Sequence[Proof], rows: Sequence[Row]) -> list[Proof]:
+    refuted = {root(proof) for proof, row in zip(proofs, rows, strict=True) if row["verdict"] == "refuted"}
+    return [
+        {key: lemma | {"refuted": lemma["refuted"] or key in refuted} for key, lemma in proof.items()}
+        for proof in proofs
+    ]
+
+
+def root(proof: Proof) -> str:
+    return next(iter(proof))
+
+
+def steps(proof: Proof, key: str) -> list[Step]:
+    """Depth first. What a lemma uses is spelled out only the first time, so a circular proof ends too."""
+    seen = {key}
+
+    def under(key: str, depth: int) -> Iterator[Step]:
+        for used in proof[key]["uses"]:
+            yield Step(used, proof[used], depth, repeated=used in seen and bool(proof[used]["uses"]))
+            if used not in seen:
+                seen.add(used)
+                yield from under(used, depth + 1)
+
+    return list(under(key, 0))
+
+
+def refuted_steps(proof: Proof, key: str) -> list[Step]:
+    found = {step.key: step for step in steps(proof, key) if step.lemma["refuted"] and step.key != key}
+    return list(found.values())

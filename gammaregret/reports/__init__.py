@@ -1,0 +1,1 @@
+"""Results for people and programs: tables, JSON, figures and the HTML report."""

@@ -1,0 +1,66 @@
+"""Where output goes, on the command line and under pytest: files that options name, and `-`, the console."""
+
+import codecs
+import io
+import sys
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from .._base.errors import InputError
+
+INPUTS = (".py", ".csv", ".npz", ".toml")  # No option writes these, so `--html lemmas.py` is a slip.
+SPELT_OUT = "gammaregret"  # An error handler of `str.encode`.
+IN_ASCII = {
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "−": "-",
+    "⁻": "-",
+    "√": "sqrt",
+    "∞": "inf",
+    "‖": "||",
+    "→": "->",
+}
+
+
+def require_outputs(*paths: Path | None, source: str | None = None) -> None:
+    """Before the work, so that none of it is lost."""
+    from .._base.files import require_writable
+
+    for path in paths:
+        if path is not None and str(path) != "-":
+            require_writable(path)
+            if path.suffix.lower() in INPUTS or (source and path.resolve() == Path(source).resolve()):
+                raise InputError(f"{path} is named as a file to write, but looks like input: choose another")
+
+
+def write_json(path: Path | None, content: dict[str, Any]) -> None:
+    from .._base.files import strict_json, write_text
+
+    if str(path) == "-":
+        sys.stdout.write(strict_json(content))
+    elif path is not None:
+        write_text(path, strict_json(content))
+
+
+def spell_out_symbols(*streams: Any) -> None:
+    """A console that lacks γ or ≤, as one in cp1252 does, gets `gamma` and `<=`."""
+    for stream in streams:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELT_OUT)
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    symbol = error.object[error.start]
+    match unicodedata.name(symbol, "").lower().replace("lamda", "lambda").split():
+        case ["greek", size, "letter", name]:
+            spelt = name if size == "small" else name.title()
+        case _:
+            plain = IN_ASCII.get(symbol, unicodedata.normalize("NFKC", symbol))
+            spelt = plain.encode("ascii", "backslashreplace").decode()
+    return spelt, error.start + 1
+
+
+codecs.register_error(SPELT_OUT, _spelt_out)

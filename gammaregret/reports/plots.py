@@ -1,0 +1,97 @@
+"""Figures. None goes through pyplot, so none needs a display, and none reads the user's matplotlibrc."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from matplotlib import rc_context, rcdefaults
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
+
+from .._base.checks import Floats
+from .._base.errors import InputError
+from .._base.files import atomically
+
+Bands = Mapping[str, tuple[Floats, Floats]]
+
+
+@contextmanager
+def default_style() -> Iterator[None]:
+    """matplotlib reads its settings both as a figure is built and as it is saved, so do both under this."""
+    with rc_context():
+        rcdefaults()
+        yield
+
+
+@default_style()
+def require_format(path: Path) -> None:
+    """Some formats need what may not be installed, as .pgf needs LaTeX, so a small figure is tried."""
+    if _format(path) not in FigureCanvasBase.get_supported_filetypes():
+        raise InputError(f"cannot tell what kind of picture {path} is: end its name in .png, .svg or .pdf")
+    sample = Figure(figsize=(1, 1))
+    sample.text(0, 0, "γ-regret")
+    try:
+        sample.savefig(BytesIO(), format=_format(path))
+    except Exception as error:  # Each of matplotlib's writers has errors of its own.
+        cause = str(error).partition("\n")[0]
+        raise InputError(
+            f"cannot write {path} here, so end its name in .png, .svg or .pdf: {cause}"
+        ) from None
+
+
+def _format(path: Path) -> str:
+    return path.suffix.lower().removeprefix(".")
+
+
+@default_style()
+def save(figure: Figure, path: Path) -> None:
+    with atomically(path) as draft:
+        figure.savefig(draft, format=_format(path), dpi=120)
+
+
+def log_axes(x: str, y: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(6.4, 4), layout="constrained")
+    return figure, figure.add_subplot(xscale="log", yscale="log", xlabel=x, ylabel=y)
+
+
+def literal(text: str) -> str:
+    """matplotlib reads $…$ as mathematics, and hides a label that starts with an underscore."""
+    return "\N{ZERO WIDTH SPACE}" * text.startswith("_") + text.replace("$", r"\$")
+
+
+@default_style()
+def against_bounds(
+    times: Floats, curves: Bands, bounds: Mapping[str, Floats], horizon: float | None, x: str, y: str
+) -> Figure:
+    """Each curve is a mean and half the width of its interval. The axis has no place for a value ≤ 0."""
+    figure, axes = log_axes(literal(x), y)
+    for label, (mean, half) in curves.items():
+        shown = np.where(mean > 1e-6, mean, np.nan)
+        axes.plot(times, shown, label=literal(label) + " (never positive)" * bool(np.isnan(shown).all()))
+        axes.fill_between(times, np.maximum(shown - half, shown / 10), shown + half, alpha=0.2)
+    for (label, bound), style in zip(bounds.items(), cycle(("k-", "k--", "k-."))):
+        axes.plot(times, bound, style, label=literal(label))
+    if (end := min(horizon or np.inf, times[-1])) >= times[0]:
+        axes.axvspan(times[0], end, color="grey", alpha=0.12, label="the bound is vacuous")
+    axes.margins(x=0)
+    axes.legend(fontsize="small")
+    return figure
+
+
+@default_style()
+def regret_against_bounds(
+    times: Floats, curves: Bands, bounds: Mapping[str, Floats], horizon: float | None
+) -> Figure:
+    figure = against_bounds(times, curves, bounds, horizon, x="steps T", y="γ-regret")
+    (axes,) = figure.axes
+    axes.plot(times, times, ":", color="grey", label="T, which holds for free")
+    axes.legend(fontsize="small")
+    return figure
+
+
+def regret_against_bound(times: Floats, curves: Bands, bounds: Floats, horizon: float | None) -> Figure:
+    return regret_against_bounds(times, curves, {"the bound": bounds}, horizon)

@@ -1,0 +1,51 @@
+"""What `verify` shows while it runs: each verdict as it is reached, and how far a long claim has come."""
+
+from collections.abc import Hashable
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
+
+from .tables import Row, headline
+
+LONG = 2  # The seconds after which a claim gets a bar in a terminal.
+PERIOD = 10  # The seconds until its first line elsewhere, as in a log. Later lines come ever more seldom.
+
+
+class Display:
+    def __init__(self, console: Console, claims: int):
+        self._claims, self._done = claims, 0
+        errors = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+        columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+        self._bars = Progress(
+            *columns, console=errors, transient=True, redirect_stdout=False, disable=not errors.is_interactive
+        )
+        self._verdicts = errors if errors.is_interactive and console.is_terminal else console
+        self._tasks: dict[Hashable, TaskID] = {}
+        self._due: dict[Hashable, float] = {}
+
+    def __enter__(self) -> Self:
+        if not self._bars.disable:
+            self._bars.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._bars.disable:
+            self._bars.stop()
+
+    def running(self, job: Hashable, id: str, share: float, seconds: float) -> None:
+        if self._bars.disable and seconds >= self._due.get(job, PERIOD):
+            self._due[job] = 1.5 * seconds + PERIOD / 2
+            self._bars.console.print(f"{id}: {share:.0%} of the search after {seconds:.0f} s")
+        elif not self._bars.disable and seconds >= LONG:
+            if job not in self._tasks:
+                self._tasks[job] = self._bars.add_task(id, total=1)
+            self._bars.update(self._tasks[job], completed=share, description=f"{id}, {seconds:.0f} s")
+
+    def reached(self, job: Hashable, row: Row) -> None:
+        if job in self._tasks:
+            self._bars.remove_task(self._tasks.pop(job))
+        self._done += 1
+        self._verdicts.print(f"[{self._done}/{self._claims}]", headline(row))
+        if self._done == self._claims:
+            self._verdicts.print()

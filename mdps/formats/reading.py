@@ -1,0 +1,110 @@
+"""An MDP from wherever people keep one, and back to a file."""
+
+import inspect
+import math
+import os
+import re
+import warnings
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..._base.checks import discount
+from ..._base.errors import InputError
+from ..._base.files import atomically, require_writable
+from ..._base.specs import build
+from ..families import FAMILIES
+from ..tabular import Id, TabularMDP
+from .limits import require_at_most, require_size
+from .npz import read_archive, write_archive
+from .toy_text import read_environment, read_toy_text
+
+if TYPE_CHECKING:
+    from gymnasium import Env
+
+
+class ReadingWarning(UserWarning):
+    """Reading changed or assumed something. The MDP's `notes` hold the same lines."""
+
+
+def read_mdp(
+    source: "str | os.PathLike[str] | Env[Any, Any]", gamma: float, outcome: Id | None = None
+) -> TabularMDP:
+    """The MDP in a CSV edge list, an .npz file, `gym:FrozenLake-v1`, `chain:states=6` or an environment.
+
+    `outcome` chooses among the values of an edge list's `idoutcome`. Bad input is an InputError of one line.
+    """
+    gamma = discount(gamma)
+    name = os.fspath(source) if isinstance(source, os.PathLike) else str(source)[:1000]
+    try:
+        mdp = _read(source, gamma, outcome)
+    except (ValueError, OSError, MemoryError) as error:
+        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
+        message = f"{name or repr(name)}{',' if cause.startswith('line ') else ':'} {cause}"
+        raise InputError(" ".join(message.splitlines())) from None
+    for note in mdp.notes:
+        warnings.warn(f"{name}: {note}", ReadingWarning, stacklevel=2)
+    return mdp
+
+
+def write_mdp(mdp: TabularMDP, path: str | os.PathLike[str]) -> None:
+    """Write a .csv edge list or an .npz file, whole or not at all. `read_mdp` is given gamma anew."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() == ".npz":
+        write = write_archive
+    elif path.suffix.lower() == ".csv":
+        from .edge_list import write_edge_list as write
+    else:
+        raise InputError(f"cannot write {path}: its name must end in .csv or .npz")
+    require_writable(path)
+    with atomically(path) as draft:
+        write(mdp, draft)
+
+
+def _read(source: Any, gamma: float, outcome: Id | None) -> TabularMDP:
+    path = _file(source)
+    if path and path.suffix.lower() != ".npz":
+        from .edge_list import read_edge_list  # It loads Arrow, which is slow to import.
+
+        return read_edge_list(path, gamma, outcome)
+    if outcome is not None:
+        raise InputError(f"there is no outcome {outcome}, since only a CSV edge list has outcomes")
+    if path:
+        return read_archive(path, gamma)
+    if hasattr(source, "unwrapped"):
+        return read_environment(source, gamma)
+    if not isinstance(source, str):
+        raise InputError("a source must be a path, a name or a Gymnasium environment")
+    if source.startswith("gym:"):
+        return read_toy_text(source.removeprefix("gym:"), gamma)
+    if re.fullmatch(r"\w+-v\d+", source):
+        raise InputError(f"there is no such file: did you mean gym:{source}?")
+    families = {name: _limited(family) for name, family in FAMILIES.items()}
+    mdp: TabularMDP = build("file or family", source, families, gamma=gamma)
+    return mdp
+
+
+def _file(source: Any) -> Path | None:
+    """The file that is meant, if any. One that exists goes before a family of the same name."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    path = Path(os.path.expanduser(source))
+    if os.path.isfile(path):
+        require_at_most(path.stat().st_size, "bytes")
+        return path
+    if isinstance(source, str) and re.fullmatch(r"[\w\s-]*(:(?![\\/]).*)?", source):
+        return None
+    raise InputError("it is not an ordinary file" if path.exists() else "there is no such file")
+
+
+def _limited(family: Callable[..., TabularMDP]) -> Callable[..., TabularMDP]:
+    @wraps(family)
+    def make(**options: Any) -> TabularMDP:
+        given = {key: p.default for key, p in inspect.signature(family).parameters.items()} | options
+        sizes = {key: max(value, 0) for key, value in given.items() if isinstance(value, int)}
+        shape = sizes.get("states", sizes.get("middle", 1)), sizes.get("actions", 2)
+        require_size(*shape, edges=math.prod(shape) * sizes.get("branching", 1))
+        return family(**options)
+
+    return make

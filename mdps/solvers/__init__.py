@@ -1,0 +1,1 @@
+"""Optimal values, with a module for each setting. Each certifies its error."""

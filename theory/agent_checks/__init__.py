@@ -1,0 +1,72 @@
+"""Checks of a user's own agent. Each is a claim like any other, built around the agent."""
+
+import os
+from dataclasses import replace
+
+from hypothesis import strategies as st
+
+from ..._base.checks import non_negative
+from ..._base.errors import InputError
+from ...algorithms import Agent
+from ...mdps import TabularMDP
+from ..checking import Result, check
+from ..checking.witness import FOLDER
+from ..statements import Budget, Verdict
+from .optimism import stays_optimistic
+from .protocol import fixed_sizes, follows_the_protocol, suitable_mdps, takes
+from .reference_match import behaves_like
+from .regret import ANY_MDP, SizesBound, keeps_its_bound
+
+__all__ = ["check_agent"]
+
+LONGEST = 12_000  # Steps of a run whose values are watched. Deep effort takes ten times as many.
+
+
+def check_agent(
+    agent: Agent,
+    *,
+    like: Agent | None = None,
+    optimistic: bool = False,
+    regret_at_most: SizesBound | None = None,
+    p: float = 0.05,
+    tolerance: float = 1e-6,
+    mdps: st.SearchStrategy[TabularMDP] | None = None,
+    seed: int = 0,
+    effort: str = "standard",
+    witnesses: str | os.PathLike[str] | None = FOLDER,
+) -> Result:
+    """Check the protocol, then each property that is asked for. The first result short of `survived` ends it.
+
+    like: its actions and `q_values` are those of this agent, to `tolerance`, up to the choice among ties.
+    optimistic: with probability 1 − p, its `q_values` never fall below Q*.
+    regret_at_most: with probability 1 − p, its γ-regret is at most `regret_at_most(S, A, gamma, T)`.
+    """
+    if not 0 <= p < 1:
+        raise InputError(f"p is the probability of failure, in [0, 1), not {p!r}")
+    if not (regret_at_most is None or takes(regret_at_most, 4)):
+        raise InputError("regret_at_most must be a function of (S, A, gamma, T)")
+    for given in (agent, like):
+        if isinstance(given, type) and given.__module__.startswith("gammaregret."):
+            raise InputError(f"a shipped agent is made from its settings: write {given.__name__}(…)")
+    non_negative("tolerance", tolerance)
+    any_mdp = mdps is None and not fixed_sizes(like, agent)
+    mdps = suitable_mdps(like, agent) if mdps is None else mdps
+    longest = max(LONGEST, Budget(steps=LONGEST).at(effort).steps)
+    claims = [follows_the_protocol(agent, mdps, needs_values=optimistic)]
+    if like is not None:
+        claims.append(behaves_like(agent, like, mdps, tolerance, longest))
+    if optimistic:
+        claims.append(stays_optimistic(agent, mdps, p, tolerance, longest))
+    for claim in claims:
+        result = check(claim, seed, effort, witnesses=witnesses)
+        if result.verdict != Verdict.SURVIVED:
+            return result
+    if like is not None or optimistic:
+        late = f"No run was longer than {longest:,} steps, so a slip that shows only later would pass."
+        result = replace(result, note=f"{result.note} {late}".strip())
+    if regret_at_most is not None:
+        claim = keeps_its_bound(agent, regret_at_most, ANY_MDP if any_mdp else mdps, p, effort)
+        earlier, result = result.note, check(claim, seed, effort, witnesses=witnesses)
+        if result.verdict == Verdict.SURVIVED:
+            return replace(result, note=f"{earlier}\n{result.note}".strip())
+    return result

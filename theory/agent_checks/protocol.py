@@ -1,0 +1,123 @@
+"""Whether an object is an agent at all. A failure says what to change."""
+
+import inspect
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ..._base.errors import InputError
+from ...algorithms import Agent, KernelQ, Task, watch
+from ...mdps import Gram, TabularMDP
+from ..statements import Budget, Claim, Comparison, claim, equal
+from ..strategies import tabular_mdps
+
+METHODS = {"act": ["state"], "observe": ["state", "action", "reward", "next_state"], "q_values": ["state"]}
+
+
+def claim_id(agent: Any, what: str) -> str:
+    return f"agent/{getattr(agent, '__name__', type(agent).__name__)}/{what}"
+
+
+def fixed_sizes(*agents: Any) -> list[tuple[int, int]]:
+    """A Gram matrix settles the number of pairs, and so allows only these (S, A)."""
+    grams = [a.kernel for a in agents if isinstance(a, KernelQ) and isinstance(a.kernel, Gram)]
+    pairs = len(grams[-1].matrix) if grams else 0
+    return [(states, pairs // states) for states in range(1, pairs + 1) if pairs % states == 0]
+
+
+def suitable_mdps(*agents: Any) -> st.SearchStrategy[TabularMDP]:
+    sized = [tabular_mdps(s, a, min_states=s, min_actions=a) for s, a in fixed_sizes(*agents)]
+    mdps = st.one_of(sized) if sized else tabular_mdps(4, 4)
+    return st.tuples(mdps, st.booleans()).map(
+        lambda drawn: _easy_to_explore(drawn[0]) if drawn[1] else drawn[0]
+    )
+
+
+def _easy_to_explore(mdp: TabularMDP) -> TabularMDP:
+    """An optimist tries every pair early only where rewards and γ are small, and all states are reached."""
+    transitions = (mdp.transitions + 1 / mdp.n_states) / 2
+    return TabularMDP(transitions, mdp.rewards / 10, round(mdp.gamma / 4, 6), bernoulli=mdp.bernoulli)
+
+
+def by_its_methods(agent: Agent) -> Agent:
+    """So that a compiled learner too is watched through its `q_values`."""
+
+    def learner(task: Task) -> Any:
+        made = agent(task)
+        return SimpleNamespace(**{name: getattr(made, name) for name in METHODS if hasattr(made, name)})
+
+    return learner
+
+
+def follows_the_protocol(agent: Agent, mdps: st.SearchStrategy[TabularMDP], needs_values: bool) -> Claim:
+    @claim(
+        claim_id(agent, "protocol"),
+        over={"mdp": mdps, "steps": st.integers(1, 40)},
+        budget=Budget(instances=40, trials=40),
+        arithmetic="float",
+    )
+    def protocol(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
+        """The agent makes learners that act, observe, and do the same again from the same seed."""
+        seed = int(rng.integers(2**63))
+        learners: list[_Inspected] = []
+
+        def inspected(task: Task) -> _Inspected:
+            learners.append(_Inspected(agent, task, needs_values))
+            return learners[-1]
+
+        (one,), (other,) = (watch(inspected, mdp, steps, seed, tables=False) for _ in range(2))
+        if learners[0].seen != learners[1].seen:
+            raise InputError(
+                "two runs from one seed differ: draw randomness only from task.rng, and keep tables in the "
+                "learner that __init__ makes, not in its class or in a global"
+            )
+        return equal(one.actions, other.actions)
+
+    return protocol
+
+
+class _Inspected:
+    def __init__(self, agent: Any, task: Task, needs_values: bool):
+        if not callable(agent):
+            name = type(agent).__name__
+            raise TypeError(f"an agent is called with a Task: pass the class {name}, not one of its learners")
+        if not takes(agent, 1):
+            raise TypeError(
+                "an agent is called with one Task: write __init__(self, task), or wrap it in a lambda"
+            )
+        self._learner, self._n_actions = agent(task), task.n_actions
+        self.seen: list[Any] = []
+        for name, parameters in METHODS.items():
+            method = getattr(self._learner, name, None)
+            wanted = name != "q_values" or needs_values or method is not None
+            if wanted and not takes(method, len(parameters)):
+                kind = type(self._learner).__name__
+                raise TypeError(
+                    f"the learner, a {kind}, needs a method {name}(self, {', '.join(parameters)})"
+                )
+
+    def act(self, state: int) -> Any:
+        if hasattr(self._learner, "q_values"):
+            values = self._learner.q_values(state)
+            if np.shape(values) != (self._n_actions,) or np.isnan(np.asarray(values, np.float64)).any():
+                raise InputError(
+                    f"q_values(state) must give {self._n_actions} numbers and no NaN, not {values!r}"
+                )
+            self.seen.append(np.asarray(values).tolist())
+        self.seen.append(self._learner.act(state))
+        return self.seen[-1]
+
+    def observe(self, *step: Any) -> None:
+        self._learner.observe(*step)
+
+
+def takes(function: Any, arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*range(arguments))
+    except TypeError:  # Also for what cannot be called.
+        return False
+    except ValueError:  # A built-in that shows no signature.
+        pass
+    return True

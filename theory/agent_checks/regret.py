@@ -1,0 +1,98 @@
+"""Whether an agent keeps a regret bound of the user's, in the regimes that its runs can afford."""
+
+import contextlib
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ...algorithms import Agent, Task, rollout
+from ...algorithms.running.loop import step_cost
+from ...mdps import TabularMDP
+from ...mdps.families import deterministic
+from ..checking.choices import Source
+from ..checking.drawing import Drawer
+from ..quantities.losses import worst_policy, worst_regret
+from ..statements import Budget, Claim, Comparison, at_most, claim
+from ..statements.claims import Arguments
+from ..strategies import regret_horizons, regret_mdps, regret_regimes
+from ..strategies.horizons import RegretBound, horizon, rate
+from ..strategies.regimes import REGIMES, Regime
+from .protocol import claim_id
+
+SizesBound = Callable[[int, int, float, int], float]  # Of S, A, γ and T.
+
+BUDGET = Budget(instances=600, trials=1200, steps=500_000_000)
+PILOT = 300  # Instances that are drawn, and not run, to see which regimes are within reach.
+FOUND = 3  # A regime is, if so many of them are in it.
+
+# No MDP has a nearer horizon than two arms that pay 0 and 1.
+ARMS = st.just(deterministic([[0, 0]], [[0, 1]], gamma=0))
+ANY_MDP = st.sampled_from([ARMS, *[regret_mdps()] * 7]).flatmap(lambda mdps: mdps)
+
+
+def keeps_its_bound(
+    agent: Agent, bound: SizesBound, mdps: st.SearchStrategy[TabularMDP], p: float, effort: str
+) -> Claim:
+    def most(mdp: TabularMDP, steps: int) -> float:
+        return bound(mdp.n_states, mdp.n_actions, mdp.gamma, steps)
+
+    @claim(claim_id(agent, "regret"), budget=BUDGET)
+    def regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
+        """With probability 1 − p, Regret(T) is at most the bound."""
+        lost = rollout(agent, mdp, steps, rng).regret
+        return at_most(lost, most(mdp, steps), worst_regret(mdp, steps), label="regret").with_probability(
+            1 - p
+        )
+
+    def long_run(mdp: TabularMDP, steps: int) -> bool:
+        """Where an agent that keeps erring now and then shows."""
+        return steps >= longest / 4 and most(mdp, steps) < worst_regret(mdp, steps)
+
+    longest = BUDGET.at(effort).steps // (10 * _step_cost(agent, mdps))
+    regret = replace(
+        regret, over={"mdp": mdps, "steps": partial(regret_horizons, bound=most, longest=longest)}
+    )
+    with contextlib.suppress(Exception):  # The check meets the same error, and reports it.
+        pilot = _pilot(regret.strategy(), PILOT)
+        regimes = regret_regimes(most) | {f"T ≥ {math.ceil(longest / 4):,}": long_run}
+        regimes = {name: test for name, test in regimes.items() if sum(test(**run) for run in pilot) >= FOUND}
+        untried = {name: regime for name, regime in REGIMES.items() if name not in regimes}
+        if all(run["steps"] == 1 for run in pilot):
+            untried = {"any MDP": Regime(lambda mdp: True, worst_policy)}
+        lines = [f"- {name}: {_needs(most, regime, pilot)}" for name, regime in untried.items()]
+        head = f"At {effort} effort runs stop at {longest:,} steps, and these regimes went untried:"
+        regret = replace(regret, regimes=regimes, note="\n".join([head, *lines]) if lines else "")
+    return regret
+
+
+def _pilot(strategy: st.SearchStrategy[Arguments], draws: int) -> list[Arguments]:
+    random = Random(0)
+    instances = (Source(strategy).draw(Drawer(random, {}))[0] for _ in range(draws))
+    return [instance.arguments for instance in instances if instance]
+
+
+def _step_cost(agent: Agent, mdps: st.SearchStrategy[TabularMDP]) -> int:
+    for run in _pilot(st.fixed_dictionaries({"mdp": mdps}), 20):
+        (states, actions), rng = run["mdp"].rewards.shape, np.random.default_rng(0)
+        return step_cost(
+            agent(Task(n_states=states, n_actions=actions, gamma=run["mdp"].gamma, steps=1, rng=rng))
+        )
+    return 1
+
+
+def _needs(bound: RegretBound, regime: Regime, pilot: list[Arguments]) -> str:
+    """The nearest horizon among the MDPs that were drawn."""
+    mdps = [mdp for mdp in dict.fromkeys(run["mdp"] for run in pilot) if regime.fits(mdp)]
+    horizons = {mdp: steps for mdp in mdps if (steps := horizon(bound, mdp, rate(regime.rival, mdp)))}
+    if not horizons:
+        return (
+            "the bound does not bite at any T that a run could reach." if mdps else "no such MDP was drawn."
+        )
+    mdp = min(horizons, key=horizons.__getitem__)
+    sizes = f"S = {mdp.n_states}, A = {mdp.n_actions} and γ = {mdp.gamma:g}"
+    return f"the nearest MDP, with {sizes}, needs the horizon {horizons[mdp]:,}."

@@ -1,0 +1,113 @@
+"""The second stage: search, and then more trials where it looks worst.
+
+Search draws instances and never seeds. It runs once over all instances and once inside each regime, on equal
+shares of the budget.
+"""
+
+import math
+from dataclasses import astuple, dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from ...algorithms.running.meter import TooLong, meter
+from ..statements.claims import Budget
+from . import pulse
+from .choices import Instance, Tape
+from .drawing import Drawer
+from .examiner import SCOUTING, Account, Examiner
+from .race import Race
+from .search import Point, Search
+from .trials import Sample
+
+STEPS_KEPT = 0.2  # The share of the steps that search must leave, once it has met a random instance.
+PATIENCE = 3000  # The fewest draws after which a regime that was never met is given up.
+STRAY = 0.5  # A draw outside the regime is not run, and counts as this much of an instance.
+DEAR = 1 / 16  # Among regimes, an instance waits if its run takes more than this of a search's steps.
+QUEUE = 4  # The cheapest is run when so many in a row have waited, or twice as many if the regime is met.
+
+
+class Draw(NamedTuple):
+    instance: Instance
+    tape: Tape
+    seed: int
+
+
+@dataclass(eq=False)
+class Leg(Account):
+    """One search, and what it has spent."""
+
+    regime: str | None = None
+    draws: int = 0
+    strays: int = 0
+    instances: int = 0
+    waiting: list[tuple[int, Draw]] = field(default_factory=list)  # With the steps that each would take.
+
+
+class Hunt:
+    def __init__(self, examiner: Examiner):
+        self._examiner, self._tester, self._evidence = examiner, examiner.tester, examiner.evidence
+        self._claim, self._budget = self._tester.claim, self._tester.budget
+        self._legs = [Leg(regime=regime) for regime in (None, *self._claim.regimes)]
+
+    def run(self) -> Sample | None:
+        """Raises `Found`, or gives the random instance that looks worst when the budget ends."""
+        for leg in self._legs:
+            Search(partial(self._attempt, leg), partial(self._spent, leg), self._tester.random).run()
+            if leg.waiting and not self._met(leg):
+                self._run_cheapest(leg)
+        trials, steps = int((1 - SCOUTING) * self._budget.trials), STEPS_KEPT * self._budget.steps
+        return Race(self._tester, self._evidence, trials, steps).run(self._examiner.runners)
+
+    def _met(self, leg: Leg) -> bool:
+        tally = self._evidence.whole if leg.regime is None else self._evidence.regimes[leg.regime]
+        return tally.informative > 0
+
+    def _spent(self, leg: Leg) -> float:
+        """A regime that has no informative instance yet may use a whole budget, at least a standard one."""
+        budget, shares = self._budget, len(self._legs)
+        if leg.regime is None or self._met(leg):
+            tried = max(leg.instances + STRAY * leg.strays, leg.draws / 3)
+        else:
+            budget, shares = Budget(*map(max, astuple(budget), astuple(self._claim.budget))), 1
+            tried = max(leg.instances, leg.draws * min(1 / 3, budget.instances / PATIENCE))
+        return shares * max(
+            tried / budget.instances,
+            leg.trials / (SCOUTING * budget.trials),
+            leg.steps / ((1 - STEPS_KEPT * bool(self._examiner.runners)) * budget.steps),
+        )
+
+    def _attempt(self, leg: Leg, tape: Tape, seed: int | None) -> Point | None:
+        pulse.share = (self._legs.index(leg) + min(self._spent(leg), 1)) / len(self._legs)
+        leg.draws += 1
+        instance, tape = self._examiner.source.draw(Drawer(self._tester.random, tape))
+        seed = self._tester.fresh_seed() if seed is None else seed
+        if instance is None:
+            return None
+        if leg.regime is not None and not self._evidence.within(leg.regime, instance.arguments):
+            leg.strays += 1
+            return None
+        draw, start = Draw(instance, tape, seed), meter.steps
+        cheap = DEAR * self._budget.steps / len(self._legs) if self._claim.regimes else math.inf
+        try:
+            return self._run(leg, draw, cheap)
+        except TooLong as run:
+            leg.waiting.append((run.reading - start, draw))
+        return self._run_cheapest(leg) if len(leg.waiting) >= QUEUE * (1 + self._met(leg)) else None
+
+    def _run_cheapest(self, leg: Leg) -> Point | None:
+        """Only a regime that is not met yet may spend more than its share on one run."""
+        steps, draw = min(leg.waiting, key=lambda entry: entry[0])
+        leg.waiting.clear()
+        affordable = steps <= self._budget.steps / len(self._legs) or not self._met(leg)
+        return self._run(leg, draw, math.inf) if affordable else None
+
+    def _run(self, leg: Leg, draw: Draw, most_steps: float) -> Point | None:
+        unmet = leg.regime is not None and not self._met(leg)
+        if (sample := self._examiner.examine(leg, draw.instance, draw.seed, most_steps)) is None:
+            return None
+        if unmet and sample.informative:  # Its own share of the draws starts here, so that it can climb.
+            leg.draws = leg.strays = leg.instances = 0
+        leg.instances += 1
+        if sample.informative:
+            leg.waiting.clear()
+        return Point(draw.tape, draw.seed, sample.scores)

@@ -1,0 +1,273 @@
+"""A claim is a value: a statement, strategies for its instances, and a function that returns both sides."""
+
+import ast
+import inspect
+import math
+import textwrap
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+from enum import StrEnum
+from functools import cached_property, partial
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from hypothesis import strategies as st
+
+from ..._base.checks import whole
+from ..._base.errors import InputError
+from .comparison import Comparison, all_of, at_least, at_most, equal
+
+if TYPE_CHECKING:
+    from .bounds import Bound
+    from .obligations import Obligation
+
+Arguments = dict[str, Any]
+Statement = Callable[..., Comparison | Iterable[Comparison]]
+Strategy = st.SearchStrategy[Any]
+Over = Mapping[str, Strategy | Callable[..., Strategy]] | st.SearchStrategy[Arguments]
+Regimes = Mapping[str, Callable[..., Any]]
+Arithmetic = Literal["real", "float"]
+
+EFFORTS = {"quick": 0.1, "standard": 1, "deep": 10}
+
+
+class Verdict(StrEnum):
+    PROVED = "proved"
+    REFUTED = "refuted"
+    SURVIVED = "survived"
+    VACUOUS = "vacuous"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The most that a claim may spend at standard effort. They are counts, so no machine changes a result."""
+
+    instances: int = 2000
+    trials: int = 30_000  # of instances that use `rng`
+    steps: int = 20_000_000  # simulated by `rollout` and `watch`
+
+    def __post_init__(self) -> None:
+        for name, count in vars(self).items():
+            whole(name, count)
+
+    def at(self, effort: str) -> "Budget":
+        if effort not in EFFORTS:
+            raise InputError(f"effort must be one of {', '.join(EFFORTS)}, not {effort!r}")
+        return Budget(*(math.ceil(count * EFFORTS[effort]) for count in astuple(self)))
+
+
+@dataclass(eq=False, repr=False)  # Not frozen, so that a pytest mark can be put on it.
+class Claim:
+    function: Statement
+    id: str
+    over: Over = field(default_factory=dict)
+    source: str = ""
+    expected: Verdict = Verdict.SURVIVED
+    uses: Sequence[str] = ()
+    examples: Sequence[Arguments] = ()
+    budget: Budget = Budget()
+    bound: "Bound | None" = None
+    proof: "Callable[[], Iterable[Obligation]] | None" = None
+    regimes: Regimes = field(default_factory=dict)
+    note: str = ""
+    arithmetic: Arithmetic = "real"
+    fixtures: Arguments = field(default_factory=dict)  # What pytest supplies, the same for every instance.
+    in_ledger: bool = False  # It is found by its id, and not by its file.
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Comparison | Iterable[Comparison]:
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return f"<Claim {self.id}>"
+
+    @property
+    def __name__(self) -> str:
+        return self.id
+
+    @property
+    def statement(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @cached_property
+    def takes_rng(self) -> bool:
+        return "rng" in inspect.signature(self.function).parameters
+
+    @cached_property
+    def required(self) -> list[str]:
+        """The parameters that an instance must have."""
+        return [name for name in required(self.function) if name != "rng" and name not in self.fixtures]
+
+    @cached_property
+    def used_fixtures(self) -> Arguments:
+        """The others are for the strategies."""
+        parameters = inspect.signature(self.function).parameters
+        return {name: value for name, value in self.fixtures.items() if name in parameters}
+
+    def require_arguments(self, names: Iterable[str]) -> None:
+        if missing := [name for name in self.required if name not in names]:
+            raise TypeError(
+                f"the parameter {missing[0]!r} has no strategy: add over={{{missing[0]!r}: …}} to @claim or, "
+                "if it is a fixture or comes from parametrize, run the claim under pytest"
+            )
+
+    @property
+    def file(self) -> Path | None:
+        """Where a user's claim is written. The ledger's claims are found by id."""
+        if self.in_ledger or self.globals.get("__name__", "").startswith("gammaregret."):
+            return None
+        path = Path(self.globals.get("__file__") or "")
+        return path.resolve() if path.is_file() else None
+
+    @property
+    def globals(self) -> dict[str, Any]:
+        """Of the module in which its function is written."""
+        function = inspect.unwrap(self.function)
+        while isinstance(function, partial):
+            function = inspect.unwrap(function.func)
+        return getattr(function, "__globals__", {})
+
+    def strategy(self) -> st.SearchStrategy[Arguments]:
+        """The strategy of the arguments. It raises here, not at import, so that other claims still run."""
+        _require_no_lost_comparison(self.function, self.globals)
+        if isinstance(self.over, st.SearchStrategy):
+            return self.over
+        if "rng" in self.over:
+            raise TypeError("take 'rng' out of `over`: the checker supplies it, so that no seed is hunted")
+        self.require_arguments(self.over)
+        parameters = inspect.signature(self.function).parameters
+        for name in self.over:
+            if name not in parameters and all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
+                raise TypeError(f"`over` names {name!r}, which is no parameter of the claim: add or drop it")
+        names, fixed = list(self.over), list(self.fixtures)
+        needs = {
+            name: _needs(name, maker, fixed + names[: names.index(name)])
+            for name, maker in self.over.items()
+            if callable(maker)
+        }
+        return _in_order(self.over, needs, self.fixtures)
+
+
+def _require_no_lost_comparison(function: Statement, names: Mapping[str, Any]) -> None:
+    """`at_most(a, b)` on a line of its own checks nothing."""
+    try:
+        lines, first = inspect.getsourcelines(function)
+        tree = ast.parse(textwrap.dedent("".join(lines)))
+    except (OSError, TypeError, SyntaxError):  # Its source is not at hand.
+        return
+    for node in ast.walk(tree) if isinstance(tree.body[0], ast.FunctionDef) else ():
+        match node:
+            case ast.Expr(
+                ast.Call(ast.Name(name))
+                | ast.Call(ast.Attribute(ast.Call(ast.Name(name)), "with_probability" | "in_expectation"))
+            ):
+                if any(names.get(name) is maker for maker in (at_most, at_least, equal, all_of)):
+                    line = first + node.lineno - 1
+                    raise TypeError(f"the {name}(…) on line {line} is never checked: yield it or return it")
+
+
+def _needs(name: str, maker: Callable[..., Any], earlier: list[str]) -> list[str]:
+    """The earlier parameters that the maker of a strategy takes."""
+    if later := [need for need in required(maker) if need not in earlier]:
+        raise TypeError(
+            f"over[{name!r}] takes {later[0]!r}, which must be an earlier key of `over`. "
+            "If it is a fixture, run the claim under pytest"
+        )
+    return [need for need in inspect.signature(maker).parameters if need in earlier]
+
+
+def required(function: Callable[..., Any]) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [
+        p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+    ]
+
+
+@st.composite
+def _in_order(
+    draw: st.DrawFn, over: Mapping[str, Any], needs: Mapping[str, list[str]], fixtures: Arguments
+) -> Arguments:
+    arguments: Arguments = {}
+    for name, strategy in over.items():
+        if name in needs:
+            strategy = strategy(**{need: (fixtures | arguments)[need] for need in needs[name]})
+        if not isinstance(strategy, st.SearchStrategy):
+            raise TypeError(
+                f"over[{name!r}] must be a Hypothesis strategy, not {type(strategy).__name__}: "
+                "wrap a constant in st.just(), or a list in st.sampled_from()"
+            )
+        arguments[name] = draw(strategy)
+    return arguments
+
+
+def claim(
+    id: str | None = None,
+    *,
+    over: Over | None = None,
+    source: str = "",
+    expected: str | None = None,
+    uses: Sequence[str] = (),
+    examples: Sequence[Arguments] = (),
+    budget: Budget | None = None,
+    bound: "Bound | None" = None,
+    proof: "Callable[[], Iterable[Obligation]] | None" = None,
+    regimes: Regimes | None = None,
+    note: str = "",
+    arithmetic: Arithmetic = "real",
+) -> Callable[[Statement], Claim]:
+    """Make a claim of a function that returns a comparison, or yields several. Its docstring states it.
+
+    `over` maps each parameter to a strategy, or to a function that makes one from earlier parameters. It
+    may also be one strategy of dicts. `uses` lists the ids of the claims in the proof, and `examples` are
+    always tried. `regimes` names the kinds of instance that the claim must meet, each by a predicate over
+    some of its parameters. `note` says what the check leaves out, and goes with every result that holds.
+    A claim speaks of real numbers, so rounding never refutes it, unless `arithmetic` is "float".
+    """
+    if not isinstance(id, str | None):
+        raise TypeError(
+            "@claim needs parentheses, as in @claim(over={'x': strategy}), and its id is a string"
+        )
+    if arithmetic not in get_args(Arithmetic):
+        raise InputError(f'arithmetic must be "real" or "float", not {arithmetic!r}')
+    lemmas = (uses,) if isinstance(uses, str) else uses
+    if not all(isinstance(lemma, str) for lemma in lemmas):
+        raise TypeError("`uses` lists claims by their ids, which are strings")
+    verdict = Verdict(expected or ("proved" if proof else "survived"))
+
+    def decorate(function: Statement) -> Claim:
+        _warn_if_replacing(function)
+        name, strategies = id or function.__name__, {} if over is None else over
+        limits, kinds = budget or Budget(), {} if regimes is None else regimes
+        return Claim(
+            function,
+            name,
+            strategies,
+            source,
+            verdict,
+            lemmas,
+            examples,
+            limits,
+            bound,
+            proof,
+            kinds,
+            note,
+            arithmetic,
+        )
+
+    return decorate
+
+
+def _warn_if_replacing(function: Statement) -> None:
+    """A lemma that is copied and not renamed would hide the first from the run."""
+    earlier = getattr(function, "__globals__", {}).get(getattr(function, "__qualname__", None))
+    if isinstance(earlier, Claim) and earlier.file and earlier.function is not function:
+        warnings.warn(
+            f"this replaces an earlier claim named {function.__name__}, which goes unchecked: rename one",
+            stacklevel=3,
+        )
+
+
+def claims_in(module: ModuleType) -> list[Claim]:
+    return list(dict.fromkeys(value for value in vars(module).values() if isinstance(value, Claim)))
