@@ -5,11 +5,10 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 # For test-versions: where its environments go, their PyTorch, and the tests that lean most on libraries.
 ENVIRONMENTS ?= .venv
 TORCH ?= torch
-VERSION_TESTS = $(wildcard \
-	$(patsubst %,tests/theory/checking/test_%.py,any_strategy comparison proof statistics verdicts witness) \
+VERSION_TESTS = tests/theory/checking tests/theory/statements tests/mdps/formats \
 	$(patsubst %,tests/gammaregret/test_%.py,control html_report plots plugin sweep verify) \
-	$(patsubst %,tests/mdps/test_%.py,edge_list environment kernels reading solver) \
-	$(patsubst %,tests/algorithms/test_%.py,double_q loop))
+	$(patsubst %,tests/mdps/%.py,test_environment test_kernels solvers/test_solver) \
+	$(patsubst %,tests/algorithms/%.py,tabular/test_double_q running/test_loop)
 # uv compiles no bytecode, so Python must be free to keep its own.
 VERSION_PYTEST = PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(ENVIRONMENTS)/$*/bin/pytest --quiet
 

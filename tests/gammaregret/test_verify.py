@@ -119,3 +119,23 @@ def test_claims_that_share_an_id_are_told_apart_by_their_files(command):
             f"from gammaregret import *\n@claim()\ndef same(): return at_most({value}, 1)\n"
         )
     assert command("verify", "a.py", "b.py").out.endswith("Not as expected: b.py::same.\n")
+
+
+def test_checking_a_lemma_loads_neither_numba_nor_sympy(tmp_path):
+    (tmp_path / "light.py").write_text(
+        "import sys\nfrom gammaregret import at_most, check, claim, load_witness\n"
+        "from gammaregret.cli import main\nfrom gammaregret.theory.strategies import reals, tabular_mdps\n"
+        "@claim(over={'x': reals(0, 2), 'mdp': tabular_mdps()})\n"
+        "def lemma(x, mdp):\n    assert not {'numba', 'sympy'} & set(sys.modules)\n    return at_most(x, 1)\n"
+        "if __name__ == '__main__':\n    load_witness(check(lemma).witness.path)\n"
+        "    main(['verify', 'light.py'])\n    print(*sys.modules)\n"
+    )
+    out = subprocess.check_output([sys.executable, "light.py"], cwd=tmp_path, text=True)
+    assert "1 refuted" in out
+    assert not {"numba", "sympy"} & set(out.split())
+
+
+def test_a_bug_of_ours_is_not_shown_as_the_users_mistake(command, monkeypatch):
+    monkeypatch.setattr("gammaregret.cli.solve.solution_of", lambda mdp: int("bug"))
+    with pytest.raises(ValueError, match="invalid literal"):
+        command("solve", "chain", "--gamma", 0.5)

@@ -32,7 +32,7 @@ def test_the_stored_witness_is_confirmed(id):
 
 @pytest.mark.parametrize("id", readings("refuted", "vacuous"))
 def test_the_errata_list_the_reading(id):
-    assert f"| `{id}` |" in (Path(__file__).parents[2] / "docs/errata.md").read_text(encoding="utf-8")
+    assert f"| `{id}` |" in (Path(__file__).parents[3] / "docs/errata.md").read_text(encoding="utf-8")
 
 
 def confirms(id):

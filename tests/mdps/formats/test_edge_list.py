@@ -15,7 +15,7 @@ from gammaregret.mdps.formats import limits
 
 pytestmark = pytest.mark.filterwarnings("ignore::gammaregret.mdps.ReadingWarning")
 
-PUBLIC = Path(__file__).parents[3] / "shared" / "mdp-files"
+PUBLIC = Path(__file__).parents[4] / "shared" / "mdp-files"
 HEADER = "idstatefrom,idaction,idstateto,probability,reward"
 ROWS = ["0,0,0,0.25,1.5", "0,0,1,0.75,-2", "0,1,1,1,1250.5", "1,0,0,1,0"]
 CLEAN = "\n".join([HEADER, *ROWS, ""])
