@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import algorithms
 from .._base.specs import build
-from ..algorithms import AGENTS, Agent
 from ..mdps import TabularMDP, read_mdp
 from ..theory.statements import Claim, Paper
 from .catalogue import papers_at
@@ -35,16 +35,18 @@ def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
     return TabularMDP(transitions, rewards, gamma, bernoulli=mdp.bernoulli, start=mdp.start, notes=notes)
 
 
-def named_agent(spec: str) -> Agent:
+def named_agent(spec: str) -> "algorithms.Agent":
     """`name:options` for a shipped agent or one in the ledger, or `FILE::name:options` for a user's paper."""
-    shipped = spec.partition(":")[0].strip() in AGENTS and "::" not in spec
+    shipped = spec.partition(":")[0].strip() in algorithms.AGENTS and "::" not in spec
     return agent_of(
         spec.rpartition("::")[2], [] if shipped else _papers(spec)
     )  # The ledger is slow to import.
 
 
-def agent_of(spec: str, papers: Sequence[Paper]) -> Agent:
-    makers = AGENTS | {name: maker for paper in reversed(papers) for name, maker in paper.agents.items()}
+def agent_of(spec: str, papers: Sequence[Paper]) -> "algorithms.Agent":
+    makers = algorithms.AGENTS | {
+        name: maker for paper in reversed(papers) for name, maker in paper.agents.items()
+    }
     return build("agent", spec, makers)
 
 
