@@ -12,6 +12,7 @@ from typing import Any
 import pytest
 
 from ._base.errors import InputError
+from ._base.files import Json
 from .reports.outputs import SPELT_OUT, require_outputs, write_json
 
 PROPERTY = "gammaregret"
@@ -47,7 +48,7 @@ def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str
     return collect(collector, name, claim, _keep)
 
 
-def _keep(item: pytest.Item, row: dict[str, Any], proof: object) -> None:
+def _keep(item: pytest.Item, row: Json, proof: object) -> None:
     item.user_properties.append((PROPERTY, row))
     item.stash[OUTCOME] = [row, proof]
 
@@ -67,7 +68,7 @@ class Verdicts:
         self.in_a_worker = hasattr(config, "workerinput")
         self.outcomes: list[Any] = []
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[Json]:
         if not self.outcomes:
             return []
         from .collection.leaning import with_leanings

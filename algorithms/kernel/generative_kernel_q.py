@@ -11,7 +11,7 @@ other way round, but a round needs the whole of the one before.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from ...mdps.kernels import Kernel, diagonal, embed, finite_gram, require_kernel
 from ..regression.ridge import Regression
 from ..running.loop import Seed
 from ..running.meter import meter
-from ..running.protocol import index, state_vector
+from ..running.protocol import State, index, state_vector
 from .max_variance import pick_pairs, pick_points
 
 
@@ -35,13 +35,13 @@ class Fit:
     counts: Ints  # How often each pair is in U.
     samples: int
     information_gain: float  # Γ = ½ ln det(I + K_U/λ²)
-    q: Callable[[Any], Floats] = field(repr=False)  # Q̂ at any state.
+    q: Callable[[State], Floats] = field(repr=False)  # Q̂ at any state.
 
     @property
     def policy(self) -> Ints:
         return np.asarray(self.q_values.argmax(axis=1))
 
-    def greedy(self, state: Any) -> int:
+    def greedy(self, state: State) -> int:
         return int(self.q(state).argmax())
 
 
@@ -111,7 +111,7 @@ class _Finite:
     def columns(self, picked: Ints) -> Floats:
         return self._gram.matrix[:, picked]
 
-    def q(self, states: Any, picked: Ints, weights: Floats) -> Floats:
+    def q(self, states: State, picked: Ints, weights: Floats) -> Floats:
         futures = (self.columns(picked) @ weights).reshape(self.rewards.shape)
         return np.asarray(self.rewards[states] + self._mdp.gamma * futures[states])
 
@@ -120,7 +120,7 @@ class _Finite:
         shares = rows if self._certain else rng.multinomial(counts, rows) / counts[:, None]
         return shares @ _value(self.q(slice(None), picked, weights), self._mdp.gamma)
 
-    def checked(self, name: str, state: Any) -> list[int]:
+    def checked(self, name: str, state: State) -> list[int]:
         return [index(name, state, self._mdp.n_states)]
 
 
@@ -141,7 +141,7 @@ class _Continuous:
     def columns(self, picked: Ints) -> Floats:
         return self._kernel(self._points, self._points[picked])
 
-    def q(self, states: Any, picked: Ints, weights: Floats) -> Floats:
+    def q(self, states: State, picked: Ints, weights: Floats) -> Floats:
         simulator = self._simulator
         futures = self._kernel(embed(states, simulator.n_actions), self._points[picked]) @ weights
         return simulator.rewards(states) + simulator.gamma * futures.reshape(len(states), -1)
@@ -153,5 +153,5 @@ class _Continuous:
         values = _value(self.q(arrivals, picked, weights), self._simulator.gamma)
         return np.asarray(np.add.reduceat(values, counts.cumsum() - counts) / counts)
 
-    def checked(self, name: str, state: Any) -> Floats:
+    def checked(self, name: str, state: State) -> Floats:
         return state_vector(name, state, self._states.shape[1])[None]

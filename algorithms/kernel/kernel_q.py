@@ -47,7 +47,7 @@ class KernelQ:
         positive("ridge (λ)", self.ridge)
         non_negative("beta", self.beta)
 
-    def __call__(self, task: Task) -> CompiledLearner | HistoryLearner:
+    def __call__(self, task: Task) -> "CompiledLearner[Tables] | HistoryLearner":
         if task.state_dim is None:
             return _from_counts(self, task)
         if isinstance(self.kernel, Gram):
@@ -111,7 +111,7 @@ def _estimates(tables: Tables, state: int) -> Floats:
     return np.asarray(tables.estimates[state])
 
 
-def _from_counts(agent: KernelQ, task: Task) -> CompiledLearner:
+def _from_counts(agent: KernelQ, task: Task) -> CompiledLearner[Tables]:
     shape = table_shape(task, agent)
     features = finite_gram(agent.kernel, *shape).features
     pairs, rank = features.shape

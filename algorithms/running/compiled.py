@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, cast, final
+from typing import Any, Generic, TypeVar, cast, final
 
 import numba
 import numpy as np
@@ -12,6 +12,7 @@ from ..._base.checks import Floats
 from .protocol import Task, index, last_reward, unit_reward
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Tables = TypeVar("Tables")  # An agent's own NamedTuple of arrays and constants.
 
 END = -1  # The next state where an episode truly ends. Nothing more is earned from it.
 
@@ -30,7 +31,7 @@ def jit_sums(function: Function) -> Function:
     return cast(Function, numba.njit(function, _nrt=False, nogil=True, fastmath={"reassoc", "contract"}))
 
 
-def specialized(function: Function, *arguments: Any) -> Function:
+def specialized(function: Function, *arguments: object) -> Function:
     """The function for arguments of just these types. Finding a tuple's type costs more than a step."""
     return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
 
@@ -60,14 +61,14 @@ def allocate(**shapes: tuple[int, ...]) -> NDArray[np.void]:
 
 @final
 @dataclass(frozen=True, eq=False)
-class CompiledLearner:
+class CompiledLearner(Generic[Tables]):
     task: Task
-    tables: Any  # The NamedTuple that every function below takes first.
+    tables: Tables  # Every function below takes it first.
     memory: NDArray[np.void]  # The part of it that a watcher sees.
-    choose: Callable[[Any, int], int]
-    update: Callable[[Any, int, int, float, int], None]
-    values: Callable[[Any, int], Floats]
-    estimates: Callable[[Any, int], Floats]  # The values without a bonus, where it can be taken off.
+    choose: Callable[[Tables, int], int]
+    update: Callable[[Tables, int, int, float, int], None]
+    values: Callable[[Tables, int], Floats]
+    estimates: Callable[[Tables, int], Floats]  # The values without a bonus, where it can be taken off.
     work: int  # About how many operations a step takes.
 
     def act(self, state: int) -> int:

@@ -1,5 +1,6 @@
 """Training and evaluation in a Gymnasium environment, by the protocol of Liu (2022), §5.5.1."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ..._base.checks import Floats, whole
 from ...mdps.environment import Environment
-from .protocol import Agent, Learner, Task, index
+from .protocol import Agent, Greedy, Learner, State, Task, index
 
 TRAINING, EVALUATION, AGENT = range(3)  # The independent streams of one seed.
 
@@ -16,7 +17,7 @@ def train(agent: Agent, environment: Environment, *, gamma: float, steps: int, s
     """The learner after `steps` steps, with a reset only where an episode stops."""
     with environment.make() as env:
         task = _task(env, gamma, steps, np.random.default_rng(_stream(seed, AGENT)))
-        learner: Any = agent(task)
+        learner = agent(task)
         state, _ = env.reset(seed=int(_stream(seed, TRAINING).generate_state(1)[0]))
         for _step in range(steps):
             action = index("action that act() returns", learner.act(state), task.n_actions)
@@ -27,12 +28,16 @@ def train(agent: Agent, environment: Environment, *, gamma: float, steps: int, s
             else:  # A time limit is not an end: the value of the last state still counts.
                 learner.observe(state, action, reward, next_state)
             state = env.reset()[0] if ended or out_of_time else next_state
-    trained: Learner = learner
-    return trained
+    return learner
 
 
 def evaluate(
-    learner: Any, environment: Environment, *, episodes: int = 100, seed: int = 0, longest: int = 1000
+    learner: Learner | Greedy,
+    environment: Environment,
+    *,
+    episodes: int = 100,
+    seed: int = 0,
+    longest: int = 1000,
 ) -> Floats:
     """Each episode's sum of the environment's own rewards, over `longest` steps at most, with no learning.
 
@@ -56,8 +61,8 @@ def evaluate(
     return returns
 
 
-def _greedy(learner: Any, states: list[Any]) -> Any:
-    if hasattr(learner, "greedy_batch"):
+def _greedy(learner: Learner | Greedy, states: list[State]) -> Iterable[int]:
+    if isinstance(learner, Greedy):
         return learner.greedy_batch(np.array(states))
     return map(learner.greedy if hasattr(learner, "greedy") else learner.act, states)
 

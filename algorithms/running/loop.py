@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..._base.errors import InputError
 from ...mdps import TabularMDP, solve
 from .compiled import CompiledLearner, allocate, jit, specialized
 from .meter import TooLong, meter
-from .protocol import Agent, Learner, Task, index
+from .protocol import Agent, Learner, Task, ValuedLearner, index
 
 Seed = int | np.random.Generator
 
@@ -170,13 +170,13 @@ def _respond(
 
 
 def _stretches(
-    learner: Any, mdp: TabularMDP, steps: int, nature: np.random.Generator | None, tables: bool
+    learner: Learner, mdp: TabularMDP, steps: int, nature: np.random.Generator | None, tables: bool
 ) -> Iterator[Stretch]:
     world = _world(mdp)
-    compiled = isinstance(learner, CompiledLearner)
-    memory = allocate() if not tables else learner.memory if compiled else allocate(q=mdp.rewards.shape)
+    compiled = learner if isinstance(learner, CompiledLearner) else None
+    memory = allocate() if not tables else compiled.memory if compiled else allocate(q=mdp.rewards.shape)
     words = np.frombuffer(memory.data, np.float64) if tables else np.empty(0)
-    most = min(STRETCH_WORK // (learner.work if compiled else 1), STRETCH_BYTES // max(words.nbytes, 1))
+    most = min(STRETCH_WORK // (compiled.work if compiled else 1), STRETCH_BYTES // max(words.nbytes, 1))
     length = max(1, min(STRETCH, most))
     state, regret = mdp.start, 0.0
     noise = np.zeros((min(length, steps), 2))
@@ -194,7 +194,7 @@ def _stretches(
         path.states[0], path.regrets[0] = state, regret
         meter.steps += n * step_cost(learner)
         if compiled:
-            _compiled_loop(learner.choose, learner.update)(learner.tables, words, world, path)
+            _compiled_loop(compiled.choose, compiled.update)(compiled.tables, words, world, path)
         else:
             _python_loop(learner, world, path, done)
         state, regret = path.states[-1], path.regrets[-1]
@@ -214,7 +214,7 @@ def _stretches(
 @cache
 def _compiled_loop(act: Callable[..., int], observe: Callable[..., None]) -> Callable[..., None]:
     @jit
-    def loop(tables: Any, memory: Floats, world: _World, path: _Path) -> None:
+    def loop(tables: object, memory: Floats, world: _World, path: _Path) -> None:
         noise, states, actions, rewards, regrets, snapshots = path
         state, regret = states[0], regrets[0]
         for t in range(len(states)):
@@ -233,7 +233,7 @@ def _compiled_loop(act: Callable[..., int], observe: Callable[..., None]) -> Cal
     return loop
 
 
-def _python_loop(learner: Any, world: _World, path: _Path, done: int) -> None:
+def _python_loop(learner: Learner, world: _World, path: _Path, done: int) -> None:
     noise, states, actions, rewards, regrets, snapshots = path
     n_states, n_actions = world.rewards.shape
     state, t = int(states[0]), 0
@@ -241,7 +241,7 @@ def _python_loop(learner: Any, world: _World, path: _Path, done: int) -> None:
 
     def snapshot(row: int) -> None:
         if snapshots.size:
-            snapshots[row] = np.ravel([learner.q_values(s) for s in range(n_states)])
+            snapshots[row] = np.ravel([cast(ValuedLearner, learner).q_values(s) for s in range(n_states)])
 
     try:
         snapshot(0)

@@ -1,13 +1,15 @@
 """What an agent is: anything that can be called with a `Task` and returns a learner."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from ..._base.checks import Floats, discount, finite_array, whole
 from ..._base.errors import InputError
+
+State = Any  # An int in a finite MDP, and else a vector. Each learner takes one of the two, as its task says.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,9 +44,20 @@ class Learner(Protocol):
     observe_end(state, action, reward, final_value): in place of `observe`, where an episode truly ends.
     """
 
-    def act(self, state: Any, /) -> int: ...
+    def act(self, state: State, /) -> int: ...
 
-    def observe(self, state: Any, action: int, reward: float, next_state: Any, /) -> None: ...
+    def observe(self, state: State, action: int, reward: float, next_state: State, /) -> None: ...
+
+
+class ValuedLearner(Learner, Protocol):
+    def q_values(self, state: State, /) -> Floats: ...
+
+
+@runtime_checkable
+class Greedy(Protocol):
+    """All that evaluation needs, of a learner or of a model that was trained elsewhere."""
+
+    def greedy_batch(self, states: Floats, /) -> Iterable[int]: ...
 
 
 Agent = Callable[[Task], Learner]
@@ -56,14 +69,14 @@ def table_shape(task: Task, agent: object) -> tuple[int, int]:
     return task.n_states, task.n_actions
 
 
-def index(name: str, value: Any, size: int) -> int:
+def index(name: str, value: object, size: int) -> int:
     """A state or an action, checked, since compiled code checks no bounds."""
     if not (isinstance(value, int | np.integer) and 0 <= value < size):
         raise InputError(f"the {name} must be an integer from 0 to {size - 1}, not {value!r}")
     return int(value)
 
 
-def state_vector(name: str, state: Any, length: int) -> Floats:
+def state_vector(name: str, state: State, length: int) -> Floats:
     vector = np.atleast_1d(finite_array(name, state))
     if vector.shape != (length,):
         raise InputError(f"a {name} must have shape [{length}], not {list(vector.shape)}")

@@ -64,7 +64,7 @@ class ActorCritic:
         rate("critic_rate", self.critic_rate)
         positive("actor_rate", self.actor_rate)
 
-    def __call__(self, task: Task) -> CompiledLearner:
+    def __call__(self, task: Task) -> CompiledLearner[Tables]:
         shape = table_shape(task, self)
         memory = allocate(q=shape, logits=shape)
         policy, stream = softmax.all_even(*shape), new_stream(task, self)

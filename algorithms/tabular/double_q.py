@@ -69,7 +69,7 @@ class DoubleQ:
     def __post_init__(self) -> None:
         rate("p", self.p)
 
-    def __call__(self, task: Task) -> CompiledLearner:
+    def __call__(self, task: Task) -> CompiledLearner[Tables]:
         shape = (2, *table_shape(task, self))
         memory = allocate(q=shape, visits=shape)
         memory["q"] = 1 / (1 - task.gamma)

@@ -32,7 +32,7 @@ def _q_values(tables: Tables, state: int) -> Floats:
     return np.asarray(tables.q[state])
 
 
-def _learner(agent: object, task: Task, first: int, choices: int, stream: Stream) -> CompiledLearner:
+def _learner(agent: object, task: Task, first: int, choices: int, stream: Stream) -> CompiledLearner[Tables]:
     memory = allocate(q=table_shape(task, agent))
     memory["q"][:, first : first + choices] = 1
     tables = Tables(memory["q"], first, choices, stream)
@@ -43,7 +43,7 @@ def _learner(agent: object, task: Task, first: int, choices: int, stream: Stream
 class Uniform:
     """Every action is as likely as any other."""
 
-    def __call__(self, task: Task) -> CompiledLearner:
+    def __call__(self, task: Task) -> CompiledLearner[Tables]:
         return _learner(self, task, 0, int(task.n_actions), new_stream(task, self))
 
 
@@ -56,5 +56,5 @@ class Constant:
     def __post_init__(self) -> None:
         whole("action", self.action, least=0)
 
-    def __call__(self, task: Task) -> CompiledLearner:
+    def __call__(self, task: Task) -> CompiledLearner[Tables]:
         return _learner(self, task, index("action", self.action, task.n_actions), 1, np.zeros(1, np.uint64))

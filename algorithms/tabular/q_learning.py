@@ -65,7 +65,7 @@ class _EpsilonGreedy:
         within("epsilon", self.epsilon, 0, 1)
         rate("alpha", self.alpha)
 
-    def _learner(self, task: Task, names: list[str], observe: Callable[..., None]) -> CompiledLearner:
+    def _learner(self, task: Task, names: list[str], observe: Callable[..., None]) -> CompiledLearner[Tables]:
         shape = table_shape(task, self)
         memory = allocate(**dict.fromkeys(names, shape))
         q = np.frombuffer(memory.data).reshape(-1, *shape)
@@ -78,7 +78,7 @@ class _EpsilonGreedy:
 class QLearning(_EpsilonGreedy):
     """(1.1) with step size `alpha`. A share `epsilon` of its actions is random. A watcher sees `q`."""
 
-    def __call__(self, task: Task) -> CompiledLearner:
+    def __call__(self, task: Task) -> CompiledLearner[Tables]:
         return self._learner(task, ["q"], observe)
 
 
@@ -90,5 +90,5 @@ class HasseltDoubleQ(_EpsilonGreedy):
     pick. The agent is ε-greedy for the mean of the two. A watcher sees `q_a`, `q_b` and their mean `q`.
     """
 
-    def __call__(self, task: Task) -> CompiledLearner:
+    def __call__(self, task: Task) -> CompiledLearner[Tables]:
         return self._learner(task, ["q_a", "q_b", "q"], observe_double)

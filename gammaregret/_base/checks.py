@@ -74,7 +74,7 @@ def rate(name: str, value: float) -> float:
     return float(value)
 
 
-def whole(name: str, value: Any, least: int = 1) -> int:
+def whole(name: str, value: object, least: int = 1) -> int:
     if not (isinstance(value, Integral) and int(value) >= least):
         raise InputError(f"{name} must be an integer of at least {least}, not {value!r}")
     return int(value)

@@ -10,6 +10,8 @@ from typing import Any
 
 from .errors import InputError
 
+Json = dict[str, Any]  # An object of a stored format.
+
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
@@ -24,7 +26,7 @@ def atomically(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def strict_json(content: dict[str, Any]) -> str:
+def strict_json(content: Json) -> str:
     return json.dumps(content, indent=1, allow_nan=False) + "\n"
 
 

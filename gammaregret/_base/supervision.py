@@ -7,46 +7,45 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Generator, Sequence
-from multiprocessing.connection import wait
-from typing import Any, NamedTuple
+from multiprocessing.connection import Connection, wait
+from typing import Generic, NamedTuple
 
 import psutil
 from joblib.externals.loky.backend import get_context
 
-from .workers import end_with, worker_count
+from .workers import Job, Outcome, end_with, worker_count
 
 Beat = Callable[[float], None]  # A job calls it before each step, with the share of its work that is done.
-Work = Callable[[Any, Beat], Any]
 
 TICK = 0.25  # The seconds between two looks at the workers, and between two beats that a worker passes on.
 
 
-class Running(NamedTuple):
-    job: Any
+class Running(NamedTuple, Generic[Job]):
+    job: Job
     share: float
     seconds: float
 
 
-class Done(NamedTuple):
-    job: Any
-    outcome: Any
+class Done(NamedTuple, Generic[Job, Outcome]):
+    job: Job
+    outcome: Outcome
 
 
-class Lost(NamedTuple):
-    job: Any
+class Lost(NamedTuple, Generic[Job]):
+    job: Job
     cause: str | None  # None if a step took too long.
 
 
 def supervised(
-    work: Work, jobs: Sequence[Any], workers: int | None, timeout: float
-) -> Generator[Running | Done | Lost, None, None]:
+    work: Callable[[Job, Beat], Outcome], jobs: Sequence[Job], workers: int | None, timeout: float
+) -> Generator[Running[Job] | Done[Job, Outcome] | Lost[Job], None, None]:
     """A job's first beat starts its clock, and each later one gives it `timeout` seconds anew."""
     waiting = list(reversed(jobs))
-    crew: list[_Worker] = []
+    crew: list[_Worker[Job, Outcome]] = []
     try:
         while waiting or crew:
             while waiting and len(crew) < worker_count(workers, len(jobs)):
-                crew.append(worker := _Worker())
+                crew.append(worker := _Worker[Job, Outcome]())
                 worker.give(work, waiting.pop())
             wait([worker.pipe for worker in crew], TICK)
             for worker in list(crew):
@@ -61,7 +60,7 @@ def supervised(
             worker.stop()
 
 
-class _Worker:
+class _Worker(Generic[Job, Outcome]):
     def __init__(self) -> None:
         context = get_context("loky")  # Unlike "spawn", it does not run the caller's script again.
         self.pipe, theirs = context.Pipe()
@@ -69,12 +68,12 @@ class _Worker:
         self._process.start()
         theirs.close()
 
-    def give(self, work: Work, job: Any) -> None:
+    def give(self, work: Callable[[Job, Beat], Outcome], job: Job) -> None:
         self._job, self._share, self._start, self._beat = job, 0.0, time.monotonic(), math.inf
         with contextlib.suppress(OSError):  # It has died, as `news` will say.
             self.pipe.send((work, job))
 
-    def news(self, timeout: float) -> Running | Done | Lost:
+    def news(self, timeout: float) -> Running[Job] | Done[Job, Outcome] | Lost[Job]:
         alive = self._process.is_alive()  # Asked first, so that its last words are read.
         try:
             while self.pipe.poll():
@@ -110,7 +109,7 @@ def _cause(status: int | None) -> str:
     return f"the process that ran it was ended by signal {-status} ({signal.strsignal(-status)}){hint}"
 
 
-def _serve(pipe: Any, parent: int) -> None:
+def _serve(pipe: Connection, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
     end_with(parent)
     os.dup2(2, 1)  # What a job prints must not land in the parent's JSON.

@@ -9,9 +9,11 @@ import numpy as np
 from rich.console import Console
 from threadpoolctl import threadpool_limits
 
+from .._base.files import Json
 from .._base.specs import build
 from .._base.workers import run_all
 from ..algorithms import AGENTS, Agent, KernelPlanner, KernelQ, Learner, Task, evaluate, train
+from ..algorithms.running.protocol import Greedy
 from ..collection.catalogue import ledger_papers
 from ..mdps import Environment, Gaussian, Linear
 from ..mdps.kernels import Kernel
@@ -34,7 +36,7 @@ TUNED: dict[str, dict[str, Any]] = {  # Chosen on seeds below 100.
 }
 
 
-def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -> dict[str, Any]:
+def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -> Json:
     """The mean evaluation return of each seed in each environment, as JSON."""
     ids = list(dict.fromkeys(map(_full_id, ids or TASKS)))
     for id in ids:  # Bad input is refused before the work.
@@ -45,7 +47,7 @@ def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -
     return {"format": 1, "agent": agent, **protocol, "returns": dict(zip(ids, means.tolist(), strict=True))}
 
 
-def print_returns(console: Console, document: dict[str, Any]) -> None:
+def print_returns(console: Console, document: Json) -> None:
     columns = {
         f"{paper.title}, {agent}": paper.returns[agent]
         for paper in ledger_papers()
@@ -66,7 +68,7 @@ def _mean_return(agent: str, job: tuple[str, int]) -> float:
         return float(evaluate(learner, environment, episodes=EPISODES, seed=seed).mean())
 
 
-def _trainer(spec: str, id: str) -> Callable[..., object]:
+def _trainer(spec: str, id: str) -> Callable[..., Learner | Greedy]:
     name = _name(id)
     makers: dict[str, Callable[..., Any]] = {
         "dqn": lambda: None,  # No agent: it has a training loop of its own.

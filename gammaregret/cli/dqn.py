@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from .._base.checks import Floats
 from .._base.errors import InputError
 from ..mdps import Environment
 
@@ -36,8 +37,8 @@ ZOO = {
 class Network:
     model: Any
 
-    def greedy_batch(self, states: Any) -> Any:
-        return self.model.predict(states, deterministic=True)[0]
+    def greedy_batch(self, states: Floats) -> list[int]:
+        return list(self.model.predict(states, deterministic=True)[0])
 
 
 def train_dqn(name: str, environment: Environment, *, gamma: float, steps: int, seed: int) -> Network:

@@ -3,18 +3,18 @@
 import math
 import warnings
 from itertools import islice
-from typing import Any
 
 from rich.console import Console
 
 from .._base.errors import InputError
+from .._base.files import Json
 from ..mdps import TabularMDP, solve
 from ..reports.tables import plain_table
 
 SHOWN = 1000  # States. The JSON has them all.
 
 
-def solution_of(mdp: TabularMDP) -> dict[str, Any]:
+def solution_of(mdp: TabularMDP) -> Json:
     with warnings.catch_warnings(record=True, action="always") as shortfalls:
         solution = solve(mdp)
     if math.isinf(solution.error_bound):
@@ -31,7 +31,7 @@ def solution_of(mdp: TabularMDP) -> dict[str, Any]:
     }
 
 
-def print_solution(console: Console, document: dict[str, Any]) -> None:
+def print_solution(console: Console, document: Json) -> None:
     table = plain_table("state", "action", "value", left=2)
     for state, value in islice(document["values"].items(), SHOWN):
         action = document["policy"][state]

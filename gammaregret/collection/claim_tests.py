@@ -11,6 +11,7 @@ from typing import Any
 import pytest
 from hypothesis import strategies as st
 
+from .._base.files import Json
 from ..theory.checking import check
 from ..theory.checking.choices import Source
 from ..theory.checking.drawing import Drawer
@@ -23,7 +24,7 @@ from .leaning import Proof, proof_of
 CATALOGUE = pytest.StashKey[dict[Path, list[Claim]]]()
 DRAWS = 50  # Tries for one instance of a strategy of dicts, which may filter.
 
-Keep = Callable[[pytest.Item, dict[str, Any], Proof], None]
+Keep = Callable[[pytest.Item, Json, Proof], None]
 
 
 def collect(collector: pytest.Module | pytest.Class, name: str, claim: Claim, keep: Keep) -> list[Any]:

@@ -3,13 +3,14 @@
 import difflib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import NamedTuple, TypedDict
 
+from .._base.files import Json
 from ..theory.statements import Claim, Verdict
 from .catalogue import Catalogue, home, ledger, neighbours
 from .selection import Name, claims_at
 
-Row = dict[str, Any]
+Row = Json
 
 
 class Lemma(TypedDict):

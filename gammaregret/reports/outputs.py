@@ -5,9 +5,9 @@ import io
 import sys
 import unicodedata
 from pathlib import Path
-from typing import Any
 
 from .._base.errors import InputError
+from .._base.files import Json
 
 INPUTS = (".py", ".csv", ".npz", ".toml")  # No option writes these, so `--html lemmas.py` is a slip.
 SPELT_OUT = "gammaregret"  # An error handler of `str.encode`.
@@ -35,7 +35,7 @@ def require_outputs(*paths: Path | None, source: str | None = None) -> None:
                 raise InputError(f"{path} is named as a file to write, but looks like input: choose another")
 
 
-def write_json(path: Path | None, content: dict[str, Any]) -> None:
+def write_json(path: Path | None, content: Json) -> None:
     from .._base.files import strict_json, write_text
 
     if str(path) == "-":
@@ -44,7 +44,7 @@ def write_json(path: Path | None, content: dict[str, Any]) -> None:
         write_text(path, strict_json(content))
 
 
-def spell_out_symbols(*streams: Any) -> None:
+def spell_out_symbols(*streams: object) -> None:
     """A console that lacks γ or ≤, as one in cp1252 does, gets `gamma` and `<=`."""
     for stream in streams:
         if isinstance(stream, io.TextIOWrapper):

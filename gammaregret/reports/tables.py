@@ -13,13 +13,15 @@ from rich.table import Column, Table
 from rich.text import Text
 from scipy.special import stdtrit
 
-Row = dict[str, Any]
+from .._base.files import Json
+
+Row = Json
 
 UNBROKEN = ("proved", "survived", "vacuous")
 COLOURS = {"proved": "blue", "survived": "green", "refuted": "magenta", "vacuous": "yellow"}
 
 
-def document(rows: Sequence[Row], seed: int, effort: str, incomplete: Sequence[str] = ()) -> dict[str, Any]:
+def document(rows: Sequence[Row], seed: int, effort: str, incomplete: Sequence[str] = ()) -> Json:
     """`incomplete` says why some claims that were asked for have no row."""
     return {"format": 1, "seed": seed, "effort": effort, "claims": list(rows), "incomplete": list(incomplete)}
 

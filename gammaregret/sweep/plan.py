@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from .._base.checks import discount, whole
 from .._base.errors import InputError
+from .._base.files import Json
 from .._base.specs import nearest
 from ..collection.inputs import for_agents, load, named_agent
 from ..mdps import TabularMDP
@@ -42,7 +43,7 @@ class Plan:
         grid = itertools.product(self.mdps, self.agents, self.gammas, self.steps, range(self.seeds))
         return list(itertools.starmap(Cell, grid))
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         axes = {key: sorted(getattr(self, key)) for key in KEYS[:-1]}
         return {"format": 1, **axes, "seeds": self.seeds, "sha256": self.digests}
 
@@ -56,7 +57,7 @@ def read_plan(path: Path) -> Plan:
         raise InputError(f"{path}: {error}") from None
 
 
-def _plan(table: dict[str, Any], folder: Path) -> Plan:
+def _plan(table: Json, folder: Path) -> Plan:
     for key in table:
         if key not in KEYS:
             raise InputError(f"a plan has no key {key!r}{nearest(key, KEYS, or_list=True)}")
@@ -78,7 +79,7 @@ def _plan(table: dict[str, Any], folder: Path) -> Plan:
     return Plan(mdps, agents, gammas, steps, seeds, models, digests)
 
 
-def _axis(table: dict[str, Any], key: str, kind: Any, convert: Callable[[Any], Any]) -> list[Any]:
+def _axis(table: Json, key: str, kind: Any, convert: Callable[[Any], Any]) -> list[Any]:
     given = table[key] if isinstance(table[key], list) else [table[key]]
     if not given or not all(isinstance(value, kind) and not isinstance(value, bool) for value in given):
         raise InputError(

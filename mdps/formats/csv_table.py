@@ -51,7 +51,7 @@ def shown(cell: object) -> str:
     return repr(cell[:40] + "…" if isinstance(cell, str) and len(cell) > 40 else cell)
 
 
-def flags(booleans: Any) -> Any:
+def flags(booleans: pa.Array) -> Any:
     return booleans.to_numpy(zero_copy_only=False)
 
 

@@ -65,7 +65,7 @@ def from_quantecon(
     return TabularMDP(transitions, means, gamma, available=available)
 
 
-def _is_sparse(value: Any) -> bool:
+def _is_sparse(value: object) -> bool:
     return sparse.issparse(value)
 
 
@@ -115,7 +115,7 @@ def _from_pairs(transitions: Any, means: Floats, has: Any, s_indices: Any, a_ind
     return spread, rewards, available > 0
 
 
-def _indices(name: str, values: Any, length: int) -> Ints:
+def _indices(name: str, values: object, length: int) -> Ints:
     indices = np.asarray(values)
     if indices.shape != (length,) or indices.dtype.kind not in "iu" or indices.astype(np.int64).min() < 0:
         raise InputError(f"{name} must list an integer of at least 0 for each of the {length} pairs")

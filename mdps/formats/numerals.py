@@ -22,7 +22,7 @@ def read_numbers(table: Table, notes: list[str]) -> tuple[Floats, Floats]:
     return probabilities, rewards
 
 
-def _matches(cells: Any, pattern: str) -> Any:
+def _matches(cells: pa.Array, pattern: str) -> Any:
     return flags(pc.match_substring_regex(cells, pattern))
 
 
@@ -69,6 +69,6 @@ def _column(table: Table, name: str, mark: str, notes: list[str]) -> Floats:
     return numbers
 
 
-def _floats(cells: Any, mark: str) -> Floats:
+def _floats(cells: pa.Array, mark: str) -> Floats:
     pointed = cells if mark == "." else pc.replace_substring(cells, mark, ".")
     return np.asarray(pointed.cast(pa.float64()))

@@ -62,7 +62,7 @@ def write_mdp(mdp: TabularMDP, path: str | os.PathLike[str]) -> None:
         write(mdp, draft)
 
 
-def _read(source: Any, gamma: float, outcome: Id | None) -> TabularMDP:
+def _read(source: object, gamma: float, outcome: Id | None) -> TabularMDP:
     path = _file(source)
     if path and path.suffix.lower() != ".npz":
         from .edge_list import read_edge_list  # It loads Arrow, which is slow to import.
@@ -85,7 +85,7 @@ def _read(source: Any, gamma: float, outcome: Id | None) -> TabularMDP:
     return mdp
 
 
-def _file(source: Any) -> Path | None:
+def _file(source: object) -> Path | None:
     """The file that is meant, if any. One that exists goes before a family of the same name."""
     if not isinstance(source, str | os.PathLike):
         return None
@@ -100,7 +100,7 @@ def _file(source: Any) -> Path | None:
 
 def _limited(family: Callable[..., TabularMDP]) -> Callable[..., TabularMDP]:
     @wraps(family)
-    def make(**options: Any) -> TabularMDP:
+    def make(**options: object) -> TabularMDP:
         given = {key: p.default for key, p in inspect.signature(family).parameters.items()} | options
         sizes = {key: max(value, 0) for key, value in given.items() if isinstance(value, int)}
         shape = sizes.get("states", sizes.get("middle", 1)), sizes.get("actions", 2)

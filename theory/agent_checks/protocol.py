@@ -8,7 +8,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ..._base.errors import InputError
-from ...algorithms import Agent, KernelQ, Task, watch
+from ...algorithms import Agent, KernelQ, Learner, Task, watch
 from ...mdps import Gram, TabularMDP
 from ..statements import Budget, Claim, Comparison, claim, equal
 from ..strategies import tabular_mdps
@@ -16,18 +16,18 @@ from ..strategies import tabular_mdps
 METHODS = {"act": ["state"], "observe": ["state", "action", "reward", "next_state"], "q_values": ["state"]}
 
 
-def claim_id(agent: Any, what: str) -> str:
+def claim_id(agent: Agent, what: str) -> str:
     return f"agent/{getattr(agent, '__name__', type(agent).__name__)}/{what}"
 
 
-def fixed_sizes(*agents: Any) -> list[tuple[int, int]]:
+def fixed_sizes(*agents: Agent | None) -> list[tuple[int, int]]:
     """A Gram matrix settles the number of pairs, and so allows only these (S, A)."""
     grams = [a.kernel for a in agents if isinstance(a, KernelQ) and isinstance(a.kernel, Gram)]
     pairs = len(grams[-1].matrix) if grams else 0
     return [(states, pairs // states) for states in range(1, pairs + 1) if pairs % states == 0]
 
 
-def suitable_mdps(*agents: Any) -> st.SearchStrategy[TabularMDP]:
+def suitable_mdps(*agents: Agent | None) -> st.SearchStrategy[TabularMDP]:
     sized = [tabular_mdps(s, a, min_states=s, min_actions=a) for s, a in fixed_sizes(*agents)]
     mdps = st.one_of(sized) if sized else tabular_mdps(4, 4)
     return st.tuples(mdps, st.booleans()).map(
@@ -44,7 +44,7 @@ def _easy_to_explore(mdp: TabularMDP) -> TabularMDP:
 def by_its_methods(agent: Agent) -> Agent:
     """So that a compiled learner too is watched through its `q_values`."""
 
-    def learner(task: Task) -> Any:
+    def learner(task: Task) -> Learner:
         made = agent(task)
         return SimpleNamespace(**{name: getattr(made, name) for name in METHODS if hasattr(made, name)})
 
@@ -79,7 +79,7 @@ def follows_the_protocol(agent: Agent, mdps: st.SearchStrategy[TabularMDP], need
 
 
 class _Inspected:
-    def __init__(self, agent: Any, task: Task, needs_values: bool):
+    def __init__(self, agent: Agent, task: Task, needs_values: bool):
         if not callable(agent):
             name = type(agent).__name__
             raise TypeError(f"an agent is called with a Task: pass the class {name}, not one of its learners")
@@ -88,7 +88,7 @@ class _Inspected:
                 "an agent is called with one Task: write __init__(self, task), or wrap it in a lambda"
             )
         self._learner, self._n_actions = agent(task), task.n_actions
-        self.seen: list[Any] = []
+        self.seen: list[int | list[float]] = []
         for name, parameters in METHODS.items():
             method = getattr(self._learner, name, None)
             wanted = name != "q_values" or needs_values or method is not None
@@ -98,7 +98,7 @@ class _Inspected:
                     f"the learner, a {kind}, needs a method {name}(self, {', '.join(parameters)})"
                 )
 
-    def act(self, state: int) -> Any:
+    def act(self, state: int) -> int:
         if hasattr(self._learner, "q_values"):
             values = self._learner.q_values(state)
             if np.shape(values) != (self._n_actions,) or np.isnan(np.asarray(values, np.float64)).any():
@@ -106,11 +106,11 @@ class _Inspected:
                     f"q_values(state) must give {self._n_actions} numbers and no NaN, not {values!r}"
                 )
             self.seen.append(np.asarray(values).tolist())
-        self.seen.append(self._learner.act(state))
-        return self.seen[-1]
+        self.seen.append(action := self._learner.act(state))
+        return action
 
-    def observe(self, *step: Any) -> None:
-        self._learner.observe(*step)
+    def observe(self, state: int, action: int, reward: float, next_state: int) -> None:
+        self._learner.observe(state, action, reward, next_state)
 
 
 def takes(function: Any, arguments: int) -> bool:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ..._base.checks import Floats
 from ..._base.errors import InputError
-from ...algorithms import Agent, Stretch, Task, watch
+from ...algorithms import Agent, Learner, Stretch, Task, watch
 from ...mdps import TabularMDP
 from ..checking import check
 from ..statements import Budget, Claim, Comparison, all_of, claim, equal
@@ -77,9 +77,9 @@ def _seeded(task: Task) -> Task:
 
 def _require_no_randomness(reference: Agent, mdps: st.SearchStrategy[TabularMDP]) -> None:
     """A reference that flips its own coins would differ from a perfect copy of itself."""
-    given: list[tuple[np.random.Generator, Any]] = []
+    given: list[tuple[np.random.Generator, object]] = []
 
-    def spied_on(task: Task) -> Any:
+    def spied_on(task: Task) -> Learner:
         assert task.rng is not None
         given.append((task.rng, task.rng.bit_generator.state))
         return reference(task)

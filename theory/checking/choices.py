@@ -44,21 +44,24 @@ ROOM = 2**21  # For the choices of one instance, in Hypothesis's own unit. It ho
 
 Address = tuple[int, ...]  # Where a choice sits in the tree of nested draws.
 
+Value = Any  # Of a choice: a bool, int, float, str or bytes, as its kind says.
+Limits = Any  # Hypothesis's dict of constraints for that kind, such as min_value and max_value.
+
 
 class Choice(NamedTuple):
     kind: type
-    value: Any
-    limits: Any  # Hypothesis's constraints, such as min_value and max_value.
+    value: Value
+    limits: Limits
 
 
 Tape = dict[Address, Choice]
-Chooser = Callable[[Address, type, Any], Any]
+Chooser = Callable[[Address, type, Limits], Value]
 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
     arguments: Arguments
-    choices: Sequence[Any] | None = None  # A stored example has none.
+    choices: Sequence[Value] | None = None  # A stored example has none.
     strategy: st.SearchStrategy[Arguments] | None = None
 
     @contextlib.contextmanager
@@ -94,7 +97,7 @@ class Source:
     has been seen, each draw ends with a call of `rehearse`, which completes the instance's choices.
     """
 
-    def __init__(self, strategy: st.SearchStrategy[Arguments], rehearse: Callable[[Arguments], Any] = id):
+    def __init__(self, strategy: st.SearchStrategy[Arguments], rehearse: Callable[[Arguments], object] = id):
         self._strategy, self._rehearse = strategy, rehearse
         self._labels: set[int] = set()  # Of the strategies that have been drawn from.
 
@@ -109,7 +112,7 @@ class Source:
             )
         return instance, provider.tape
 
-    def rebuild(self, choices: Sequence[Any]) -> Instance | None:
+    def rebuild(self, choices: Sequence[Value]) -> Instance | None:
         instance = self._instance(_replaying(choices))
         late = instance is not None and not can_be_copied(instance.arguments)
         return replace(instance, choices=tuple(choices)) if instance and late else instance
@@ -125,7 +128,7 @@ class Source:
         return {}
 
     def shrink(
-        self, instance: Instance, fails: Callable[[Instance], bool], spend: Callable[[int], Any] = id
+        self, instance: Instance, fails: Callable[[Instance], bool], spend: Callable[[int], object] = id
     ) -> Instance:
         """The simplest instance that Hypothesis finds on which `fails` is still true.
 
@@ -153,7 +156,7 @@ class Source:
             return instance
         propose = runner.cached_test_function
 
-        def counted(choices: Sequence[Any], **options: Any) -> Any:
+        def counted(choices: Sequence[Value], **options: Any) -> Any:
             pulse.beat()
             spend(len(choices))
             return propose(choices, **options)
@@ -182,11 +185,11 @@ class Source:
         return Instance(arguments, data.choices, self._strategy)
 
 
-def permitted(value: Any, limits: Any) -> bool:
+def permitted(value: Value, limits: Limits) -> bool:
     return choice_permitted(value, limits)
 
 
-def explicit_examples(test: Any) -> list[tuple[tuple[Any, ...], Arguments]]:
+def explicit_examples(test: object) -> list[tuple[tuple[Any, ...], Arguments]]:
     """The arguments of each `@example` on `test`, from the top, but for those that are meant to fail."""
     examples = reversed(getattr(test, "hypothesis_explicit_examples", []))
     return [(example.args, example.kwargs) for example in examples if not example.raises]
@@ -215,7 +218,7 @@ def _late_labels() -> frozenset[int]:
     return frozenset(strategy.label for strategy in (st.data(), st.randoms(), st.functions()))
 
 
-def _replaying(choices: Sequence[Any]) -> ConjectureData:
+def _replaying(choices: Sequence[Value]) -> ConjectureData:
     data = ConjectureData.for_choices(choices)
     data.max_length = ROOM
     return data
@@ -236,7 +239,7 @@ def _context(data: ConjectureData, notes: list[str] | None = None) -> Iterator[N
 
 
 class _WithoutConstants(HypothesisProvider):
-    def _maybe_draw_constant(self, *args: Any, **kwargs: Any) -> None:
+    def _maybe_draw_constant(self, *args: object, **kwargs: object) -> None:
         return None
 
 
@@ -255,23 +258,23 @@ class _Provider(PrimitiveProvider):
             self._address.pop()
             self._address[-1] += 1
 
-    def _draw(self, kind: type, **limits: Any) -> Any:
+    def _draw(self, kind: type, **limits: Limits) -> Value:
         address = tuple(self._address)
         self._address[-1] += 1
         self.tape[address] = choice = Choice(kind, self._choose(address, kind, limits), limits)
         return choice.value
 
-    def draw_boolean(self, p: float = 0.5) -> Any:
+    def draw_boolean(self, p: float = 0.5) -> Value:
         return self._draw(bool, p=p)
 
-    def draw_integer(self, *_: Any, **limits: Any) -> Any:
+    def draw_integer(self, *_: object, **limits: Limits) -> Value:
         return self._draw(int, **limits)
 
-    def draw_float(self, **limits: Any) -> Any:
+    def draw_float(self, **limits: Limits) -> Value:
         return self._draw(float, **limits)
 
-    def draw_string(self, *_: Any, **limits: Any) -> Any:
+    def draw_string(self, *_: object, **limits: Limits) -> Value:
         return self._draw(str, **limits)
 
-    def draw_bytes(self, *_: Any, **limits: Any) -> Any:
+    def draw_bytes(self, *_: object, **limits: Limits) -> Value:
         return self._draw(bytes, **limits)

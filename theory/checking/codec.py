@@ -103,7 +103,7 @@ def _parts(value: Any) -> dict[str, Any]:
     )
 
 
-def decode(stored: Any) -> Any:
+def decode(stored: object) -> Any:
     if isinstance(stored, list):
         return [decode(item) for item in stored]
     if not isinstance(stored, dict):

@@ -3,9 +3,8 @@
 import math
 import sys
 from random import Random
-from typing import Any
 
-from .choices import Address, Tape, permitted
+from .choices import Address, Limits, Tape, Value, permitted
 
 WIDE = 1e3  # Where a range has no end, most draws stay within this of the other end, or of 0.
 VAST = 1e15  # In a range wider than this, the others spread over all its powers of ten.
@@ -22,7 +21,7 @@ class Drawer:
         self._small = random.choice([0, 0.5])
         self._drawn: list[float] = []
 
-    def __call__(self, address: Address, kind: type, limits: Any) -> Any:
+    def __call__(self, address: Address, kind: type, limits: Limits) -> Value:
         if (choice := self._tape.get(address)) and choice.kind is kind:
             value = clamp(choice.value, limits) if kind in (int, float) else choice.value
             if permitted(value, limits):
@@ -34,7 +33,7 @@ class Drawer:
         value = clamp(self._integer(limits) if kind is int else self._float(limits), limits)
         return value if permitted(value, limits) else max(ends(limits), key=abs)
 
-    def _integer(self, limits: Any) -> int:
+    def _integer(self, limits: Limits) -> int:
         random, (low, high) = self._random, ends(limits)
         if high - low < math.inf and random.random() >= self._small:
             at_an_end = high - low > 8 and random.random() < self._ends
@@ -44,7 +43,7 @@ class Drawer:
         reach = min(abs(side - centre), random.choice([WIDE, WIDE, 2**64]))
         return int(centre + int(math.copysign((reach + 2) ** random.random() - 1, side - centre)))
 
-    def _float(self, limits: Any) -> float:
+    def _float(self, limits: Limits) -> float:
         random, (low, high) = self._random, ends(limits)
         if limits["allow_nan"] and random.random() < 0.01:
             return math.nan
@@ -73,7 +72,7 @@ class Drawer:
         self._drawn.append(value)
         return value
 
-    def _text(self, kind: type, limits: Any) -> str | bytes:
+    def _text(self, kind: type, limits: Limits) -> str | bytes:
         size = min(limits["min_size"] + int(self._random.expovariate(0.25)), limits["max_size"])
         if kind is bytes:
             return self._random.randbytes(size)
@@ -92,11 +91,11 @@ def _of_any_size(random: Random, low: float, high: float) -> float:
     return math.copysign(10 ** random.uniform(math.log10(least), math.log10(most)), end)
 
 
-def ends(limits: Any) -> tuple[float, float]:
+def ends(limits: Limits) -> tuple[float, float]:
     low, high = limits["min_value"], limits["max_value"]
     return -math.inf if low is None else low, math.inf if high is None else high
 
 
-def clamp(value: Any, limits: Any) -> Any:
+def clamp(value: Value, limits: Limits) -> Value:
     low, high = ends(limits)
     return low if value <= low else high if value >= high else value

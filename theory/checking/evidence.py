@@ -99,7 +99,7 @@ class Evidence:
             yield self.ranges[RANGES[bisect(CUTS, gamma)]]
 
 
-def _discounts(value: Any) -> Iterator[float]:
+def _discounts(value: object) -> Iterator[float]:
     """Of the MDPs in an instance, in the order of its parameters."""
     if isinstance(value, TabularMDP | Simulator):
         yield value.gamma

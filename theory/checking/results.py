@@ -1,8 +1,9 @@
 """How a claim ended."""
 
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import NoReturn
 
+from ..._base.files import Json
 from ..statements.claims import Claim, Verdict
 from .evidence import Figures
 from .witness import Witness
@@ -66,7 +67,7 @@ class Result:
         error = "" if self.error and self.error in shown else self.error
         return "\n".join(filter(None, [shown, error, self.note])).splitlines()
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         try:
             witness = self.witness and self.witness.to_json()
         except (TypeError, ValueError):  # The note says why.

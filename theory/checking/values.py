@@ -25,16 +25,16 @@ def leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def copied(value: Any) -> Any:
+def copied(value: object) -> Any:
     """A claim may change its arguments in place. That must reach neither the next trial nor the witness."""
     return mapped(lambda leaf: leaf.copy() if isinstance(leaf, np.ndarray | set) else leaf, value)
 
 
-def can_be_copied(value: Any) -> bool:
+def can_be_copied(value: object) -> bool:
     """Whether `copied` gives all that a call needs. Our own MDPs, kernels and agents never change."""
     plain = (float, int, np.ndarray, str, Number, np.generic, Decimal, bytes, set, frozenset, type(None))
     return all(isinstance(leaf, plain) or is_ours(leaf) for leaf in leaves(value))
 
 
-def is_ours(value: Any) -> bool:
+def is_ours(value: object) -> bool:
     return type(value).__module__.startswith("gammaregret.")

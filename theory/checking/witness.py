@@ -8,13 +8,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from ..._base.errors import InputError
-from ..._base.files import strict_json, write_text
+from ..._base.files import Json, strict_json, write_text
 from ..statements.claims import Arguments, Claim
+from .choices import Value
 from .codec import decode, encode
 
 FOLDER = Path(".gammaregret/witnesses")
@@ -34,12 +35,12 @@ class Witness:
     seed: int = 0
     trials: int = 1
     file: str | None = None  # That defines the claim, unless it is in the ledger.
-    choices: Sequence[Any] | None = None  # From which Hypothesis builds the arguments.
+    choices: Sequence[Value] | None = None  # From which Hypothesis builds the arguments.
     path: Path | None = None
     confirmed: str | None = None  # How a counterexample was told from rounding.
     notes: Sequence[str] = ()  # What was passed to `hypothesis.note`.
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         plain = {name: getattr(self, name) for name in ("claim", "file", "kind", "summary", "seed", "trials")}
         arguments = {name: encode(value, self.choices is not None) for name, value in self.arguments.items()}
         choices = None if self.choices is None else encode(list(self.choices))
@@ -125,7 +126,7 @@ def _is_of(claim: Claim, witness: Witness) -> bool:
     return (witness.claim, witness.file) == (claim.id, claim_file(claim))
 
 
-def _spell(value: Any) -> str:
+def _spell(value: object) -> str:
     try:
         return repr(value.tolist() if isinstance(value, np.ndarray) else value)
     except ValueError:  # Python prints no integer of more than 4,300 digits.

@@ -4,7 +4,6 @@ Neither needs the MDP to communicate, so ρ* may differ from state to state.
 """
 
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from scipy.optimize import linprog
@@ -14,6 +13,7 @@ from sympy.polys.matrices import DomainMatrix
 from ..._base.checks import Floats
 from ..._base.errors import InputError
 from ...mdps import TabularMDP
+from ..statements.bounds import Expression
 
 POLYNOMIALS, X = ring("x", QQ)  # In x = 1 − γ
 
@@ -50,7 +50,7 @@ def discounted_limit(mdp: TabularMDP) -> list[Fraction]:
     discounted, n = transitions * (1 - X), mdp.n_states
     states, policy = np.arange(n), [0] * n
 
-    def coefficients(polynomial: Any) -> list[Any]:
+    def coefficients(polynomial: Expression) -> list[Expression]:
         return [polynomial.get((power,), QQ(0)) for power in range(n + 1)]
 
     while True:

@@ -15,7 +15,7 @@ from ..._base.specs import nearest
 from ...mdps import TabularMDP
 from .horizon import first_horizon
 
-Expression = Any  # Of sympy, which has no types, or a plain number.
+Expression = Any  # Of sympy, which has no types. A formula may also be given numbers or arrays.
 Symbol = Any
 Definitions = tuple[tuple[Symbol, Expression], ...]
 ReadMDP = Callable[[str, float], TabularMDP]  # From a source and γ.

@@ -23,11 +23,12 @@ if TYPE_CHECKING:
     from .bounds import Bound
     from .obligations import Obligation
 
-Arguments = dict[str, Any]
+Arguments = dict[str, Any]  # An instance: a value for each parameter of a claim.
 Statement = Callable[..., Comparison | Iterable[Comparison]]
 Strategy = st.SearchStrategy[Any]
+Strategies = dict[str, Strategy | Callable[..., Strategy]]
 Over = Mapping[str, Strategy | Callable[..., Strategy]] | st.SearchStrategy[Arguments]
-Regimes = Mapping[str, Callable[..., Any]]
+Regimes = Mapping[str, Callable[..., object]]
 Arithmetic = Literal["real", "float"]
 
 EFFORTS = {"quick": 0.1, "standard": 1, "deep": 10}
@@ -77,7 +78,7 @@ class Claim:
     fixtures: Arguments = field(default_factory=dict)  # What pytest supplies, the same for every instance.
     in_ledger: bool = False  # It is found by its id, and not by its file.
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Comparison | Iterable[Comparison]:
+    def __call__(self, *args: object, **kwargs: object) -> Comparison | Iterable[Comparison]:
         return self.function(*args, **kwargs)
 
     def __repr__(self) -> str:

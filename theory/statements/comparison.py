@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 
 from ..._base.checks import non_negative, spell
 from ..._base.errors import InputError
-from .sides import Sides, doubles, flatten, fraction, is_rational, real
+from .sides import Number, Sides, doubles, flatten, fraction, is_rational, real
 
 Relation = Literal["≤", "≥", "="]
 
@@ -45,8 +45,8 @@ class Miss(NamedTuple):
 
     comparison: int
     entry: int
-    value: Any
-    bound: Any
+    value: Number
+    bound: Number
     slack: float
 
     def __str__(self) -> str:

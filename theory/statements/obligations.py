@@ -10,12 +10,14 @@ For the same reason it takes no Float, and no range that leaves what its symbol 
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import sympy
 from sympy.core.function import AppliedUndef
 
-_Case = dict[Any, Any]  # The value of each symbol, in terms of positive parameters.
+from .bounds import Expression
+
+_Case = dict[Expression, Expression]  # The value of each symbol, in terms of positive parameters.
 
 _SIGNS = {"=": "is_zero", "≤": "is_nonnegative", "<": "is_positive"}  # Of the right side less the left.
 _BRACKETS = ("[]", "[)", "(]", "()")
@@ -35,12 +37,12 @@ _KINDS = {
 class Range(NamedTuple):
     """Its ends may depend on the symbols of earlier ranges. An infinite end is always open."""
 
-    symbol: Any
-    low: Any
-    high: Any = sympy.oo
+    symbol: Expression
+    low: Expression
+    high: Expression = sympy.oo
     brackets: Literal["[]", "[)", "(]", "()"] = "[)"
 
-    def cases(self) -> list[tuple[Any, Any]]:
+    def cases(self) -> list[tuple[Expression, Expression]]:
         u = sympy.Dummy(positive=True)
         low, high = _ends(self)
         if low == -sympy.oo:
@@ -57,9 +59,9 @@ class Obligation:
     An integer symbol takes the integers of its range. One with no range takes all that its assumptions allow.
     """
 
-    left: Any
+    left: Expression
     relation: Literal["=", "≤", "<"]
-    right: Any
+    right: Expression
     ranges: tuple[Range, ...] = ()
 
     def holds(self) -> bool:
@@ -103,7 +105,7 @@ class Obligation:
         return None
 
 
-def _is_expression(value: Any) -> bool:
+def _is_expression(value: Expression) -> bool:
     try:
         expression = sympy.sympify(value, strict=True)
     except sympy.SympifyError:
@@ -111,11 +113,11 @@ def _is_expression(value: Any) -> bool:
     return isinstance(expression, sympy.Expr) and not expression.is_Matrix
 
 
-def _ends(span: Range) -> Any:
+def _ends(span: Range) -> Expression:
     return sympy.Tuple(span.low, span.high)
 
 
-def _closed_ends(span: Range) -> list[Any]:
+def _closed_ends(span: Range) -> list[Expression]:
     ends = zip(_ends(span), span.brackets, strict=True)
     return [end for end, bracket in ends if bracket in "[]" and not end.is_infinite]
 
@@ -132,7 +134,7 @@ def _cases(ranges: tuple[Range, ...]) -> list[_Case]:
     return cases
 
 
-def _values(span: Range, case: _Case) -> list[Any] | None:
+def _values(span: Range, case: _Case) -> list[Expression] | None:
     """What the symbol takes in one case of the earlier ones, or None if the range is not sound there."""
     low, high = _ends(span)
     finite = [end for end, infinity in ((low, -sympy.oo), (high, sympy.oo)) if end != infinity]
@@ -157,11 +159,11 @@ def _has_its_kind(span: Range) -> bool:
     return not kind or unbounded or any(_satisfies(end, kind) for end in _closed_ends(span))
 
 
-def _satisfies(value: Any, facts: dict[str, bool]) -> bool:
+def _satisfies(value: Expression, facts: dict[str, bool]) -> bool:
     return all(getattr(value, f"is_{fact}") == truth for fact, truth in facts.items())
 
 
-def _is_real(expression: Any, case: _Case) -> bool:
+def _is_real(expression: Expression, case: _Case) -> bool:
     """Whether each part of it is sure to be a real number, so that no pole or imaginary part can cancel."""
     if not all(_is_real(argument, case) for argument in expression.args):
         return False
@@ -178,13 +180,13 @@ def _is_real(expression: Any, case: _Case) -> bool:
     return isinstance(expression, _TOTAL)
 
 
-def _sign(expression: Any, case: _Case) -> Any:
+def _sign(expression: Expression, case: _Case) -> Expression:
     """An expression with the same sign throughout the case, from which sympy can read it more often."""
     product = sympy.factor(sympy.together(expression.xreplace(case)), deep=True)
     return sympy.Mul(*map(_sign_of_factor, sympy.Mul.make_args(product)))
 
 
-def _sign_of_factor(factor: Any) -> Any:
+def _sign_of_factor(factor: Expression) -> Expression:
     """A polynomial in one positive parameter keeps its sign if it has no root from 0 on."""
     base, exponent = factor.as_base_exp()
     match list(base.free_symbols):

@@ -7,10 +7,13 @@ from numbers import Rational
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..._base.checks import Floats, Ints
 from ..._base.errors import InputError
+
+Number = Any  # An entry of a side as it was given: a float or an integer of any type, a Fraction or an mpf.
+Numbers = NDArray[Any]
 
 LARGEST, SMALLEST = sys.float_info.max, math.ulp(0.0)
 
@@ -18,9 +21,9 @@ LARGEST, SMALLEST = sys.float_info.max, math.ulp(0.0)
 class Sides(NamedTuple):
     """Flat arrays of one length, each of the type in which it was given."""
 
-    values: NDArray[Any]
-    bounds: NDArray[Any]
-    frees: NDArray[Any]
+    values: Numbers
+    bounds: Numbers
+    frees: Numbers
     shape: tuple[int, ...]
     kept: Ints | None  # The entries that no mask hides, if one does.
     given: tuple[tuple[int, ...], tuple[int, ...]]  # The shapes of the value and the bound.
@@ -53,7 +56,7 @@ class Sides(NamedTuple):
         return f"the shapes {shapes} were matched along the last axis" if long[: len(short)] == short else ""
 
 
-def flatten(**sides: Any) -> Sides:
+def flatten(**sides: ArrayLike) -> Sides:
     """Takes the value, the bound and the trivial value, by the names that a message should use."""
     arrays = [real(name, side) for name, side in sides.items()]
     try:
@@ -69,7 +72,7 @@ def flatten(**sides: Any) -> Sides:
     return Sides(values, bounds, frees, shape, kept, (arrays[0].shape, arrays[1].shape))
 
 
-def real(name: str, side: Any) -> NDArray[Any]:
+def real(name: str, side: ArrayLike) -> Numbers:
     array = np.asarray(side)
     if side is None or array.dtype.kind == "c":
         raise InputError(f"the {name} of a comparison must be real numbers, not {side!r}")
@@ -78,7 +81,7 @@ def real(name: str, side: Any) -> NDArray[Any]:
     return array
 
 
-def doubles(array: NDArray[Any]) -> Floats:
+def doubles(array: Numbers) -> Floats:
     """An integer or a fraction that is too large for a double becomes the largest double."""
     try:
         return array.astype(np.float64, copy=False)
@@ -86,25 +89,25 @@ def doubles(array: NDArray[Any]) -> Floats:
         return np.array([_double(number) for number in array])
 
 
-def fraction(number: Any) -> Fraction:
+def fraction(number: Number) -> Fraction:
     whole = int(number) if isinstance(number, np.bool_) else number
     return Fraction(int(whole.numerator), int(whole.denominator))
 
 
-def is_rational(number: Any) -> bool:
+def is_rational(number: Number) -> bool:
     return isinstance(number, Rational | np.bool_)
 
 
-def _double(number: Any) -> float:
+def _double(number: Number) -> float:
     try:
         return float(number)
     except OverflowError:
         return LARGEST if number > 0 else -LARGEST
 
 
-def _is_exact(array: NDArray[Any]) -> bool:
+def _is_exact(array: Numbers) -> bool:
     return array.dtype.kind in "biu" or (array.dtype.kind == "O" and all(map(is_rational, array)))
 
 
-def _fits_a_double(array: NDArray[Any]) -> bool:
+def _fits_a_double(array: Numbers) -> bool:
     return array.dtype.kind != "O" and int(array.min()) > -(2**52) and int(array.max()) < 2**52

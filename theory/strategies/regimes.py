@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class Regime(NamedTuple):
     fits: Callable[[TabularMDP], bool]
     rival: Rival
 
-    def holds(self, stakes: Callable[..., Stakes], /, **arguments: Any) -> bool:
+    def holds(self, stakes: Callable[..., Stakes], /, **arguments: object) -> bool:
         mdp, steps, bound = stakes(**arguments)
         if not (steps > bound and self.fits(mdp)):
             return False

@@ -1,14 +1,14 @@
 """A bound, typeset by matplotlib as outlines, so that it needs no font of the reader's."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
-from ...theory.statements.bounds import Bound
+from ...theory.statements.bounds import Bound, Expression
 from ..plots import default_style
 from .pictures import data_url
 
@@ -39,10 +39,10 @@ def formula(bound: Bound) -> Formula:
     return Formula(_terms(bound.expression), _terms(bound.trivial), where, bound.lower)
 
 
-def _definitions(bound: Bound) -> dict[Any, Any]:
+def _definitions(bound: Bound) -> dict[Expression, Expression]:
     """Those of `bound.where` that the bound needs, at any depth."""
     parts = [bound.expression, bound.trivial]
-    needed: set[Any] = set()
+    needed: set[Expression] = set()
     while parts:
         fresh = (sympy.sympify(parts.pop()).free_symbols & set(bound.where)) - needed
         needed |= fresh
@@ -50,7 +50,7 @@ def _definitions(bound: Bound) -> dict[Any, Any]:
     return {symbol: meaning for symbol, meaning in bound.where.items() if symbol in needed}
 
 
-def _terms(expression: Any, symbol: Any = None) -> list[Term]:
+def _terms(expression: Expression, symbol: Expression = None) -> list[Term]:
     terms: list[Term] = []
     for term in sympy.sympify(expression).as_ordered_terms():
         if terms:
@@ -63,7 +63,7 @@ def _terms(expression: Any, symbol: Any = None) -> list[Term]:
     return terms
 
 
-def _latex(expression: Any) -> str:
+def _latex(expression: Expression) -> str:
     names = {symbol: LETTERS[symbol.name] for symbol in expression.free_symbols if symbol.name in LETTERS}
     with sympy.evaluate(False):
         joined = expression.replace(lambda part: part.is_Mul, _under_one_root)
@@ -71,7 +71,7 @@ def _latex(expression: Any) -> str:
     return latex.replace(r"\frac", r"\dfrac").replace(r" \ln", r"\,\ln")
 
 
-def _under_one_root(product: Any) -> Any:
+def _under_one_root(product: Expression) -> Expression:
     """sympy splits √(SAT) into √A√S√T."""
     roots = [
         factor for factor in product.args if factor.is_Pow and factor.exp in (sympy.S.Half, -sympy.S.Half)

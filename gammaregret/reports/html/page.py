@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
-from ..._base.files import write_text
+from ..._base.files import Json, write_text
 from ...collection.catalogue import papers_at
 from ...collection.leaning import Proof, Step, proofs_of_rows, refuted_steps, root, steps
 from ...collection.selection import Name
@@ -82,7 +81,7 @@ def _entries(rows: Sequence[Row], seed: int) -> Iterator[Entry]:
         )
 
 
-def _graphs(arguments: dict[str, Any]) -> Iterator[tuple[str, graph.Graph]]:
+def _graphs(arguments: Json) -> Iterator[tuple[str, graph.Graph]]:
     for name, stored in arguments.items():
         match stored:
             case {"type": "KernelMDP", "mdp": mdp} | ({"type": "TabularMDP"} as mdp):

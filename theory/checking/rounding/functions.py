@@ -10,10 +10,14 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy import linalg, special
 
-StandIns = Mapping[int, Any]  # By the id of the function or the module that each stands in for.
+from ...statements.sides import Number, Numbers
+
+StandIns = Mapping[int, object]  # By the id of the function or the module that each stands in for.
 Names = dict[str, Any]
+Function = Callable[..., Number]
 
 CUTOFF = "cutoff"  # Our own flag, beside numpy's: a singular value is too small to trust, yet is not 0.
 MOST_ENTRIES = 400  # A larger matrix is assumed to have full rank.
@@ -40,7 +44,7 @@ def users_names(start: Names) -> list[Names]:
     return found
 
 
-def _globals(value: Any) -> Names:
+def _globals(value: object) -> Names:
     return value.__globals__ if isinstance(value, FunctionType) else {}
 
 
@@ -50,7 +54,7 @@ def _is_users(names: Names, package: str) -> bool:
     return bool(file) and top != "gammaregret" and (top == package or not installed)
 
 
-def stand_ins(module: ModuleType, functions: Mapping[str, Callable[..., Any]]) -> dict[int, Any]:
+def stand_ins(module: ModuleType, functions: Mapping[str, Function]) -> dict[int, object]:
     copy = ModuleType(module.__name__)
     vars(copy).update(vars(module) | dict(functions))
     return {id(module): copy} | {id(getattr(module, name)): functions[name] for name in functions}
@@ -74,7 +78,7 @@ def standing_in(ours: StandIns, users: Iterable[Names]) -> Iterator[None]:
 @cache
 def directed_functions() -> StandIns:
     """They give the library's values when rounding is to nearest, and otherwise follow the mode."""
-    found: dict[int, Any] = {}
+    found: dict[int, object] = {}
     for module in (math, np):
         names = [name for name in TRANSCENDENTAL if hasattr(module, name)]
         found |= stand_ins(module, {name: _directed(getattr(module, name)) for name in names})
@@ -88,20 +92,20 @@ def directed_functions() -> StandIns:
     return found
 
 
-def _directed(function: Callable[..., Any]) -> Callable[..., Any]:
+def _directed(function: Function) -> Function:
     """Libraries round cos(10⁻⁹) to 1 whatever the processor's mode."""
 
-    def directed(x: Any, *others: Any, **options: Any) -> Any:
+    def directed(x: Number, *others: Number, **options: object) -> Number:
         value = function(x, *others, **options)
         return value if others or options else _rounded(value, np.not_equal(x, 0))
 
     return directed
 
 
-def _unsaturated(function: Callable[..., Any]) -> Callable[..., Any]:
+def _unsaturated(function: Function) -> Function:
     """scipy gives Γ(172) = ∞, erfc(28) = 0 and Φ(9) = 1 with no flag, and gives the same nearby."""
 
-    def unsaturated(*numbers: Any, **options: Any) -> Any:
+    def unsaturated(*numbers: Number, **options: object) -> Number:
         value = function(*numbers, **options)
         if np.asarray(value).dtype.kind != "f" or isinstance(value, tuple) or options:
             return value
@@ -117,17 +121,17 @@ def _unsaturated(function: Callable[..., Any]) -> Callable[..., Any]:
     return unsaturated
 
 
-def _rounded(value: Any, inexact: Any) -> Any:
+def _rounded(value: Number, inexact: NDArray[np.bool_]) -> Number:
     with np.errstate(all="ignore"):
         little = 1e-20 * np.abs(np.where(np.isfinite(value) & inexact, value, 0))
         moved = value + little - little
     return float(moved) if type(value) is float else moved
 
 
-def _flagging_a_cutoff(function: Callable[..., Any]) -> Callable[..., Any]:
+def _flagging_a_cutoff(function: Function) -> Function:
     """LAPACK's iteration stops at 10⁻¹⁴ of the largest singular value, which harms even those at 10⁻⁵."""
 
-    def flagging(matrix: Any, *others: Any, **options: Any) -> Any:
+    def flagging(matrix: ArrayLike, *others: Number, **options: object) -> Number:
         value, array = function(matrix, *others, **options), np.asarray(matrix)
         if array.ndim == 2 and array.size and array.dtype.kind in "fiu":
             sizes = np.linalg.svd(array, compute_uv=False)
@@ -140,7 +144,7 @@ def _flagging_a_cutoff(function: Callable[..., Any]) -> Callable[..., Any]:
     return flagging
 
 
-def _exact_rank(matrix: Any) -> int:
+def _exact_rank(matrix: Numbers) -> int:
     rows, rank = np.array([[Fraction(x) for x in row] for row in matrix.tolist()]), 0
     while len(entries := np.argwhere(rows)):
         row, column = entries[0]

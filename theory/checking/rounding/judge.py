@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
+from ...statements.sides import Number
 from .functions import CUTOFF
 from .modes import directions
 from .nudges import nudged, widened
@@ -135,7 +135,7 @@ def _other_arithmetics(trial: Trial, wide: Reading | None) -> Iterator[tuple[str
         yield DIRECTED, trial.rounded(mode)
 
 
-def _small_moves(trial: Trial, gap: Any, patterns: int) -> Iterator[tuple[str, Reading]]:
+def _small_moves(trial: Trial, gap: Number, patterns: int) -> Iterator[tuple[str, Reading]]:
     assert trial.miss is not None
     for pattern in range(patterns):
         if abs(gap) <= trial.miss.slack:  # One rounding can make a faint miss, and a short move may keep it.
@@ -147,7 +147,7 @@ def _small_moves(trial: Trial, gap: Any, patterns: int) -> Iterator[tuple[str, R
             yield MOVED, near
 
 
-def _near(gap: Any, other: Any, share: float = STEADY) -> bool:
+def _near(gap: Number, other: Number, share: float = STEADY) -> bool:
     return bool(gap == other or (context().isfinite(other) and abs(gap - other) <= share * abs(other)))
 
 
@@ -173,7 +173,7 @@ def _misses_on_another_path(trial: Trial, reading: Reading) -> bool:
     )
 
 
-def _out_of_range(trial: Trial, wide: Reading | None, gap: Any) -> bool:
+def _out_of_range(trial: Trial, wide: Reading | None, gap: Number) -> bool:
     """Whether something was lost that no direction of rounding brings back."""
     assert trial.miss is not None
     flags, sizes = (wide or trial.plain).flags, trial.magnitudes
@@ -182,7 +182,7 @@ def _out_of_range(trial: Trial, wide: Reading | None, gap: Any) -> bool:
     return "overflow" in flags or ("underflow" in flags and vanished) or swallowed
 
 
-def _is_a_jump(trial: Trial, gap: Any, near: Reading, pattern: int) -> bool:
+def _is_a_jump(trial: Trial, gap: Number, near: Reading, pattern: int) -> bool:
     """At a jump the miss changes by the same amount, however far the inputs move."""
     far = (trial.rounded(mode, nudged(pattern, MANY_ULPS)) for mode in (0, *directions()[:2]))
     return all(

@@ -84,7 +84,7 @@ class Tracer:
         finally:
             sys.settrace(outer)
 
-    def _enter(self, frame: FrameType, event: str, value: Any) -> Any:
+    def _enter(self, frame: FrameType, event: str, value: object) -> Any:
         self._raised |= _libc().fetestexcept(ALL_FLAGS)
         if (
             f"{frame.f_globals.get('__name__')}.".startswith(LIBRARIES)
@@ -94,7 +94,7 @@ class Tracer:
         frame.f_trace_opcodes = self._mix is not None
         return self._step
 
-    def _step(self, frame: FrameType, event: str, value: Any) -> Any:
+    def _step(self, frame: FrameType, event: str, value: object) -> Any:
         self._raised |= _libc().fetestexcept(ALL_FLAGS)
         self.lines += event == "line"
         if self.lines > self._most:

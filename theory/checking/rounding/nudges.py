@@ -16,10 +16,10 @@ from ..values import is_ours, mapped
 Change = Callable[[Any], Any]
 
 
-def changed(change: Change, value: Any) -> Any:
+def changed(change: Change, value: object) -> Any:
     """`mapped`, which also goes into a user's dataclasses, named tuples and `st.data()`."""
 
-    def leaf(value: Any) -> Any:
+    def leaf(value: object) -> Any:
         if isinstance(value, st.DataObject):
             return SimpleNamespace(draw=lambda *args, **named: changed(change, value.draw(*args, **named)))
         if isinstance(value, tuple) and hasattr(value, "_fields"):
@@ -31,7 +31,7 @@ def changed(change: Change, value: Any) -> Any:
     return mapped(leaf, value)
 
 
-def is_floating(value: Any) -> bool:
+def is_floating(value: object) -> bool:
     return isinstance(value, float) or (
         isinstance(value, np.ndarray | np.generic) and value.dtype.kind == "f"
     )
@@ -53,7 +53,7 @@ def nudged(pattern: int, ulps: int) -> Change:
         """At least half of the digits stay, however few there are."""
         return min(ulps * np.finfo(kind).eps.astype(float), np.finfo(kind).eps ** 0.5)
 
-    def lowered(numbers: Any) -> Any:
+    def lowered(numbers: object) -> Any:
         return numbers * (1 - share(float) * (1 + scatter(numbers, pattern)))
 
     def nudge(value: Any) -> Any:
@@ -75,7 +75,7 @@ def nudged(pattern: int, ulps: int) -> Change:
 def widened(kind: type) -> Change:
     """Floats as `kind`, and numpy's integers with 64 bits."""
 
-    def widen(value: Any) -> Any:
+    def widen(value: object) -> Any:
         if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iu" and value.itemsize < 8:
             return value.astype(np.int64)
         if is_floating(value) and np.asarray(value).itemsize < np.dtype(kind).itemsize:

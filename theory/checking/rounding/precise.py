@@ -4,15 +4,14 @@ import contextlib
 import decimal
 import math
 import operator
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache, partial
-from typing import Any
 
 import mpmath
 import numpy as np
 
-from ...statements.sides import fraction, is_rational
-from .functions import Names, StandIns, stand_ins, standing_in
+from ...statements.sides import Number, fraction, is_rational
+from .functions import Function, Names, StandIns, stand_ins, standing_in
 from .modes import TooMuchWork
 from .nudges import is_floating, scatter
 
@@ -29,14 +28,14 @@ FUNCTIONS = (
 
 
 @cache
-def context() -> Any:
+def context() -> mpmath.MPContext:
     """Our own, so that the precision of a user's mpmath is left alone."""
     own = mpmath.MPContext()
     own.prec = BITS
     return own
 
 
-def exactly(number: Any) -> Any:
+def exactly(number: Number) -> Number:
     """Any real number as an mpf."""
     number, mp = number.number if isinstance(number, Precise) else number, context()
     if is_rational(number):
@@ -57,7 +56,7 @@ class Arithmetic:
         self._integers, self._drawn, self._pattern = integers, drawn, pattern
         self.pure, self._work = True, 0
 
-    def widen(self, value: Any) -> Any:
+    def widen(self, value: Number) -> Number:
         whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
         if type(value) is np.ndarray and value.dtype.kind in ("fiu" if self._integers else "f"):
             self.spend(value.size)
@@ -71,7 +70,7 @@ class Arithmetic:
         )
         return value
 
-    def number(self, value: Any) -> Any:
+    def number(self, value: Number) -> Number:
         """An int stays one, so that it is exact at any size."""
         if isinstance(value, Precise):
             return value.number
@@ -81,7 +80,7 @@ class Arithmetic:
             return exactly(value)
         return exactly(value) * (1 + exactly(np.finfo(type(value)).eps * scatter(value, self._pattern)[()]))
 
-    def apply(self, function: Callable[..., Any], *values: Any, cost: int = 1) -> Any:
+    def apply(self, function: Function, *values: Number, cost: int = 1) -> Number:
         self.spend(cost)
         result = function(*map(self.number, values))
         if isinstance(result, bool):
@@ -106,7 +105,7 @@ class Arithmetic:
 
 
 class Precise:
-    def __init__(self, number: Any, arithmetic: Arithmetic):
+    def __init__(self, number: Number, arithmetic: Arithmetic):
         self.number, self.arithmetic = number, arithmetic
 
     def __float__(self) -> float:
@@ -132,7 +131,7 @@ class Precise:
     def __ceil__(self) -> int:
         return -_floor(-self.number)
 
-    def __round__(self, digits: int | None = None) -> Any:
+    def __round__(self, digits: int | None = None) -> Number:
         if digits is None:
             return int(context().nint(self.number))
         return self.arithmetic.apply(
@@ -152,27 +151,27 @@ class Precise:
     __trunc__, rint, real = __int__, __round__, property(conjugate)
 
 
-def _is_short(number: Any) -> bool:
+def _is_short(number: Number) -> bool:
     """Whether it has so few binary digits, as 0.75 has, that it was hardly rounded."""
     return bool((math.frexp(number)[0] * 2.0 ** (np.finfo(type(number)).nmant // 2)).is_integer())
 
 
-def _modest(number: Any) -> Any:
+def _modest(number: Number) -> Number:
     """exp(exp(1e300)) would fill the memory."""
     if context().mag(number) > 2 * BITS:
         raise OverflowError
     return number
 
 
-def _floor(number: Any) -> int:
+def _floor(number: Number) -> int:
     return number if isinstance(number, int) else int(context().floor(_modest(number)))
 
 
-def _divide(one: Any, other: Any) -> Any:
+def _divide(one: Number, other: Number) -> Number:
     return context().fdiv(one, other)
 
 
-def _floor_divide(one: Any, other: Any) -> Any:
+def _floor_divide(one: Number, other: Number) -> Number:
     return (
         one // other
         if isinstance(one, int) and isinstance(other, int)
@@ -180,7 +179,7 @@ def _floor_divide(one: Any, other: Any) -> Any:
     )
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: Number, exponent: Number) -> Number:
     if (
         isinstance(base, int)
         and isinstance(exponent, int)
@@ -190,15 +189,15 @@ def _power(base: Any, exponent: Any) -> Any:
     return context().power(base, _modest(exponent))
 
 
-def _function(name: str, *numbers: Any) -> Any:
+def _function(name: str, *numbers: Number) -> Number:
     mp, (x, *_) = context(), numbers
     if name in ("exp2", "log2", "lgamma"):
         return _power(2, x) if name == "exp2" else mp.log(x, 2) if name == "log2" else mp.loggamma(x)
     return getattr(mp, name)(*map(_modest, numbers))
 
 
-def _method(function: Callable[..., Any], reflected: bool = False, cost: int = 1) -> Callable[..., Any]:
-    def method(self: Precise, *others: Any) -> Any:
+def _method(function: Function, reflected: bool = False, cost: int = 1) -> Function:
+    def method(self: Precise, *others: Number) -> Number:
         if not all(isinstance(x, Precise | float | np.floating) or is_rational(x) for x in others):
             return NotImplemented
         return self.arithmetic.apply(
@@ -208,7 +207,7 @@ def _method(function: Callable[..., Any], reflected: bool = False, cost: int = 1
     return method
 
 
-_BINARY: dict[str, Callable[..., Any]] = {
+_BINARY: dict[str, Function] = {
     **{"add": operator.add, "sub": operator.sub, "mul": operator.mul, "truediv": _divide},
     **{"floordiv": _floor_divide, "mod": lambda x, y: x - y * _floor_divide(x, y), "pow": _power},
 }
@@ -221,15 +220,15 @@ for _name in FUNCTIONS:
     setattr(Precise, _name, _method(partial(_function, _name.replace("arc", "a")), cost=DEAR))
 
 
-def _fsum(numbers: Iterable[Any]) -> Any:
+def _fsum(numbers: Iterable[Number]) -> Number:
     terms = list(numbers)
     return sum(terms) if any(isinstance(term, Precise) for term in terms) else math.fsum(terms)
 
 
 @cache
 def _precise_math() -> StandIns:
-    def either(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        def chosen(*numbers: Any) -> Any:
+    def either(name: str, function: Function) -> Function:
+        def chosen(*numbers: Number) -> Number:
             precise = next((x for x in numbers if isinstance(x, Precise)), None)
             return (
                 precise.arithmetic.apply(function, *numbers, cost=DEAR)

@@ -7,14 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
-from typing import Any
 
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 
 from ...statements.claims import Claim
 from ...statements.comparison import Comparison, Miss, tap
-from ...statements.sides import Sides, fraction, is_rational
+from ...statements.sides import Number, Sides, fraction, is_rational
 from ..calls import call, generator
 from ..choices import Instance
 from ..values import can_be_copied, leaves
@@ -32,7 +31,7 @@ class _Read(BaseException):
 
 @dataclass
 class Reading:
-    sides: tuple[Any, Any] | None = None  # Of the entry, if the call came that far.
+    sides: tuple[Number, Number] | None = None  # Of the entry, if the call came that far.
     outcome: Comparison | None = None  # If the call ran to its end.
     failed: bool = False  # By an exception, which says nothing about the entry,
     too_long: bool = False  # such as this one.
@@ -41,7 +40,7 @@ class Reading:
     pure: bool = False
 
     @cached_property
-    def gap(self) -> Any:
+    def gap(self) -> Number:
         """value − bound. It is 0 if the claim no longer makes the comparison, as when `assume` now fails."""
         return gap_of(*self.sides) if self.sides else exactly(0)
 
@@ -50,7 +49,7 @@ class Reading:
         return self.failed and self.sides is None
 
 
-def gap_of(value: Any, bound: Any) -> Any:
+def gap_of(value: Number, bound: Number) -> Number:
     value, bound = (side.number if isinstance(side, Precise) else side for side in (value, bound))
     if is_rational(value) and is_rational(bound):
         return exactly(fraction(value) - fraction(bound))
@@ -123,7 +122,13 @@ class Trial:
             return None
         return Tracer(100 * self.plain.lines + 10**6, None if mix is None else Random(mix))
 
-    def _run(self, tracer: Tracer | None, mode: int, change: Change | None, setting: Any) -> Reading:
+    def _run(
+        self,
+        tracer: Tracer | None,
+        mode: int,
+        change: Change | None,
+        setting: contextlib.AbstractContextManager[None],
+    ) -> Reading:
         reading, rng = Reading(), generator(self.claim, self.seed)
         tracing = tracer.tracing() if tracer and not self.steps else contextlib.nullcontext()
         try:

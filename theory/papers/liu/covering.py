@@ -7,7 +7,6 @@ one. An operator T has ⟨TK_x, K_x⟩ = ⟨T, K_x ⊗ K_x⟩, so operators are 
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -17,16 +16,17 @@ from ...._base.checks import Floats
 from ....mdps import Gaussian
 from ...quantities import log_covering_at_least
 from ...statements import Budget, Comparison, at_most, claim, equal
-from ...statements.bounds import evaluate
+from ...statements.bounds import Expression, evaluate
+from ...statements.claims import Strategies
 from ...strategies import magnitudes, point_sets, reals
 from .kernel_q_constants import GAUSSIAN_FUNCTIONS, GAUSSIAN_OPERATORS, LINEAR_FUNCTIONS, LINEAR_OPERATORS
 
 BUDGET = Budget(instances=400)
-BALLS: dict[str, Any] = {"points": point_sets(max_points=12), "epsilon": magnitudes(1e-6, 1)}
+BALLS: Strategies = {"points": point_sets(max_points=12), "epsilon": magnitudes(1e-6, 1)}
 GAUSSIAN_BALLS = BALLS | {"eta": magnitudes(1e-3, 10)}
 
 
-def covers(gram: Floats, stated: Any, label: str = "", **values: float) -> Comparison:
+def covers(gram: Floats, stated: Expression, label: str = "", **values: float) -> Comparison:
     """A lower bound of 0 holds for free, and so says nothing."""
     least = log_covering_at_least(gram, values["epsilon"])
     return at_most(least, evaluate(stated, **values), trivial=math.inf if least > 0 else 0, label=label)

@@ -4,7 +4,6 @@ Totals are undiscounted and in the figure's units. Each claim looks at every T u
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -15,10 +14,11 @@ from ....algorithms.tabular.fixed_policies import Constant
 from ....mdps import TabularMDP, crossing
 from ....mdps.families import LEFT, RIGHT
 from ...statements import Budget, Comparison, at_least, claim, equal
+from ...statements.claims import Strategies
 from ...strategies import reals
 
 LONGEST = 60
-FIGURES: dict[str, Any] = {
+FIGURES: Strategies = {
     "middle": st.integers(1, 12),
     "stay": reals(),
     "leave": reals(),

@@ -17,6 +17,7 @@ from ....mdps import Solution, TabularMDP, solve, two_state
 from ....mdps.families import deterministic
 from ...quantities import bad_luck, returns
 from ...statements import Budget, Comparison, all_of, at_most, claim, equal
+from ...statements.claims import Strategies
 from ...strategies import lengths, tabular_mdps
 from ...strategies.regimes import RUN_REGIMES
 from ..symbols import P
@@ -25,7 +26,7 @@ from .step_sizes import alpha
 
 Generator = np.random.Generator
 
-RUNS: dict[str, Any] = {"mdp": tabular_mdps(), "steps": lengths(30_000)}
+RUNS: Strategies = {"mdp": tabular_mdps(), "steps": lengths(30_000)}
 BUDGET = Budget(instances=240, trials=400, steps=3_000_000)
 IDLE = deterministic([[0]], [[0]], gamma=0)
 

@@ -12,7 +12,7 @@ from sympy import Rational, log, pi, sqrt
 from ...._base.checks import Floats, Ints
 from ....algorithms import Agent, DoubleQ, Task, rollout, watch
 from ....algorithms.running.compiled import CompiledLearner, jit
-from ....algorithms.tabular.double_q import updater
+from ....algorithms.tabular.double_q import Tables, updater
 from ....mdps import TabularMDP
 from ....mdps.families import deterministic
 from ...quantities import worst_regret
@@ -111,7 +111,7 @@ def _step_size_as_it_reads(t: float, gamma: float) -> float:
 _observe_as_it_reads = updater(_step_size_as_it_reads)
 
 
-def as_it_reads(task: Task) -> CompiledLearner:
+def as_it_reads(task: Task) -> CompiledLearner[Tables]:
     return replace(ALGORITHM_2(task), update=_observe_as_it_reads)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import reduce
-from typing import Any
 
 import numpy as np
 import sympy
@@ -11,6 +10,7 @@ from ...._base.checks import Floats
 from ....mdps import TabularMDP, solve
 from ...quantities.losses import costs, worst_regret
 from ...statements import Budget, Comparison, at_least, at_most, claim
+from ...statements.bounds import Expression
 from ...statements.obligations import Obligation, Range
 from ...strategies import magnitudes, reals
 from ...strategies.regimes import RUN_REGIMES
@@ -79,7 +79,9 @@ def regret_by_bad_steps(
         )
 
 
-def sides(pairs: Any, horizon: Any, steps: Any) -> tuple[Any, Any, Any, Any]:
+def sides(
+    pairs: Expression, horizon: Expression, steps: Expression
+) -> tuple[Expression, Expression, Expression, Expression]:
     """The rate that exploration gives, the T at which the cases of (4.5) part, and its two right sides."""
     third, half = sympy.Rational(1, 3), sympy.Rational(1, 2)
     rate = (steps**2 * pairs * horizon**4) ** third

@@ -7,7 +7,7 @@ from sympy import E, ceiling, log, sqrt
 
 from ....mdps import KernelMDP
 from ....mdps.rkhs import covering_radii
-from ...statements.bounds import Bound
+from ...statements.bounds import Bound, Expression
 from ..symbols import DEFAULTS, H, Lambda, T, c, d, epsilon, eta, gamma, n, p, rho, ridge, sigma
 
 PHI = H * (3 * rho * sqrt(ridge) + epsilon * sqrt(T * d))
@@ -21,7 +21,7 @@ GAUSSIAN_OPERATORS = ceiling(2 * (log(sqrt(8) / epsilon) + E**2 * eta)) ** (2 * 
 GAUSSIAN_DIMENSION = 3 * (6 + 41 * eta / n + 3 * log(T / ridge) / n) ** n  # d_eff of T points, Lemma 5.4.7
 
 
-def entropy(functions: Any, operators: Any) -> Any:
+def entropy(functions: Expression, operators: Expression) -> Expression:
     """c_λ of (5.3)."""
     radii = covering_radii(ridge, T, gamma)
     return functions.subs(epsilon, radii[0]) + operators.subs(epsilon, radii[1])

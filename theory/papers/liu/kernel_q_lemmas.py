@@ -11,10 +11,11 @@ from ....algorithms import KernelQ, watch
 from ....mdps import Gram, KernelMDP
 from ....mdps.families import deterministic
 from ...statements import Comparison, all_of, at_least, at_most, claim, equal
+from ...statements.claims import Strategies
 from ...strategies import arrays, kernel_mdps, lengths, magnitudes, ridges
 from .kernel_q_setting import BUDGET, REGIMES, Generator, Maker
 
-RUNS: dict[str, Any] = {
+RUNS: Strategies = {
     "world": kernel_mdps(),
     "ridge": ridges(),
     "beta": magnitudes(1e-3, 10),

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -13,6 +12,7 @@ from ....mdps import Gaussian, Gram, KernelMDP, TabularMDP
 from ...quantities import worst_regret
 from ...quantities.losses import worst_policy
 from ...statements import Budget, Comparison, at_most, claim
+from ...statements.claims import Arguments
 from ...strategies import discounts, lengths, magnitudes, planning_mdps, point_sets, reals, tabular_mdps
 from ...strategies.horizons import SHORT_SIGHTED, myopic
 from ...strategies.kernels import kinds_of_pairs, nudged
@@ -35,7 +35,7 @@ def regret_within(
 
 
 @st.composite
-def runs(draw: st.DrawFn) -> dict[str, Any]:
+def runs(draw: st.DrawFn) -> Arguments:
     world = draw(worlds())
     return {"world": world} | draw(lengths_that_bite(general(world)))
 
@@ -82,7 +82,7 @@ def linear(mdp: TabularMDP, features: Floats) -> Problem:
 
 
 @st.composite
-def linear_runs(draw: st.DrawFn) -> dict[str, Any]:
+def linear_runs(draw: st.DrawFn) -> Arguments:
     """Features of any rank, often fewer than the pairs, in a space that may be larger than they need."""
     world = draw(worlds())
     features = np.pad(world.gram.features, [(0, 0), (0, draw(st.sampled_from([0, 0, 1, 2])))])
@@ -120,7 +120,7 @@ def spread_out(mdp: TabularMDP) -> Floats:
 
 
 @st.composite
-def gaussian_runs(draw: st.DrawFn) -> dict[str, Any]:
+def gaussian_runs(draw: st.DrawFn) -> Arguments:
     """Only a deterministic MDP, with features in R¹ or R², has a horizon within reach."""
     kind = draw(st.sampled_from(["clear", "planning", "misspecified", "random"]))
     eta = draw(reals(1.0, 2.0) if kind == "planning" else magnitudes(0.1, 10))

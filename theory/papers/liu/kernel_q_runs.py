@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from hypothesis import assume
 from hypothesis import strategies as st
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ....algorithms import Agent, KernelQ
 from ....mdps import KernelMDP
 from ...statements.bounds import Bound
-from ...statements.claims import Regimes
+from ...statements.claims import Arguments, Regimes
 from ...strategies import discounts, embeddings, kernel_mdps, regret_horizons, regret_mdps, ridges
 from ...strategies.horizons import Rival, needs
 from ...strategies.planning import clear_cut_mdps, plain_clear_cut_mdps, plain_planning_mdps
@@ -67,7 +67,7 @@ def worlds(deterministic: bool = False) -> st.SearchStrategy[KernelMDP]:
 
 
 @st.composite
-def lengths_that_bite(draw: st.DrawFn, problem: Problem) -> dict[str, Any]:
+def lengths_that_bite(draw: st.DrawFn, problem: Problem) -> Arguments:
     """A ridge and a length. Errors and noise call for a larger ridge than 1/T."""
     world, exact = problem.world, problem.exact
     fixed = not exact or draw(st.sampled_from([False, False, True]))
@@ -81,11 +81,11 @@ def lengths_that_bite(draw: st.DrawFn, problem: Problem) -> dict[str, Any]:
 def regimes(problem: Callable[..., Problem], *names: str) -> Regimes:
     """`problem` takes the claim's parameters, but for the ridge and the length."""
 
-    def stakes(ridge: float, steps: int, agent: object = KernelQ, **rest: Any) -> Stakes:
+    def stakes(ridge: float, steps: int, agent: object = KernelQ, **rest: object) -> Stakes:
         made = problem(**rest)
         return Stakes(made.world.mdp, steps, made.at(steps, ridge=ridge))
 
-    def misspecified(ridge: float, steps: int, agent: object = KernelQ, **rest: Any) -> bool:
+    def misspecified(ridge: float, steps: int, agent: object = KernelQ, **rest: object) -> bool:
         return problem(**rest).world.epsilon > 0 and MOVING.holds(stakes, ridge=ridge, steps=steps, **rest)
 
     every = regimes_of(stakes) | {MISSPECIFIED: misspecified}

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 import sympy
@@ -13,7 +12,8 @@ from ....algorithms.tabular.fixed_policies import Constant
 from ....mdps import solve, two_state
 from ....mdps.families import two_state_tables
 from ...statements import Budget, Comparison, at_least, at_most, claim, equal
-from ...statements.bounds import Bound
+from ...statements.bounds import Bound, Expression
+from ...statements.claims import Strategies
 from ...statements.obligations import Obligation, Range
 from ...strategies import discounts, reals
 from .. import symbols
@@ -22,11 +22,11 @@ from ..symbols import A, H, T
 BUDGET = Budget(instances=300)
 
 
-def denominator(gamma: Any, epsilon: Any) -> Any:
+def denominator(gamma: Expression, epsilon: Expression) -> Expression:
     return (1 - gamma) * (1 - 2 * gamma**2 + gamma + gamma * epsilon)
 
 
-def optimal_values(gamma: Any, epsilon: Any) -> list[Any]:
+def optimal_values(gamma: Expression, epsilon: Expression) -> list[Expression]:
     """(3.1) and (3.2)."""
     numerators = [gamma - gamma**2 + gamma * epsilon, 1 - gamma**2 + gamma * epsilon]
     return [numerator / denominator(gamma, epsilon) for numerator in numerators]
@@ -97,7 +97,7 @@ AGENTS: dict[str, Callable[[], Agent]] = {
 }
 PLAYERS = AGENTS | {"always-0": Constant}
 GAMMAS = reals(0.67, 0.9)
-SHORT_RUNS: dict[str, Any] = {
+SHORT_RUNS: Strategies = {
     "agent": st.sampled_from(list(PLAYERS)),
     "gamma": GAMMAS,
     "actions": st.integers(30, 60),

@@ -5,7 +5,6 @@ The run stops at T, and the unseen return G_{T+1} enters linearly, so each claim
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -15,6 +14,7 @@ from ....algorithms import Stretch, watch
 from ....mdps import TabularMDP, solve
 from ...quantities import bad_luck, returns
 from ...statements import Budget, Comparison, at_least, at_most, claim, equal
+from ...statements.claims import Strategies
 from ...strategies import tabular_mdps
 from ...strategies.regimes import RUN_REGIMES
 
@@ -28,7 +28,7 @@ class Script:
     def act(self, state: int) -> int:
         return next(self._actions)
 
-    def observe(self, *step: Any) -> None:
+    def observe(self, *step: object) -> None:
         pass
 
 
@@ -48,7 +48,7 @@ def shortfalls(mdp: TabularMDP, run: Stretch) -> Iterator[tuple[float, Floats]]:
         yield tail, values - returns(run.rewards, mdp.gamma, tail)
 
 
-RUNS: dict[str, Any] = {"mdp": tabular_mdps(), "script": scripts, "steps": st.integers(1, 200)}
+RUNS: Strategies = {"mdp": tabular_mdps(), "script": scripts, "steps": st.integers(1, 200)}
 BUDGET = Budget(instances=240, trials=300)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import sympy
@@ -10,16 +9,18 @@ from hypothesis import strategies as st
 
 from ...._base.checks import Floats
 from ...statements import Budget, Comparison, at_least, at_most, claim, equal
+from ...statements.bounds import Expression
+from ...statements.claims import Strategies
 from ...statements.obligations import Obligation, Range
 from ...strategies import discounts, reals
 from .. import symbols
 
 BUDGET = Budget(instances=500)
-VISITS: dict[str, Any] = {"gamma": discounts(), "t": st.integers(1, 5000)}
+VISITS: Strategies = {"gamma": discounts(), "t": st.integers(1, 5000)}
 BONUSES = VISITS | {"log_c": reals(1.0, 30.0)}  # C ≥ e
 
 
-def alpha(t: Any, gamma: Any) -> Any:
+def alpha(t: Expression, gamma: Expression) -> Expression:
     return (2 - gamma) / (1 + t * (1 - gamma))
 
 
@@ -77,12 +78,12 @@ def squared_weights(gamma: float, t: int) -> Comparison:
     return at_most((weights(t, gamma) ** 2).sum(), 2 / ((1 - gamma) * t), trivial=1)
 
 
-def remainder(n: Any, weight: Any, gamma: Any) -> Any:
+def remainder(n: Expression, weight: Expression, gamma: Expression) -> Expression:
     """What the series has left after its term α_n^i, which is `weight`."""
     return n * (1 - gamma) * weight
 
 
-def series(gamma: Any) -> Any:
+def series(gamma: Expression) -> Expression:
     return 2 - gamma
 
 

@@ -1,7 +1,5 @@
 """Theorem B, and the thesis's explicit bound as its corollary."""
 
-from typing import Any
-
 import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
@@ -12,6 +10,7 @@ from ....mdps import KernelMDP
 from ...quantities import worst_regret
 from ...statements import Budget, Comparison, at_most, claim
 from ...statements.bounds import Bound
+from ...statements.claims import Arguments
 from ...strategies import discounts, magnitudes
 from ...strategies.regimes import NOISE, REGIMES
 from ..liu.kernel_q_constants import REGRET
@@ -36,7 +35,7 @@ def problem(world: KernelMDP) -> Problem:
 
 
 @st.composite
-def runs(draw: st.DrawFn) -> dict[str, Any]:
+def runs(draw: st.DrawFn) -> Arguments:
     world = draw(worlds(deterministic=True))
     assume(world.epsilon == 0)
     return {"world": world} | draw(lengths_that_bite(problem(world)))

@@ -1,7 +1,6 @@
 """What the slides use of kernel ridge regression, on a finite domain. Σ² is the regressor's variance."""
 
 import math
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -12,12 +11,13 @@ from ....algorithms.regression.ridge import Regression
 from ....mdps import Gram
 from ...statements import Budget, Comparison, at_most, claim
 from ...statements.bounds import evaluate
+from ...statements.claims import Strategies
 from ...strategies import arrays, gram_matrices, lengths, magnitudes, reals
 from .sample_complexity import WIDTH
 
 BUDGET = Budget(instances=400)
 LEARNED = 0.9  # A bound counts below this share of the prior. With one point or a huge λ, it is an identity.
-DOMAINS: dict[str, Any] = {"gram": gram_matrices(), "noise": magnitudes(0.01, 100)}
+DOMAINS: Strategies = {"gram": gram_matrices(), "noise": magnitudes(0.01, 100)}
 
 
 def designs(gram: Floats) -> st.SearchStrategy[tuple[int, ...]]:

@@ -5,7 +5,6 @@ import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from hypothesis import assume
@@ -23,6 +22,7 @@ from ....mdps.rkhs import MAX_STATES, ROUNDING
 from ...quantities import policy_values
 from ...statements import Budget, Comparison, at_most, claim
 from ...statements.bounds import Bound, ReadMDP
+from ...statements.claims import Arguments
 from ...strategies import discounts, kernel_mdps, magnitudes, reals
 from ..symbols import A, Gamma, H, J, L, P, S, beta, d, delta, gamma, noise, rho, w
 
@@ -141,11 +141,11 @@ def _near_ties(mdp: TabularMDP, share: float) -> TabularMDP:
     return TabularMDP(mdp.transitions, rewards, mdp.gamma, bernoulli=mdp.bernoulli)
 
 
-def informative_fits(bound: Bound) -> st.SearchStrategy[dict[str, Any]]:
+def informative_fits(bound: Bound) -> st.SearchStrategy[Arguments]:
     """Random MDPs and kernels, with J between the bound's horizon and ten times that."""
 
     @st.composite
-    def fits(draw: st.DrawFn) -> dict[str, Any]:
+    def fits(draw: st.DrawFn) -> Arguments:
         world = draw(kernel_mdps(3, 2, min_states=2, min_actions=2, gammas=discounts(0.7)))
         noise, rounds = draw(magnitudes(0.1, 100)), draw(st.integers(1, 30))
         try:
@@ -218,7 +218,7 @@ def loss_of_the_policy(
     return loss_within(mdp, *fitted(LOSS, mdp, gram, points, rounds, noise, rng))
 
 
-def _one_way(first: float, gamma: float, **sizes: float) -> dict[str, Any]:
+def _one_way(first: float, gamma: float, **sizes: float) -> Arguments:
     return {
         "mdp": deterministic([[0, 1], [1, 1]], [[first, 0.0], [1.0, 1.0]], gamma),
         "gram": Gram(np.eye(4)),
