@@ -1,8 +1,10 @@
 """Write the parts of the manual that come from the code: `python docs/generate.py`, or `make docs`."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from gammaregret.algorithms import DoubleQ, GenerativeKernelQ, Uniform, rollout
 from gammaregret.mdps import Gaussian, Gram, Matern, NeuralTangent, Simulator, TabularMDP, garnet, solve
@@ -101,9 +103,43 @@ def information_gain():
     return figure
 
 
+def architecture():
+    layers = {
+        "front door": ["cli", "plugin", "sweep", "reports", "collection"],
+        "theory": ["papers", "agent_checks", "strategies", "quantities", "checking", "statements"],
+        "algorithms": ["tabular", "kernel", "regression", "running"],
+        "mdps": ["tabular", "families", "kernels", "solvers", "formats"],
+        "_base": ["checks", "errors", "files", "workers"],
+    }
+    figure = Figure(figsize=(9, 4.2), layout="constrained")
+    axes = figure.add_subplot(xlim=(0, 1), ylim=(5.9, -0.5))
+    axes.set_axis_off()
+
+    def row(y, title, names, colour):
+        axes.text(0.05, y, title, va="center", weight="bold")
+        box = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": colour}
+        places = np.linspace(0.25, 0.93, len(names))
+        for x, name in zip(places, names, strict=True):
+            axes.text(x, y, name, ha="center", va="center", bbox=box)
+        return places
+
+    def arrow(start, end):
+        axes.annotate("", end, start, arrowprops={"arrowstyle": "->"})
+
+    for y, (layer, parts) in enumerate(layers.items()):
+        axes.axhspan(y - 0.42, y + 0.42, xmin=0.04, color=f"C{y}", alpha=0.15, linewidth=0)
+        row(y, layer, parts, f"C{y}")
+    arrow((0.028, -0.4), (0.028, 4.4))
+    axes.text(0, 2, "imports", rotation=90, va="center")
+    places = row(5.4, "in checking", ["stored", "search", "shrink", "confirm", "verdict"], "C1")
+    for left, right in pairwise(places):
+        arrow((left + 0.05, 5.4), (right - 0.05, 5.4))
+    return figure
+
+
 if __name__ == "__main__":
     (DOCS / "claims.md").write_text(claims_page(), encoding="utf-8")
-    for draw in (regret_of_double_q, error_against_samples, information_gain):
+    for draw in (architecture, regret_of_double_q, error_against_samples, information_gain):
         draw().savefig(DOCS / "figures" / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
     if (benchmark := DOCS.parent / ".benchmarks" / "latest.json").exists():  # From `make bench`.
         cost_figure(read_costs(benchmark)).savefig(DOCS / "figures" / "kernel-update.png", dpi=110)

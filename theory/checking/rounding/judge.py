@@ -20,7 +20,7 @@ ULPS, MANY_ULPS, HALF_THE_DIGITS = 4, 4096, 2**26
 MANY_LINES = 100_000  # A trial that runs more lines of Python gets only one of them.
 HUGE, LAST_PLACES = 1e6, 1e-11  # An input this large may have swallowed a miss below this share of it.
 
-AS_COMPUTED = "The claim is about floating point, so rounding counts."
+AS_COMPUTED = "This claim compares floats as they are computed, with no test for rounding."
 DIRECTED = "with every operation rounded up or down"
 MOVED = "with the inputs moved in their last places"
 
