@@ -178,7 +178,7 @@ def run(
         require_format(plot)
     played = for_agents(load(mdp, gamma, outcome))
     document = run_agents(played, agent, steps, seeds, workers)
-    print_runs(_console(json), document, played)
+    print_runs(_console(json), document)
     write_json(json, document)
     if plot is not None:
         plot_runs(document, plot)

@@ -1,6 +1,7 @@
 """Agents on one MDP over many seeds, beside the bounds that papers give for them."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -9,21 +10,20 @@ from rich.console import Console
 from threadpoolctl import threadpool_limits
 
 from .._base.checks import Floats, Ints
+from .._base.errors import InputError
 from .._base.workers import run_all
 from ..algorithms import Agent, Task, rollout
 from ..collection.catalogue import ledger_papers
-from ..collection.inputs import bounding, named_agent
+from ..collection.inputs import agent_file, bounding, named_agent
 from ..collection.loading import unload
 from ..mdps import TabularMDP
 from ..reports.tables import Row, half_interval, interval, plain_table
+from ..theory.checking.verdicts import describe
 from ..theory.quantities import worst_regret
 
 
 def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, workers: int | None) -> Row:
-    agents = {spec: named_agent(spec) for spec in specs}
-    for agent in agents.values():  # What an agent refuses, it refuses before the work.
-        rng = np.random.default_rng(0)
-        agent(Task(n_states=mdp.n_states, n_actions=mdp.n_actions, gamma=mdp.gamma, steps=steps, rng=rng))
+    agents = {spec: _tried(spec, mdp, steps) for spec in specs}
     times = np.unique(np.append(np.geomspace(1, steps, 100).astype(np.int64)[:-1], steps))
     bounds = _bounds(agents, mdp, times)
     unload()
@@ -39,11 +39,35 @@ def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, wo
         **{key: bounds[0][key] for key in ("p", "bound", "informative_from", "bound_curve")},
         "checkpoints": times.tolist(),
         "bounds": bounds,
+        "worst_regret": worst_regret(mdp, steps),
         "agents": {
             spec: {"regrets": curve[:, -1].tolist(), "curves": curve.tolist()}
             for spec, curve in zip(agents, curves, strict=True)
         },
     }
+
+
+@contextmanager
+def _as_the_users(spec: str) -> Iterator[None]:
+    """An error in a user's agent gets one line, with the place in their code."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, InputError) or not agent_file(spec):
+            raise
+        raise InputError(f"{spec}: {describe(error)}") from None
+
+
+def _tried(spec: str, mdp: TabularMDP, steps: int) -> Agent:
+    """What an agent refuses, it refuses before the work."""
+    sizes = {"n_states": mdp.n_states, "n_actions": mdp.n_actions}
+    with _as_the_users(spec):
+        agent = named_agent(spec)
+        learner = agent(Task(**sizes, gamma=mdp.gamma, steps=steps, rng=np.random.default_rng(0)))
+    for method in ("act(state)", "observe(state, action, reward, next_state)"):
+        if not hasattr(learner, method.partition("(")[0]):
+            raise InputError(f"the learner of {spec} needs a method {method}")
+    return agent
 
 
 def _bounds(agents: dict[str, Agent], mdp: TabularMDP, times: Ints) -> list[Row]:
@@ -69,11 +93,11 @@ def _bounds(agents: dict[str, Agent], mdp: TabularMDP, times: Ints) -> list[Row]
 
 
 def _curve(mdp: TabularMDP, times: Ints, job: tuple[str, int]) -> Floats | None:
-    with threadpool_limits(1):  # So that the number of workers changes no result.
+    with _as_the_users(job[0]), threadpool_limits(1):  # So that the number of workers changes no result.
         return rollout(named_agent(job[0]), mdp, int(times[-1]), job[1], checkpoints=times).regret_curve
 
 
-def print_runs(console: Console, document: Row, mdp: TabularMDP) -> None:
+def print_runs(console: Console, document: Row) -> None:
     table = plain_table("agent", "seeds", "γ-regret", "95% interval", "per step")
     for spec, runs in document["agents"].items():
         regrets, mean = runs["regrets"], np.mean(runs["regrets"])
@@ -82,16 +106,16 @@ def print_runs(console: Console, document: Row, mdp: TabularMDP) -> None:
         )
     console.print(table)
     for bound in document["bounds"]:
-        console.print("", *_verdict_on(bound, mdp, document["steps"]), sep="\n")
+        console.print("", *_verdict_on(bound, document["steps"], document["worst_regret"]), sep="\n")
     for note in document["notes"]:
         console.print(note)
 
 
-def _verdict_on(row: Row, mdp: TabularMDP, steps: int) -> Iterator[str]:
+def _verdict_on(row: Row, steps: int, worst: float) -> Iterator[str]:
     bound, horizon = row["bound"], row["informative_from"]
     if bound >= steps:
         says = "vacuous, since no regret exceeds T"
-    elif bound >= (worst := worst_regret(mdp, steps)):
+    elif bound >= worst:
         says = f"vacuous, since the worst policy loses {worst:,.0f}"
     else:
         says = "informative"
@@ -109,5 +133,6 @@ def plot_runs(document: Row, path: Path) -> None:
     curves = {spec: np.array(runs["curves"]) for spec, runs in document["agents"].items()}
     bands = {spec: (curve.mean(axis=0), half_interval(curve)) for spec, curve in curves.items()}
     bounds = {row["source"]: np.array(row["bound_curve"]) for row in document["bounds"]}
-    horizon = min(filter(None, (row["informative_from"] for row in document["bounds"])), default=None)
-    plots.save(plots.regret_against_bounds(np.array(document["checkpoints"]), bands, bounds, horizon), path)
+    times = np.array(document["checkpoints"])
+    vacuous = np.min(list(bounds.values()), axis=0) >= document["worst_regret"] * times / times[-1]
+    plots.save(plots.regret_against_bounds(times, bands, bounds, vacuous), path)

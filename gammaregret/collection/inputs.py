@@ -1,8 +1,9 @@
 """MDPs and agents, as the command line and a sweep's plan name them."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from .. import algorithms
 from .._base.specs import build
 from ..mdps import TabularMDP, read_mdp
 from ..theory.statements import Claim, Paper
+from ..theory.statements.claims import required
 from .catalogue import papers_at
 
 
@@ -35,27 +37,31 @@ def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
     return TabularMDP(transitions, rewards, gamma, bernoulli=mdp.bernoulli, start=mdp.start, notes=notes)
 
 
-def named_agent(spec: str) -> "algorithms.Agent":
+def named_agent(spec: str, folder: Path = Path()) -> "algorithms.Agent":
     """`name:options` for a shipped agent or one in the ledger, or `FILE::name:options` for a user's paper."""
     shipped = spec.partition(":")[0].strip() in algorithms.AGENTS and "::" not in spec
-    return agent_of(
-        spec.rpartition("::")[2], [] if shipped else _papers(spec)
-    )  # The ledger is slow to import.
+    papers = [] if shipped else papers_at(agent_file(spec, folder))  # The ledger is slow to import.
+    return agent_of(spec.rpartition("::")[2], papers)
+
+
+def agent_file(spec: str, folder: Path = Path()) -> Path | None:
+    """The file or the package in which a user's agent is written."""
+    place = spec.rpartition("::")[0]
+    return (folder / place).resolve() if place else None
 
 
 def agent_of(spec: str, papers: Sequence[Paper]) -> "algorithms.Agent":
-    makers = algorithms.AGENTS | {
-        name: maker for paper in reversed(papers) for name, maker in paper.agents.items()
-    }
-    return build("agent", spec, makers)
+    theirs = {name: _maker(each) for paper in reversed(papers) for name, each in paper.agents.items()}
+    return build("agent", spec, algorithms.AGENTS | theirs)
+
+
+def _maker(given: Callable[..., Any]) -> "Callable[..., algorithms.Agent]":
+    """What takes a `task` is an agent already, and has no options."""
+    return (lambda: given) if required(given) == ["task"] else given
 
 
 def bounding(spec: str) -> Claim | None:
     """The claim that bounds the regret of the agent that `spec` names."""
     name = spec.rpartition("::")[2].partition(":")[0].strip()
-    return next((paper.bounds[name] for paper in _papers(spec) if name in paper.bounds), None)
-
-
-def _papers(spec: str) -> list[Paper]:
-    place = spec.rpartition("::")[0]
-    return papers_at(Path(place).resolve() if place else None)
+    papers = papers_at(agent_file(spec))
+    return next((paper.bounds[name] for paper in papers if name in paper.bounds), None)

@@ -11,11 +11,13 @@ from matplotlib import rc_context, rcdefaults
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from .._base.checks import Floats
 from .._base.errors import InputError
 from .._base.files import atomically
 
+Mask = NDArray[np.bool_]
 Bands = Mapping[str, tuple[Floats, Floats]]
 
 
@@ -65,33 +67,38 @@ def literal(text: str) -> str:
 
 @default_style()
 def against_bounds(
-    times: Floats, curves: Bands, bounds: Mapping[str, Floats], horizon: float | None, x: str, y: str
+    times: Floats, curves: Bands, bounds: Mapping[str, Floats], vacuous: Mask, x: str, y: str, free: str = ""
 ) -> Figure:
-    """Each curve is a mean and half the width of its interval. The axis has no place for a value ≤ 0."""
+    """Each curve is a mean and half the width of its interval. The axis has no place for a value ≤ 0.
+
+    `free` labels a line at the horizon itself.
+    """
     figure, axes = log_axes(literal(x), y)
-    for label, (mean, half) in curves.items():
-        shown = np.where(mean > 1e-6, mean, np.nan)
-        axes.plot(times, shown, label=literal(label) + " (never positive)" * bool(np.isnan(shown).all()))
-        axes.fill_between(times, np.maximum(shown - half, shown / 10), shown + half, alpha=0.2)
+    shown = {label: np.where(mean > 1e-6, mean, np.nan) for label, (mean, _) in curves.items()}
+    for label, mean in shown.items():
+        axes.plot(times, mean, label=literal(label) + " (never positive)" * bool(np.isnan(mean).all()))
     for (label, bound), style in zip(bounds.items(), cycle(("k-", "k--", "k-."))):
         axes.plot(times, bound, style, label=literal(label))
-    if (end := min(horizon or np.inf, times[-1])) >= times[0]:
-        axes.axvspan(times[0], end, color="grey", alpha=0.12, label="the bound is vacuous")
+    if free:
+        axes.plot(times, times, ":", color="grey", label=free)
     axes.margins(x=0)
+    bottom, top = axes.set_ylim(axes.get_ylim())  # An interval that holds 0 then runs off the figure.
+    for mean, (_, half) in zip(shown.values(), curves.values(), strict=True):
+        axes.fill_between(times, np.maximum(mean - half, bottom), mean + half, alpha=0.2)
+    if vacuous.any():
+        label = f"{'every' if len(bounds) > 1 else 'the'} bound is vacuous"
+        axes.fill_between(
+            times, bottom, top, where=vacuous.tolist(), color="grey", alpha=0.12, linewidth=0, label=label
+        )
     axes.legend(fontsize="small")
     return figure
 
 
-@default_style()
 def regret_against_bounds(
-    times: Floats, curves: Bands, bounds: Mapping[str, Floats], horizon: float | None
+    times: Floats, curves: Bands, bounds: Mapping[str, Floats], vacuous: Mask
 ) -> Figure:
-    figure = against_bounds(times, curves, bounds, horizon, x="steps T", y="γ-regret")
-    (axes,) = figure.axes
-    axes.plot(times, times, ":", color="grey", label="T, which holds for free")
-    axes.legend(fontsize="small")
-    return figure
+    return against_bounds(times, curves, bounds, vacuous, "steps T", "γ-regret", "T, which holds for free")
 
 
 def regret_against_bound(times: Floats, curves: Bands, bounds: Floats, horizon: float | None) -> Figure:
-    return regret_against_bounds(times, curves, {"the bound": bounds}, horizon)
+    return regret_against_bounds(times, curves, {"the bound": bounds}, times <= (horizon or np.inf))

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -21,12 +22,12 @@ CONNECT_SECONDS = 6
 _threads = ThreadpoolController()  # Finding the libraries takes longer than a short cell.
 
 
-def run_cell(cell: Cell, mdp: TabularMDP | str) -> Row:
+def run_cell(cell: Cell, mdp: TabularMDP | str, folder: Path = Path()) -> Row:
     if isinstance(mdp, str):
         return _row(cell, error=mdp)
     try:
         with _threads.limit(limits=1):
-            return _row(cell, rollout(named_agent(cell.agent), mdp, cell.steps, cell.seed).regret)
+            return _row(cell, rollout(named_agent(cell.agent, folder), mdp, cell.steps, cell.seed).regret)
     except Exception as error:
         return _row(cell, error=f"{type(error).__name__}: {error}")
 
@@ -35,13 +36,13 @@ def _row(cell: Cell, regret: float | None = None, error: str | None = None) -> R
     return {"format": 1, **cell._asdict(), "regret": regret, "error": error}
 
 
-def _run_job(job: tuple[Cell, TabularMDP | str]) -> Row:
+def _run_job(job: tuple[Cell, TabularMDP | str, Path]) -> Row:
     return run_cell(*job)
 
 
 @contextmanager
 def on_this_machine(plan: Plan, cells: Sequence[Cell], workers: int | None) -> Iterator[Iterable[Row]]:
-    jobs = [(cell, plan.models[cell.mdp, cell.gamma]) for cell in cells]
+    jobs = [(cell, plan.models[cell.mdp, cell.gamma], plan.folder) for cell in cells]
     yield (row for _, row in as_they_finish(_run_job, jobs, workers))
 
 
@@ -62,7 +63,9 @@ def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[It
             print(f"Waiting for a worker: start one with `dask worker {address}`.", file=sys.stderr)
         # The MDPs travel as tasks, so workers need no shared disk, and a lost worker loses no data.
         models = {key: client.submit(_same, model, pure=False) for key, model in plan.models.items()}
-        futures = client.map(run_cell, cells, [models[cell.mdp, cell.gamma] for cell in cells], pure=False)
+        futures = client.map(
+            run_cell, cells, [models[cell.mdp, cell.gamma] for cell in cells], folder=plan.folder, pure=False
+        )
         yield _collect(distributed, client, futures)
 
 

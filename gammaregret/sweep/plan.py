@@ -14,7 +14,8 @@ from .._base.checks import discount, whole
 from .._base.errors import InputError
 from .._base.files import Json
 from .._base.specs import nearest
-from ..collection.inputs import for_agents, load, named_agent
+from ..collection.inputs import agent_file, for_agents, load, named_agent
+from ..collection.loading import unload
 from ..mdps import TabularMDP
 
 KEYS = ("mdps", "agents", "gammas", "steps", "seeds")
@@ -37,7 +38,8 @@ class Plan:
     steps: list[int]
     seeds: int
     models: dict[tuple[str, float], TabularMDP | str]  # Or why that MDP does not exist at that γ.
-    digests: dict[str, str]  # Of the MDPs that are files, so that an edited file makes another plan.
+    digests: dict[str, str]  # Of the MDPs and agents in files, so that an edited file makes another plan.
+    folder: Path = Path()  # From which those files are named.
 
     def cells(self) -> list[Cell]:
         grid = itertools.product(self.mdps, self.agents, self.gammas, self.steps, range(self.seeds))
@@ -69,14 +71,23 @@ def _plan(table: Json, folder: Path) -> Plan:
     if (cells := seeds * math.prod(map(len, (mdps, agents, gammas, steps)))) > MOST_CELLS:
         raise InputError(f"the plan has {cells:,} cells, and the limit is {MOST_CELLS:,}")
     for agent in agents:
-        named_agent(agent)
+        named_agent(agent, folder)
+    unload()
     files = {name: folder / name for name in mdps if (folder / name).is_file()}
     models = {(name, gamma): _model(str(files.get(name, name)), gamma) for name in mdps for gamma in gammas}
     for name in mdps:
         if all(isinstance(models[name, gamma], str) for gamma in gammas):
             raise InputError(models[name, gammas[0]])
     digests = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files.items()}
-    return Plan(mdps, agents, gammas, steps, seeds, models, digests)
+    digests |= {agent: _digest(place) for agent in agents if (place := agent_file(agent, folder))}
+    return Plan(mdps, agents, gammas, steps, seeds, models, digests, folder.resolve())
+
+
+def _digest(place: Path) -> str:
+    """Of a Python file, or of all those in its package."""
+    package = place if place.is_dir() else place.parent
+    files = sorted(package.rglob("*.py")) if (package / "__init__.py").is_file() else [place]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
 def _axis(table: Json, key: str, kind: Any, convert: Callable[[Any], Any]) -> list[Any]:

@@ -36,8 +36,9 @@ def summarize(console: Console, plan: Plan, rows: Sequence[Row], out: Path) -> N
     table = plain_table("mdp", "agent", "exponent of T", "of 1/(1 − γ)", left=2)
     for fit in fits:
         table.add_row(fit["mdp"], fit["agent"], *("" if fit[x] is None else f"{fit[x]:z.2f}" for x in "TH"))
-    for name, exponents in (each for paper in ledger_papers() for each in paper.exponents.items()):
-        table.add_row(name, "", *(f"{exponent:.2f}" for exponent in exponents))
+    for paper in ledger_papers():
+        for name, exponents in paper.exponents.items():
+            table.add_row(name, paper.title, *(f"{exponent:.2f}" for exponent in exponents))
     console.print(table)
     console.print("\nAn exponent needs two values on its axis, and mean regrets that are all positive.")
     for line in dict.fromkeys(_notes(plan, rows)):

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import sympy
 from matplotlib.figure import Figure
 
 from gammaregret import Bound, InputError, Paper, at_most, claim
@@ -96,6 +97,54 @@ def test_a_paper_or_a_bound_that_is_badly_made_says_why():
     with pytest.raises(InputError, match="list of claims"):
         Paper("Mine", lemma)
     with pytest.raises(InputError, match="claim with an upper bound"):
-        Paper("Mine", bounds={"agent": lemma})
+        Paper("Mine", bounds={"double-q": lemma})
+    with pytest.raises(InputError, match="did you mean 'peek'"):
+        Paper("Mine", agents={"peek": dict}, bounds={"peak": lemma})
+    with pytest.raises(InputError, match="bound= takes a Bound"):
+        claim(bound=1)
     with pytest.raises(InputError, match="sympy Symbol"):
         Bound(1, trivial=2, horizon="T")
+
+
+def edit(old, new):
+    file = Path("greedy/__init__.py")
+    file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+
+
+@pytest.mark.usefixtures("paper")
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("def observe", "def update", "needs a method observe(state,"),
+        ("self.totals.argmax", "self.total.argmax", "__init__.py, line"),
+        ('"A T repeats"', '"A T m"', "needs a value for m: give the agent an attribute"),
+    ],
+)
+def test_a_slip_in_an_agent_or_its_bound_gets_one_line(command, old, new, cause):
+    edit(old, new)
+    status, _, err = command(*RUN, "--agent", "greedy::try-each")
+    assert (status, cause in err.splitlines()[-1]) == (2, True), err
+
+
+@pytest.mark.usefixtures("paper")
+def test_a_curve_that_fails_does_not_cost_the_report(command):
+    edit('"try-each": TryEach', '"try-each": lambda: TryEach("two")')
+    with pytest.warns(UserWarning, match="try-each/regret has no curve"):
+        assert command("verify", "greedy::regret", "--effort", "quick", "--html", "r.html").status == 0
+    assert "try-each/regret" in Path("r.html").read_text("utf-8")
+
+
+@pytest.mark.usefixtures("paper")
+def test_a_sweep_finds_an_agent_from_its_plan_and_notices_an_edit(command, refused):
+    Path("plans").mkdir()
+    Path("plans/p.toml").write_text(
+        'mdps = ["bandit"]\nagents = ["../greedy::try-each"]\ngammas = [0]\nsteps = [50]\nseeds = 1\n'
+    )
+    assert command("sweep", "plans/p.toml", "--out", "out", "--workers", 1).status == 0
+    edit("argmax", "argmin")
+    assert "agent files" in refused("sweep", "plans/p.toml", "--out", "out", "--workers", 1)
+
+
+def test_a_bound_that_turns_vacuous_again_says_where():
+    steps = sympy.Symbol("T", positive=True)
+    assert Bound(1 + steps**2 / 100, steps, steps).vacuity({}) == ["Informative from T = 2 to 98."]

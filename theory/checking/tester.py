@@ -92,7 +92,8 @@ class Tester:
         if isinstance(finding, Doubt):
             self._set_aside(sample, finding, str(sample))
         else:
-            sample.confirmed = finding
+            of_one_trial = sample.statistical and not sample.of_a_mean
+            sample.confirmed = "One of the trials that failed was examined. " * of_one_trial + finding
 
     def seems_real(self, sample: Sample) -> bool:
         """A quick look, which keeps shrinking from sliding into a violation by rounding."""

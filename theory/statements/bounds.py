@@ -51,7 +51,12 @@ class Bound:
 
     def at(self, horizons: ArrayLike, mdp: TabularMDP, agent: object = None) -> Floats:
         values = self.values_on(mdp, agent) | {self.horizon.name: horizons}
-        return self(**values) + np.zeros(np.shape(horizons))
+        try:
+            return self(**values) + np.zeros(np.shape(horizons))
+        except InputError as error:
+            raise InputError(
+                f"{error}: give the agent an attribute of that name, or define it in `where`"
+            ) from None
 
     def evaluate(self, expression: Expression, **values: ArrayLike) -> Floats:
         """Any expression in the bound's symbols, for numbers or arrays."""
@@ -62,13 +67,13 @@ class Bound:
 
     def reaches(self, target: Expression, **values: float) -> int | None:
         """The first horizon at which the bound is better than `target`, if there is one."""
+        return first_horizon(lambda horizon: self._gain(target, horizon, values) > 0)
 
-        def better(horizon: int) -> bool:
-            at = values | {self.horizon.name: float(horizon)}
-            goal = target if isinstance(target, float) else self.evaluate(target, **at)
-            return bool(self(**at) > goal if self.lower else self(**at) < goal)
-
-        return first_horizon(better)
+    def _gain(self, target: Expression, horizon: int, values: Mapping[str, float]) -> float:
+        """By how much the bound is better than `target`."""
+        at = {**values, self.horizon.name: float(horizon)}
+        gap = float(target if isinstance(target, float) else self.evaluate(target, **at)) - float(self(**at))
+        return -gap if self.lower else gap
 
     def answers(self, given: Mapping[str, str], read_mdp: ReadMDP) -> list[str]:
         """What `show` says for the values that the user wrote. A subclass may take more than its symbols."""
@@ -76,8 +81,13 @@ class Bound:
 
     def vacuity(self, values: Mapping[str, float]) -> list[str]:
         name = self.horizon.name
-        horizon = self.informative_from(**{other: value for other, value in values.items() if other != name})
-        answers = [f"Informative from {name} = {horizon:,}." if horizon else f"Informative at no {name}."]
+        others = {other: value for other, value in values.items() if other != name}
+        answers = [f"Informative at no {name}."]
+        if first := self.informative_from(**others):
+            again = first_horizon(lambda more: self._gain(self.trivial, first + more, others) <= 0, 2**52)
+            answers = [
+                f"Informative from {name} = {first:,}" + (f" to {first + again - 1:,}." if again else ".")
+            ]
         if name in values:
             value, trivial = float(self(**values)), float(self.evaluate(self.trivial, **values))
             says = "informative" if (value > trivial if self.lower else value < trivial) else "vacuous"

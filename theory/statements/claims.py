@@ -17,10 +17,10 @@ from hypothesis import strategies as st
 
 from ..._base.checks import whole
 from ..._base.errors import InputError
+from .bounds import Bound
 from .comparison import Comparison, all_of, at_least, at_most, equal
 
 if TYPE_CHECKING:
-    from .bounds import Bound
     from .obligations import Obligation
 
 Arguments = dict[str, Any]  # An instance: a value for each parameter of a claim.
@@ -70,7 +70,7 @@ class Claim:
     uses: Sequence[str] = ()
     examples: Sequence[Arguments] = ()
     budget: Budget = Budget()
-    bound: "Bound | None" = None
+    bound: Bound | None = None
     proof: "Callable[[], Iterable[Obligation]] | None" = None
     regimes: Regimes = field(default_factory=dict)
     note: str = ""
@@ -212,7 +212,7 @@ def claim(
     uses: Sequence[str] = (),
     examples: Sequence[Arguments] = (),
     budget: Budget | None = None,
-    bound: "Bound | None" = None,
+    bound: Bound | None = None,
     proof: "Callable[[], Iterable[Obligation]] | None" = None,
     regimes: Regimes | None = None,
     note: str = "",
@@ -232,6 +232,8 @@ def claim(
         )
     if arithmetic not in get_args(Arithmetic):
         raise InputError(f'arithmetic must be "real" or "float", not {arithmetic!r}')
+    if not isinstance(bound, Bound | None):
+        raise InputError("bound= takes a Bound, as in Bound(expression, trivial=T, horizon=T)")
     lemmas = (uses,) if isinstance(uses, str) else uses
     if not all(isinstance(lemma, str) for lemma in lemmas):
         raise TypeError("`uses` lists claims by their ids, which are strings")

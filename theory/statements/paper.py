@@ -3,20 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import ModuleType
-from typing import TYPE_CHECKING
 
+from ... import algorithms
 from ..._base.errors import InputError
+from ..._base.specs import nearest
 from .claims import Claim, claims_in
-
-if TYPE_CHECKING:
-    from ...algorithms import Agent
 
 
 @dataclass(frozen=True, eq=False)
 class Paper:
     """`claims` lists claims, or modules of claims.
 
-    agents: by its name on the command line, what makes each agent from the options that follow the name.
+    agents: by its name on the command line, each agent, or what makes it from the options after the name.
     bounds: by an agent's name, the claim whose `Bound` limits its regret. It is drawn beside its runs.
     exponents: by a label, the powers of T and of 1/(1 − γ) in a bound. A sweep prints them under its own.
     returns: by agent and Gymnasium id, the published return. `control` prints it beside the measured one.
@@ -24,7 +22,7 @@ class Paper:
 
     title: str
     claims: Sequence[Claim | ModuleType] = ()
-    agents: "Mapping[str, Callable[..., Agent]]" = field(default_factory=dict)
+    agents: "Mapping[str, Callable[..., algorithms.Agent]]" = field(default_factory=dict)
     bounds: Mapping[str, Claim] = field(default_factory=dict)
     exponents: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     returns: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
@@ -34,7 +32,13 @@ class Paper:
             isinstance(each, Claim | ModuleType) for each in self.claims
         ):
             raise InputError(f"the claims of {self.title} must be a list of claims or of modules")
+        for label, powers in self.exponents.items():
+            if not isinstance(powers, list | tuple) or len(powers) != 2:
+                raise InputError(f"exponents[{label!r}] must be two powers, as in (0.5, 1.5)")
         for name, claim in self.bounds.items():
+            if name not in self.agents and name not in algorithms.AGENTS:
+                hint = nearest(name, [*self.agents, *algorithms.AGENTS])
+                raise InputError(f"bounds names {name!r}, which is neither in agents nor shipped{hint}")
             if not isinstance(claim, Claim) or claim.bound is None or claim.bound.lower:
                 raise InputError(
                     f"bounds[{name!r}] must be a claim with an upper bound, as in @claim(bound=…)"

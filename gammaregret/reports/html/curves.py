@@ -13,10 +13,11 @@ from ...collection.inputs import agent_of
 from ...mdps import KernelMDP, TabularMDP
 from ...theory.checking.calls import call, generator
 from ...theory.checking.choices import Instance
+from ...theory.quantities.losses import worst_policy
 from ...theory.statements import Bound, Claim, Comparison, Paper
 from ...theory.statements.horizon import first_horizon
-from ...theory.strategies.horizons import bites_from
-from ..plots import against_bounds, default_style, regret_against_bounds
+from ...theory.strategies.horizons import bites_from, rate
+from ..plots import Mask, against_bounds, default_style, regret_against_bounds
 from .pictures import plot_url
 
 SPAN = np.geomspace(1 / 64, 4, 49)  # Horizons, as multiples of the example's.
@@ -33,6 +34,7 @@ class _Points(NamedTuple):
     label: str
     values: Floats
     bounds: Floats
+    vacuous: Mask
     horizon: int | None
 
 
@@ -57,9 +59,9 @@ def curve(claim: Claim, papers: Sequence[Paper], seed: int) -> Curve | None:
         return None
     drawn = times, {points.label: (points.values, np.zeros(len(times)))}, {"the bound": points.bounds}
     if agents:
-        figure = regret_against_bounds(*drawn, points.horizon)
+        figure = regret_against_bounds(*drawn, points.vacuous)
     else:
-        figure = against_bounds(*drawn, points.horizon, x=symbol, y="value")
+        figure = against_bounds(*drawn, points.vacuous, x=symbol, y="value")
     (axes,) = figure.axes
     if (broken := points.values < points.bounds if bound.lower else points.values > points.bounds).any():
         axes.plot(times[broken], points.values[broken], "r.", label="the bound is broken")
@@ -70,8 +72,9 @@ def curve(claim: Claim, papers: Sequence[Paper], seed: int) -> Curve | None:
 def _one_run(name: str, paper: Paper, bound: Bound, mdp: TabularMDP, times: Floats, seed: int) -> _Points:
     agent = agent_of(name, [paper])
     regrets = rollout(agent, mdp, int(times[-1]), seed, checkpoints=times).regret_curve
+    bounds = bound.at(times, mdp, agent)
     horizon = bites_from(lambda _, steps: float(bound.at(steps, mdp, agent)), mdp)
-    return _Points(name, np.asarray(regrets), bound.at(times, mdp, agent), horizon)
+    return _Points(name, np.asarray(regrets), bounds, bounds >= rate(worst_policy, mdp) * times, horizon)
 
 
 def _one_call_for_each(claim: Claim, name: str, times: Floats, seed: int) -> _Points:
@@ -81,6 +84,6 @@ def _one_call_for_each(claim: Claim, name: str, times: Floats, seed: int) -> _Po
             return call(claim, arguments, generator(claim, seed))
         return Comparison(value=np.nan, bound=np.nan)
 
-    values, bounds = np.transpose([(each.value, each.bound) for each in map(at, times)])
+    values, bounds, says = np.transpose([(c.value, c.bound, c.informative) for c in map(at, times)])
     horizon = first_horizon(lambda horizon: at(horizon).informative, farthest=int(times[-1]))
-    return _Points("the value, from one call for each point", values, bounds, horizon)
+    return _Points("the value, from one call for each point", values, bounds, says == 0, horizon)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -14,6 +15,7 @@ from ...collection.catalogue import papers_at
 from ...collection.leaning import Proof, Step, proofs_of_rows, refuted_steps, root, steps
 from ...collection.selection import Name
 from ...theory.checking.codec import decode
+from ...theory.checking.verdicts import describe
 from ...theory.statements import Claim
 from .. import tables
 from ..tables import Row
@@ -76,9 +78,20 @@ def _entries(rows: Sequence[Row], seed: int) -> Iterator[Entry]:
             row=row,
             proof=proof,
             formula=None if claim.bound is None else formula(claim.bound),
-            curve=curve(claim, papers_at(name.file), seed) if claim.bound else None,
+            curve=_curve(claim, name, seed) if claim.bound else None,
             graphs=dict(_graphs(row["witness"]["arguments"] if row["witness"] else {})),
         )
+
+
+def _curve(claim: Claim, name: Name, seed: int) -> Curve | None:
+    """A user's agent or bound that fails must not cost the report."""
+    try:
+        return curve(claim, papers_at(name.file), seed)
+    except Exception as error:
+        if claim.file is None:
+            raise
+        warnings.warn(f"{claim.id} has no curve in the report: {describe(error)}", stacklevel=1)
+        return None
 
 
 def _graphs(arguments: Json) -> Iterator[tuple[str, graph.Graph]]:
