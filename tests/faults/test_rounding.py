@@ -21,5 +21,7 @@ def test_a_false_fact_is_refuted_and_says_how_that_was_confirmed(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", TRUE | FALSE)
 def test_ten_seeds(name):
-    verdicts = [check((TRUE | FALSE)[name], seed, witnesses=None).verdict for seed in range(10)]
+    """`make power` gives the true facts standard effort too."""
+    effort = "quick" if name in TRUE else "standard"
+    verdicts = [check((TRUE | FALSE)[name], seed, effort, witnesses=None).verdict for seed in range(10)]
     assert verdicts.count("refuted") == (0 if name in TRUE else 10), verdicts
