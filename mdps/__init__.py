@@ -1,5 +1,8 @@
 """What an MDP is. Nothing here knows an agent."""
 
+from typing import TYPE_CHECKING
+
+from .._base.lazy import on_first_use
 from .environment import Environment
 from .families import FAMILIES, bandit, chain, crossing, garnet, riverswim, two_state
 from .formats.layouts import from_pymdptoolbox, from_quantecon
@@ -35,3 +38,6 @@ __all__ = [
     "two_state",
     "write_mdp",
 ]
+
+if not TYPE_CHECKING:
+    __getattr__ = on_first_use(__name__, {})  # For the modules that have moved.

@@ -71,7 +71,7 @@ def _open(source: "str | Callable[[], Env[Any, Any]]") -> "Env[Any, Any]":
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*is out of date")  # An old version is asked for by name.
             return gymnasium.make(source, disable_env_checker=True)
-    except (gymnasium.error.Error, ImportError) as error:
+    except (gymnasium.error.Error, ImportError, ValueError) as error:
         raise InputError(f"cannot make {source}: {error}") from None
 
 

@@ -50,6 +50,7 @@ def test_an_old_path_gives_the_same_module_as_the_new():
     from gammaregret.theory.liu.double_q_regret import double_q_regret
 
     assert blind is import_module("gammaregret.algorithms.tabular.fixed_policies")
+    assert import_module("gammaregret").mdps.solver.solve is solve
     assert blind.__spec__.name == blind.__name__
     assert double_q_regret is LEDGER["liu/thm-4.2.1"]
     with pytest.raises(ModuleNotFoundError):

@@ -42,6 +42,6 @@ def _value(text: str, name: str) -> float:
         return text.lower() == "true"
     try:
         number = float(text)
+        return int(text) if text.isdecimal() else int(number) if number.is_integer() else number
     except ValueError:
         raise InputError(f"{name} must be a number, not {text!r}") from None
-    return int(text) if text.isdecimal() else int(number) if number.is_integer() else number

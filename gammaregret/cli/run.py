@@ -1,7 +1,6 @@
 """Agents on one MDP over many seeds, beside the bounds that papers give for them."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -9,17 +8,18 @@ import numpy as np
 from rich.console import Console
 from threadpoolctl import threadpool_limits
 
-from .._base.checks import Floats, Ints
+from .._base.checks import Floats, Ints, spell
 from .._base.errors import InputError
 from .._base.workers import run_all
 from ..algorithms import Agent, Task, rollout
-from ..collection.catalogue import ledger_papers
-from ..collection.inputs import agent_file, bounding, named_agent
+from ..collection.inputs import as_the_users, bounding, named_agent
 from ..collection.loading import unload
 from ..mdps import TabularMDP
 from ..reports.tables import Row, half_interval, interval, plain_table
-from ..theory.checking.verdicts import describe
 from ..theory.quantities import worst_regret
+from ..theory.statements import Claim
+
+YARDSTICK = "double-q"  # Its bounds are shown where no agent of the run has one.
 
 
 def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, workers: int | None) -> Row:
@@ -47,21 +47,10 @@ def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, wo
     }
 
 
-@contextmanager
-def _as_the_users(spec: str) -> Iterator[None]:
-    """An error in a user's agent gets one line, with the place in their code."""
-    try:
-        yield
-    except Exception as error:
-        if isinstance(error, InputError) or not agent_file(spec):
-            raise
-        raise InputError(f"{spec}: {describe(error)}") from None
-
-
 def _tried(spec: str, mdp: TabularMDP, steps: int) -> Agent:
     """What an agent refuses, it refuses before the work."""
     sizes = {"n_states": mdp.n_states, "n_actions": mdp.n_actions}
-    with _as_the_users(spec):
+    with as_the_users(spec):
         agent = named_agent(spec)
         learner = agent(Task(**sizes, gamma=mdp.gamma, steps=steps, rng=np.random.default_rng(0)))
     for method in ("act(state)", "observe(state, action, reward, next_state)"):
@@ -71,29 +60,37 @@ def _tried(spec: str, mdp: TabularMDP, steps: int) -> Agent:
 
 
 def _bounds(agents: dict[str, Agent], mdp: TabularMDP, times: Ints) -> list[Row]:
-    """One for each theorem, the weakest of those that its agents have. With none, the ledger's first."""
+    """One for each theorem. Where several agents share one, it is the weakest of their bounds."""
     if not any(map(bounding, agents)):
-        first = next(name for paper in ledger_papers() for name in paper.bounds)
-        agents = {first: named_agent(first)}
-    rows: dict[str, Row] = {}
+        agents = {YARDSTICK: named_agent(YARDSTICK)}
+    rows: dict[Claim, Row] = {}
     for spec, agent in agents.items():
-        if (claim := bounding(spec)) and (bound := claim.bound):
-            values, curve = bound.values_on(mdp, agent), bound.at(times, mdp, agent)
-            if claim.id not in rows or curve[-1] > rows[claim.id]["bound"]:
-                rows[claim.id] = {
-                    "claim": claim.id,
-                    "source": claim.source or claim.id,
-                    "agent": spec,
-                    "p": values.get("p"),
-                    "bound": float(curve[-1]),
-                    "informative_from": bound.informative_from(**values),
-                    "bound_curve": curve.tolist(),
-                }
+        for claim in bounding(spec):
+            row = _bound(claim, spec, agent, mdp, times)
+            rows[claim] = max(rows.get(claim, row), row, key=lambda row: row["bound"])
     return list(rows.values())
 
 
+@np.errstate(all="ignore")
+def _bound(claim: Claim, spec: str, agent: Agent, mdp: TabularMDP, times: Ints) -> Row:
+    """A bound such as √(T ln ln T) has no value at the first checkpoints."""
+    assert claim.bound is not None
+    values, curve = claim.bound.values_on(mdp, agent), claim.bound.at(times, mdp, agent)
+    if not np.isfinite(curve[-1]):
+        raise InputError(f"the bound of {claim.id} is {spell(curve[-1])} for {spec} at T = {times[-1]:,}")
+    return {
+        "claim": claim.id,
+        "source": claim.source or claim.id,
+        "agent": spec,
+        "p": values.get("p"),
+        "bound": float(curve[-1]),
+        "informative_from": claim.bound.informative_from(**values),
+        "bound_curve": [float(bound) if np.isfinite(bound) else None for bound in curve],
+    }
+
+
 def _curve(mdp: TabularMDP, times: Ints, job: tuple[str, int]) -> Floats | None:
-    with _as_the_users(job[0]), threadpool_limits(1):  # So that the number of workers changes no result.
+    with as_the_users(job[0]), threadpool_limits(1):  # So that the number of workers changes no result.
         return rollout(named_agent(job[0]), mdp, int(times[-1]), job[1], checkpoints=times).regret_curve
 
 
@@ -132,7 +129,10 @@ def plot_runs(document: Row, path: Path) -> None:
 
     curves = {spec: np.array(runs["curves"]) for spec, runs in document["agents"].items()}
     bands = {spec: (curve.mean(axis=0), half_interval(curve)) for spec, curve in curves.items()}
-    bounds = {row["source"]: np.array(row["bound_curve"]) for row in document["bounds"]}
+    bounds = {
+        f"{row['source']}, for {row['agent']}": np.array(row["bound_curve"], float)
+        for row in document["bounds"]
+    }
     times = np.array(document["checkpoints"])
     vacuous = np.min(list(bounds.values()), axis=0) >= document["worst_regret"] * times / times[-1]
     plots.save(plots.regret_against_bounds(times, bands, bounds, vacuous), path)

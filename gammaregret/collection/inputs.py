@@ -1,15 +1,18 @@
 """MDPs and agents, as the command line and a sweep's plan name them."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .. import algorithms
+from .._base.errors import InputError
 from .._base.specs import build
 from ..mdps import TabularMDP, read_mdp
+from ..theory.checking.verdicts import describe
 from ..theory.statements import Claim, Paper
 from ..theory.statements.claims import required
 from .catalogue import papers_at
@@ -41,12 +44,26 @@ def named_agent(spec: str, folder: Path = Path()) -> "algorithms.Agent":
     """`name:options` for a shipped agent or one in the ledger, or `FILE::name:options` for a user's paper."""
     shipped = spec.partition(":")[0].strip() in algorithms.AGENTS and "::" not in spec
     papers = [] if shipped else papers_at(agent_file(spec, folder))  # The ledger is slow to import.
-    return agent_of(spec.rpartition("::")[2], papers)
+    with as_the_users(spec):
+        return agent_of(spec.rpartition("::")[2], papers)
+
+
+@contextmanager
+def as_the_users(spec: str) -> Iterator[None]:
+    """An error in a user's agent gets one line, with the place in their code."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, InputError) or "::" not in spec:
+            raise
+        raise InputError(f"{spec}: {describe(error)}") from None
 
 
 def agent_file(spec: str, folder: Path = Path()) -> Path | None:
     """The file or the package in which a user's agent is written."""
     place = spec.rpartition("::")[0]
+    if "\0" in place:
+        raise InputError(f"{place!r} is no path")
     return (folder / place).resolve() if place else None
 
 
@@ -60,8 +77,8 @@ def _maker(given: Callable[..., Any]) -> "Callable[..., algorithms.Agent]":
     return (lambda: given) if required(given) == ["task"] else given
 
 
-def bounding(spec: str) -> Claim | None:
-    """The claim that bounds the regret of the agent that `spec` names."""
+def bounding(spec: str) -> list[Claim]:
+    """The claims that bound the regret of the agent that `spec` names."""
     name = spec.rpartition("::")[2].partition(":")[0].strip()
     papers = papers_at(agent_file(spec))
-    return next((paper.bounds[name] for paper in papers if name in paper.bounds), None)
+    return [paper.bounds[name] for paper in papers if name in paper.bounds]

@@ -52,10 +52,14 @@ class Plan:
 
 def read_plan(path: Path) -> Plan:
     try:
-        return _plan(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be") from None
-    except (InputError, tomllib.TOMLDecodeError) as error:
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+    try:
+        return _plan(table, path.parent)
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 

@@ -63,7 +63,9 @@ def test_run_draws_each_agents_own_bound(command, legends):
     assert [row["claim"] for row in document["bounds"]] == ["liu/thm-4.2.1", "try-each/regret"]
     assert document["bounds"][1]["bound"] == 3 * (document["actions"] - 1)
     assert "Theorem 1 bounds the regret of greedy::try-each:repeats=3" in out
-    assert {"Theorem 1", "Liu (2022), Theorem 4.2.1", "greedy::try-each:repeats=3"} <= set(legends[-1])
+    assert {"Theorem 1, for greedy::try-each:repeats=3", "Liu (2022), Theorem 4.2.1, for double-q"} <= set(
+        legends[-1]
+    )
 
 
 @pytest.mark.usefixtures("paper")
@@ -148,3 +150,15 @@ def test_a_sweep_finds_an_agent_from_its_plan_and_notices_an_edit(command, refus
 def test_a_bound_that_turns_vacuous_again_says_where():
     steps = sympy.Symbol("T", positive=True)
     assert Bound(1 + steps**2 / 100, steps, steps).vacuity({}) == ["Informative from T = 2 to 98."]
+
+
+def test_rounding_at_a_far_crossing_is_no_end(command):
+    out = command("show", "liu/thm-4.2.1", "S=100", "A=4", "gamma=0.999").out
+    assert re.search(r"Informative from T = [\d,]+\.\n", out)
+
+
+@pytest.mark.usefixtures("paper")
+def test_a_bound_with_no_value_at_first_is_saved_and_drawn(command):
+    edit("Bound((A - 1) * repeats,", "Bound(sympy.sqrt(T * sympy.log(sympy.log(T))),")
+    assert command(*RUN, "--agent", "greedy::try-each", "--json", "r.json", "--plot", "r.png").status == 0
+    assert json.loads(Path("r.json").read_bytes())["bound_curve"][0] is None

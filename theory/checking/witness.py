@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..._base.checks import whole
 from ..._base.errors import InputError
 from ..._base.files import Json, strict_json, write_text
 from ..statements.claims import Arguments, Claim
@@ -75,7 +76,7 @@ def load_witness(path: str | os.PathLike[str]) -> Witness:
             kind=stored["kind"],
             arguments={name: decode(value) for name, value in stored["arguments"].items()},
             summary=str(stored["summary"]),
-            seed=int(stored["seed"]),
+            seed=whole("seed", int(stored["seed"]), least=0),
             trials=int(stored["trials"]),
             file=stored["file"] and str(stored["file"]),
             choices=decode(stored["choices"]),

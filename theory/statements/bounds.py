@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,7 @@ class Bound:
     def values_on(self, mdp: TabularMDP, agent: object = None) -> dict[str, float]:
         """S, A and gamma from the MDP, and any other symbol from the agent's attribute of that name."""
         own = {name: getattr(agent, name, None) for name in self.names if name != self.horizon.name}
-        numbers = {name: value for name, value in own.items() if isinstance(value, int | float)}
+        numbers = {name: float(value) for name, value in own.items() if isinstance(value, Real)}
         return numbers | {"S": mdp.n_states, "A": mdp.n_actions, "gamma": mdp.gamma}
 
     def at(self, horizons: ArrayLike, mdp: TabularMDP, agent: object = None) -> Floats:
@@ -84,9 +85,10 @@ class Bound:
         others = {other: value for other, value in values.items() if other != name}
         answers = [f"Informative at no {name}."]
         if first := self.informative_from(**others):
-            again = first_horizon(lambda more: self._gain(self.trivial, first + more, others) <= 0, 2**52)
+            clear = first + first // 10**6  # At the crossing itself, the gain is all rounding.
+            again = first_horizon(lambda more: self._gain(self.trivial, clear + more, others) <= 0, 2**52)
             answers = [
-                f"Informative from {name} = {first:,}" + (f" to {first + again - 1:,}." if again else ".")
+                f"Informative from {name} = {first:,}" + (f" to {clear + again - 1:,}." if again else ".")
             ]
         if name in values:
             value, trivial = float(self(**values)), float(self.evaluate(self.trivial, **values))

@@ -84,12 +84,10 @@ def _entries(rows: Sequence[Row], seed: int) -> Iterator[Entry]:
 
 
 def _curve(claim: Claim, name: Name, seed: int) -> Curve | None:
-    """A user's agent or bound that fails must not cost the report."""
+    """An agent or a bound that fails must not cost the report."""
     try:
         return curve(claim, papers_at(name.file), seed)
     except Exception as error:
-        if claim.file is None:
-            raise
         warnings.warn(f"{claim.id} has no curve in the report: {describe(error)}", stacklevel=1)
         return None
 
