@@ -41,7 +41,7 @@ def test_a_tabular_agent_runs_on_discrete_observations(command, short):
 def test_the_table_has_students_interval_beside_the_thesis(capsys):
     control.print_returns(terminal(), {"agent": "dqn", "returns": {"CartPole-v0": [10, 20, 60], "Own": [1]}})
     assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()] == [
-        "environment seeds mean 95% interval median thesis, dqn",
+        "environment seeds mean 95% interval median Liu (2022), dqn",
         "CartPole-v0 3 30.0 -35.7 to 95.7 20.0 149.6",
         "Own 1 1.0 1.0",
     ]

@@ -220,7 +220,7 @@ def test_steps_among_a_users_claims_need_no_ledger():
     write({"steps.py": lemma("step", options="expected='refuted', ") + lemma(options="uses='step', ")})
     write({"x.py": "from steps import lemma\n" + lemma("theorem", options="uses='lemma', ")})
     program = (
-        "import sys; from gammaregret.leaning import with_leanings\n"
+        "import sys; from gammaregret.collection.leaning import with_leanings\n"
         "(row,) = with_leanings([{'id': 'theorem', 'file': 'x.py', 'verdict': 'survived'}])\n"
         "print(row['leans_on'], 'gammaregret.theory.ledger' in sys.modules)"
     )

@@ -78,7 +78,7 @@ def lake(seed):
 
 
 def test_one_seed_settles_a_run_in_any_process(pytestconfig):
-    code = "from tests.algorithms.test_episodes import lake; print(lake(7), end='')"
+    code = "from tests.algorithms.running.test_episodes import lake; print(lake(7), end='')"
     elsewhere = subprocess.check_output([sys.executable, "-c", code], cwd=pytestconfig.rootpath, text=True)
     assert elsewhere == lake(7) != lake(8)
 
