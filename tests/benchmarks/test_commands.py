@@ -74,4 +74,5 @@ def test_ctrl_c(line, figure):
     process.send_signal(signal.SIGINT)
     errors = process.communicate()[1]
     figure(f"Ctrl-C in {line.split()[0]}: seconds", time.perf_counter() - start, "at most 2")
-    assert (process.returncode, "Traceback" in errors, Path("out.json").exists()) == (130, False, False)
+    assert (process.returncode, "Traceback" in errors) == (130, False)
+    assert line.startswith("verify") or not Path("out.json").exists()  # It saves the verdicts that it has.
