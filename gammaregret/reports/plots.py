@@ -74,7 +74,8 @@ def against_bounds(
     `free` labels a line at the horizon itself.
     """
     figure, axes = log_axes(literal(x), y)
-    shown = {label: np.where(mean > 1e-6, mean, np.nan) for label, (mean, _) in curves.items()}
+    least = 1e-6 if free else 0  # A smaller regret is 0, but for rounding.
+    shown = {label: np.where(mean > least, mean, np.nan) for label, (mean, _) in curves.items()}
     for label, mean in shown.items():
         axes.plot(times, mean, label=literal(label) + " (never positive)" * bool(np.isnan(mean).all()))
     for (label, bound), style in zip(bounds.items(), cycle(("k-", "k--", "k-."))):
