@@ -27,6 +27,7 @@ def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, wo
     times = np.unique(np.append(np.geomspace(1, steps, 100).astype(np.int64)[:-1], steps))
     bounds = _bounds(agents, mdp, times)
     unload()
+    below_steps = any(row["bound"] < steps for row in bounds)
     jobs = [(spec, seed) for spec in agents for seed in range(seeds)]
     curves = np.reshape(run_all("runs", partial(_curve, mdp, times), jobs, workers), (len(agents), seeds, -1))
     return {
@@ -39,7 +40,7 @@ def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, wo
         **{key: bounds[0][key] for key in ("p", "bound", "informative_from", "bound_curve")},
         "checkpoints": times.tolist(),
         "bounds": bounds,
-        "worst_regret": worst_regret(mdp, steps),
+        "worst_regret": worst_regret(mdp, steps) if below_steps else None,  # It is slow on a large MDP.
         "agents": {
             spec: {"regrets": curve[:, -1].tolist(), "curves": curve.tolist()}
             for spec, curve in zip(agents, curves, strict=True)
@@ -134,5 +135,6 @@ def plot_runs(document: Row, path: Path) -> None:
         for row in document["bounds"]
     }
     times = np.array(document["checkpoints"])
-    vacuous = np.min(list(bounds.values()), axis=0) >= document["worst_regret"] * times / times[-1]
+    rate = 1 if (worst := document["worst_regret"]) is None else worst / times[-1]
+    vacuous = np.min(list(bounds.values()), axis=0) >= rate * times
     plots.save(plots.regret_against_bounds(times, bands, bounds, vacuous), path)
