@@ -26,6 +26,7 @@ Relation = Literal["≤", "≥", "="]
 TOLERANCE = 1e-9
 FAR = -3.0  # Below any score that an informative entry can have.
 FAINT = 1e-7  # A miss that the tolerance hides is worth a word if it is this share of the sides.
+NORMWISE = 1e-12  # Linear algebra leaves each entry of an identity off by such a share of the largest.
 
 
 class Tap(threading.local):
@@ -48,6 +49,7 @@ class Miss(NamedTuple):
     value: Number
     bound: Number
     slack: float
+    step: int | None = None
 
     def __str__(self) -> str:
         return f"{spell(self.value)} against {spell(self.bound)}"
@@ -267,18 +269,20 @@ def compare(
     closest = quotients if tight else ratios if leads.any() else miss
     entry = int((broken if is_broken else nan if is_nan else closest).argmax())
     index = sides.position(entry)
+    step = None if steps is None else int(np.ravel(steps)[index[0] if index else 0])
 
-    def at(entry: int) -> Miss:
-        return Miss(tap.count, entry, sides.values[entry], sides.bounds[entry], float(slack[entry]))
+    def at(entry: int, step: int | None = None) -> Miss:
+        return Miss(tap.count, entry, sides.values[entry], sides.bounds[entry], float(slack[entry]), step)
 
-    hidden = usual and not is_broken and (faint := (miss > FAINT * size) & (bounds != 0)).any()
+    noise = NORMWISE * size.max() if relation == "=" else 0
+    hidden = usual and not is_broken and (faint := (miss > FAINT * size + noise) & (bounds != 0)).any()
     return Comparison(
         relation=relation,
         value=float(values[entry]),
         bound=float(bounds[entry]),
         slack=float(slack[entry]),
         label=label,
-        step=None if steps is None else int(np.ravel(steps)[index[0] if index else 0]),
+        step=step,
         index=index if steps is None else index[1:],
         entries=values.size,
         broken=is_broken,
@@ -287,7 +291,7 @@ def compare(
         tightness=(tightness if is_broken else min(tightness, 1.0)) if tight else None,
         margin=_score((excess / scales).max(where=leads, initial=FAR)),
         ratio=_score(ratios.max()),
-        miss=at(entry),
+        miss=at(entry, step),
         faint=at(int(np.where(faint, size, 0).argmax())) if hidden else None,
         aside=sides.doubt_about_shapes() if is_broken else "",
     )

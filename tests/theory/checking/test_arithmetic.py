@@ -190,3 +190,8 @@ def test_least_squares_on_an_ill_conditioned_matrix_does_not_accuse():
 def test_sides_that_underflow_together_get_a_word():
     result = check(claim(over={"n": st.integers(1100, 1200)})(lambda n: at_most(0.5**n, 0.25**n)))
     assert "Both sides underflow to 0" in result.note
+
+
+def test_a_tiny_entry_of_an_identity_of_arrays_is_no_faint_miss():
+    assert not equal([1.0, 0.0], [1.0, 1e-19]).faint
+    assert at_least([1.0, 0.0], [1.0, 1e-19]).faint

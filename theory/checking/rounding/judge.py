@@ -11,7 +11,7 @@ from .functions import CUTOFF
 from .modes import directions
 from .nudges import nudged, widened
 from .precise import context, exactly
-from .probes import Reading, Trial, gap_of
+from .probes import LONG_RUN, Reading, Trial, gap_of
 
 STEADY = 1 / 8  # A miss stands if it changes by less than this share of itself,
 VERY_STEADY = 1 / 128  # or by this, where the inputs are doubles and precise numbers cannot decide.
@@ -19,6 +19,7 @@ PATTERNS = 10  # Of mixed rounding, and of nudges.
 ULPS, MANY_ULPS, HALF_THE_DIGITS = 4, 4096, 2**26
 MANY_LINES = 100_000  # A trial that runs more lines of Python gets only one of them.
 HUGE, LAST_PLACES = 1e6, 1e-11  # An input this large may have swallowed a miss below this share of it.
+SAME_STEP = 1e-4  # Two steps of a long run that are within this share of each other count as one.
 
 AS_COMPUTED = "This claim compares floats as they are computed, with no test for rounding."
 DIRECTED = "with every operation rounded up or down"
@@ -116,7 +117,11 @@ def _by_disturbing(trial: Trial, wide: Reading | None, patterns: int) -> str | D
         if reading.silent:
             continue
         ways.append(way)
-        if not (_near(reading.gap, gap, share) or _misses_on_another_path(trial, reading)):
+        if not (
+            _near(reading.gap, gap, share)
+            or _misses_on_another_path(trial, reading)
+            or _crosses_as_before(trial, reading)
+        ):
             if not _still_misses(trial, reading):
                 return Doubt.ROUNDING
             steady = False
@@ -171,6 +176,14 @@ def _misses_on_another_path(trial: Trial, reading: Reading) -> bool:
         and outcome.broken
         and abs(outcome.value - outcome.bound) > 1e3 * outcome.slack
     )
+
+
+def _crosses_as_before(trial: Trial, reading: Reading) -> bool:
+    """A long run is read only to the step at which it passes its bound, so its miss is small and may wobble."""
+    outcome, step = reading.outcome, trial.miss and trial.miss.step
+    if outcome is None or not outcome.broken or outcome.relation == "=" or not (step and outcome.step):
+        return False
+    return step > LONG_RUN and abs(outcome.step - step) <= SAME_STEP * step
 
 
 def _out_of_range(trial: Trial, wide: Reading | None, gap: Number) -> bool:
