@@ -179,7 +179,7 @@ def _misses_on_another_path(trial: Trial, reading: Reading) -> bool:
 
 
 def _crosses_as_before(trial: Trial, reading: Reading) -> bool:
-    """A long run is read only to the step at which it passes its bound, so its miss is small and may wobble."""
+    """A long run is read only until it passes its bound, so its miss is small and may wobble."""
     outcome, step = reading.outcome, trial.miss and trial.miss.step
     if outcome is None or not outcome.broken or outcome.relation == "=" or not (step and outcome.step):
         return False
