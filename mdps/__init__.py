@@ -4,18 +4,35 @@ from typing import TYPE_CHECKING
 
 from .._base.lazy import on_first_use
 from .environment import Environment
-from .families import FAMILIES, bandit, chain, crossing, garnet, riverswim, two_state
+from .families import (
+    FAMILIES,
+    bandit,
+    chain,
+    combination_lock,
+    crossing,
+    garnet,
+    jaksch,
+    linear_mdp,
+    riverswim,
+    two_state,
+)
 from .formats.layouts import from_pymdptoolbox, from_quantecon
 from .formats.reading import ReadingWarning, read_mdp, write_mdp
 from .kernels import Gaussian, Gram, Linear, Matern, NeuralTangent
 from .rkhs import KernelMDP
+from .settings import AverageReward, Discounted, Episodic
 from .simulator import Simulator
-from .solvers.discounted import Solution, solve
+from .solvers import solve
+from .solvers.diameter import diameter
+from .solvers.solution import Solution
 from .tabular import TabularMDP
 
 __all__ = [
     "FAMILIES",
+    "AverageReward",
+    "Discounted",
     "Environment",
+    "Episodic",
     "Gaussian",
     "Gram",
     "KernelMDP",
@@ -28,10 +45,14 @@ __all__ = [
     "TabularMDP",
     "bandit",
     "chain",
+    "combination_lock",
     "crossing",
+    "diameter",
     "from_pymdptoolbox",
     "from_quantecon",
     "garnet",
+    "jaksch",
+    "linear_mdp",
     "read_mdp",
     "riverswim",
     "solve",

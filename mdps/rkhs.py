@@ -13,7 +13,9 @@ import numpy as np
 from .._base.checks import Floats, positive, refuse_entries, whole
 from .._base.errors import InputError
 from .kernels import Gram, finite_gram
-from .tabular import TabularMDP, successor_counts
+from .settings import Discounted, require_setting
+from .tabular import TabularMDP
+from .transitions import successor_counts
 
 MAX_STATES = 16  # ‖M‖ is a maximum over 2^S sign vectors.
 ROUNDING = 1e-12
@@ -27,6 +29,7 @@ class KernelMDP:
     gram: Gram
 
     def __post_init__(self) -> None:
+        require_setting("KernelMDP", Discounted, self.mdp.setting)
         finite_gram(self.gram, self.mdp.n_states, self.mdp.n_actions)
         matrix = self.gram.matrix
         outside = np.diag((np.diag(matrix) < 0.25 - ROUNDING) | (np.diag(matrix) > 1 + ROUNDING))

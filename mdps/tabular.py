@@ -1,4 +1,4 @@
-"""The finite discounted MDP of Liu (2022), §2.1."""
+"""The finite MDP of Liu (2022), §2.1, in any of the three settings."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,25 +8,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import sparse
 
-from .._base.checks import (
-    FLOAT32_SLACK,
-    Floats,
-    Ints,
-    discount,
-    finite_array,
-    read_only,
-    refuse_entries,
-    spell,
-    whole,
-)
+from .._base.checks import Floats, finite_array, read_only, refuse_entries, whole
 from .._base.errors import InputError
+from .settings import Gamma, Setting, setting_of
+from .transitions import Mask, Matrix, filled, freeze, require_stages, stochastic_matrix, successor_counts
 
 Id = int | str
-Mask = NDArray[np.bool_]
-
-ROUNDING = 1e-12  # A sum this near to 1 is as near as printed doubles get.
 
 
 class TabularMDP:
@@ -34,36 +22,39 @@ class TabularMDP:
 
     `transitions` is dense [S, A, S] or scipy sparse [S·A, S], and `rewards` holds the means, [S, A].
     A step pays its mean or, with `bernoulli`, 1 with that probability and otherwise 0.
-    Rows that miss a sum of 1 by float32 rounding are rescaled.
+    Rows that miss a sum of 1 by float32 rounding are rescaled. `gamma` is short for a discounted `setting`.
+    In an episodic one, either table may have a first axis of H stages, which makes a sparse one [H·S·A, S].
 
     Where `available`, [S, A], is false, the state lacks the action, and that column becomes a copy of the
     state's first action. A state that lacks them all is absorbing and pays 0. `state_ids`, [S], and
-    `action_ids`, [A] or [S, A], are the source's own integers or names.
+    `action_ids`, [A] or [S, A], are the source's own integers or names. `features`, [S, A, d], are those
+    of a linear MDP, which agents are told.
     """
 
     def __init__(
         self,
         transitions: Any,
         rewards: ArrayLike,
-        gamma: float,
+        gamma: float | Setting | None = None,
         *,
+        setting: Setting | None = None,
         bernoulli: bool = False,
         available: ArrayLike | None = None,
         state_ids: Sequence[Id] | None = None,
         action_ids: ArrayLike | None = None,
         start: int = 0,
+        features: ArrayLike | None = None,
         notes: Iterable[str] = (),
     ):
-        self._gamma = discount(gamma)
-        self._bernoulli = bool(bernoulli)
-        self._rewards = read_only(finite_array("rewards", rewards))
-        if self._rewards.ndim != 2 or self._rewards.size == 0:
-            raise InputError(f"rewards must have shape [S, A] with S, A ≥ 1, not {list(self._rewards.shape)}")
-        self._available = None if available is None else _mask(available, self._rewards.shape)
-        self._matrix = _stochastic_matrix(transitions, self.n_states, self.n_actions, self._available)
+        self._setting, self._bernoulli = setting_of(gamma, setting), bool(bernoulli)
+        self._rewards = _rewards(rewards, self._setting)
+        self._shape = shape = int(self._rewards.shape[-2]), int(self._rewards.shape[-1])
+        self._available = None if available is None else _mask(available, shape)
+        self._matrix = stochastic_matrix(transitions, shape, self._setting, self._available)
         if self._available is not None:
-            self._matrix, self._rewards = _filled(self._matrix, self._rewards, self._available)
-        _freeze(self._matrix)
+            self._matrix, self._rewards = filled(self._matrix, self._rewards, self._available)
+        freeze(self._matrix)
+        self._features = None if features is None else _features(features, shape)
         if bernoulli:
             self.require_unit_rewards("the mean of a Bernoulli reward must be in [0, 1]")
         self._state_ids = range(self.n_states) if state_ids is None else _state_ids(state_ids, self.n_states)
@@ -73,23 +64,40 @@ class TabularMDP:
             raise InputError(f"start must be the index of one of the {self.n_states} states, not {start}")
 
     @property
-    def matrix(self) -> Floats | sparse.csr_array:
-        """The transitions as [S·A, S], dense or sparse as they were given. Pair (s, a) is row s·A + a."""
+    def matrix(self) -> Matrix:
+        """The transitions as [S·A, S], dense or sparse as they were given. Pair (s, a) is row s·A + a.
+
+        If they have stages, it holds those one below another.
+        """
         return self._matrix
 
     @cached_property
     def transitions(self) -> Floats:
-        """The dense view, [S, A, S]."""
+        """The dense view, [S, A, S], or [H, S, A, S] if they were given so."""
         dense = self._matrix if isinstance(self._matrix, np.ndarray) else self._matrix.toarray()
-        return read_only(dense.reshape(self.n_states, self.n_actions, self.n_states))
+        stages = dense.reshape(-1, *self._shape, self.n_states)
+        return read_only(stages if len(stages) > 1 else stages[0])
 
     @property
     def rewards(self) -> Floats:
         return self._rewards
 
     @property
-    def gamma(self) -> float:
-        return self._gamma
+    def setting(self) -> Setting:
+        return self._setting
+
+    @property
+    def gamma(self) -> Gamma:
+        return self._setting.gamma
+
+    @property
+    def staged(self) -> bool:
+        """Whether the transitions or the rewards have an axis of stages."""
+        return self._rewards.ndim == 3 or self._matrix.shape[0] > self.n_states * self.n_actions
+
+    @property
+    def features(self) -> Floats | None:
+        return self._features
 
     @property
     def bernoulli(self) -> bool:
@@ -97,16 +105,16 @@ class TabularMDP:
 
     @property
     def n_states(self) -> int:
-        return int(self._rewards.shape[0])
+        return self._shape[0]
 
     @property
     def n_actions(self) -> int:
-        return int(self._rewards.shape[1])
+        return self._shape[1]
 
     @property
     def available(self) -> Mask:
         """Which actions each state has, [S, A]."""
-        return np.broadcast_to(True, self._rewards.shape) if self._available is None else self._available
+        return np.broadcast_to(True, self._shape) if self._available is None else self._available
 
     @property
     def state_ids(self) -> Sequence[Id]:
@@ -121,7 +129,7 @@ class TabularMDP:
             return None
         if self._action_ids is None:
             return column
-        found: Id = np.broadcast_to(self._action_ids, self._rewards.shape)[state, column]
+        found: Id = np.broadcast_to(self._action_ids, self._shape)[state, column]
         return found
 
     @property
@@ -143,6 +151,7 @@ class TabularMDP:
             "state_ids": self.state_ids != range(self.n_states) and list(self.state_ids),
             "action_ids": self._action_ids is not None and self._action_ids.tolist(),
             "start": self.start,
+            "features": self._features is not None and self._features.tolist(),
         }
         return {name: value for name, value in extras.items() if value}
 
@@ -152,32 +161,59 @@ class TabularMDP:
         coins = self.bernoulli and bool(((self.rewards > 0) & (self.rewards < 1)).any())
         return not coins and bool(successor_counts(self._matrix).max() == 1)
 
-    def backup(self, values: Floats) -> Floats:
-        """r + γPV, as [S, A]."""
-        return self.rewards + self.gamma * (self._matrix @ values).reshape(self.rewards.shape)
+    def at_stage(self, stage: int) -> tuple[Matrix, Floats]:
+        """The matrix, [S·A, S], and the rewards, [S, A], of an episode's step. The first is stage 0."""
+        matrix, pairs = self._matrix, self.n_states * self.n_actions
+        if not 0 <= stage < (stages := self._setting.horizon or 1):
+            raise InputError(f"the stage must be from 0 to {stages - 1}, not {stage}")
+        return (
+            matrix[stage * pairs : (stage + 1) * pairs] if matrix.shape[0] > pairs else matrix,
+            self._rewards[stage] if self._rewards.ndim == 3 else self._rewards,
+        )
+
+    def backup(self, values: Floats, stage: int = 0) -> Floats:
+        """r + γPV, as [S, A]. With no discount it is r + PV."""
+        matrix, rewards = self.at_stage(stage)
+        return rewards + (1 if self.gamma is None else self.gamma) * (matrix @ values).reshape(self._shape)
+
+    def with_setting(self, setting: Setting) -> "TabularMDP":
+        return TabularMDP(self.as_given, self.rewards, setting=setting, notes=self.notes, **self.extras)
+
+    @property
+    def as_given(self) -> Matrix:
+        """The transitions, as the constructor takes them."""
+        return self.transitions if isinstance(self._matrix, np.ndarray) else self._matrix
 
     def require_unit_rewards(self, cause: str) -> None:
         refuse_entries("rewards", self.rewards, (self.rewards < 0) | (self.rewards > 1), cause)
 
     def __repr__(self) -> str:
-        if self.n_states * self.rewards.size > 200:
-            return f"<TabularMDP: {self.n_states} states, {self.n_actions} actions, gamma={self.gamma}>"
+        setting = f"setting={self._setting!r}" if self.gamma is None else f"gamma={self.gamma}"
+        if self._matrix.shape[0] * self.n_states > 200 or self.rewards.size > 200:
+            return f"<TabularMDP: {self.n_states} states, {self.n_actions} actions, {setting}>"
         rest = "".join(f", {name}={value}" for name, value in self.extras.items())
-        return f"TabularMDP({self.transitions.tolist()}, {self.rewards.tolist()}, gamma={self.gamma}{rest})"
+        return f"TabularMDP({self.transitions.tolist()}, {self.rewards.tolist()}, {setting}{rest})"
 
 
-def successor_counts(matrix: Floats | sparse.csr_array) -> Ints:
-    counts = np.count_nonzero(matrix, axis=1) if isinstance(matrix, np.ndarray) else np.diff(matrix.indptr)
-    return np.asarray(counts, dtype=np.int64)
+def _rewards(rewards: ArrayLike, setting: Setting) -> Floats:
+    array = finite_array("rewards", rewards)
+    if array.ndim == 3 and setting.horizon:
+        require_stages("rewards", len(array), setting)
+    if array.ndim not in (2, 2 + bool(setting.horizon)) or array.size == 0:
+        raise InputError(
+            f"rewards must have shape [S, A] with S, A ≥ 1, not {list(array.shape)}"
+            + ". Only an episodic MDP can have a first axis of stages" * (array.ndim == 3)
+        )
+    return read_only(array)
 
 
-def rescaling_notes(sums: NDArray[Any]) -> list[str]:
-    """What to tell whoever gave probabilities with these sums."""
-    misses = np.abs(sums - 1)
-    if not (count := np.count_nonzero(misses > ROUNDING)):
-        return []
-    rows = "1 row of probabilities was" if count == 1 else f"{count:,} rows of probabilities were"
-    return [f"{rows} rescaled to sum to 1: the largest miss was {misses.max():.2g}"]
+def _features(features: ArrayLike, shape: tuple[int, int]) -> Floats:
+    array = finite_array("features", features)
+    if array.shape[:-1] != shape or array.size == 0:
+        raise InputError(
+            f"features must have shape [S, A, d], with (S, A) = {shape}, not {list(array.shape)}"
+        )
+    return read_only(array)
 
 
 def _mask(available: ArrayLike, shape: tuple[int, ...]) -> Mask | None:
@@ -218,81 +254,3 @@ def _action_ids(values: ArrayLike, available: Mask) -> NDArray[np.object_] | Non
     if not np.diff(np.sort(numbers)).all():
         raise InputError("action_ids gives two actions of one state the same id")
     return None if table.ndim == 1 and table.tolist() == list(range(table.size)) else table
-
-
-def _filled(matrix: Any, rewards: Floats, available: Mask) -> tuple[Floats | sparse.csr_array, Floats]:
-    """Each action that a state lacks as its first, and a state that lacks them all as a loop that pays 0."""
-    n_states, n_actions = available.shape
-    states = np.arange(n_states)[:, None]
-    columns = np.where(available, np.arange(n_actions), available.argmax(axis=1, keepdims=True))
-    # The loops are rows S·A and on.
-    rows = np.where(
-        available.any(axis=1, keepdims=True), states * n_actions + columns, available.size + states
-    )
-    if not isinstance(matrix, np.ndarray):
-        matrix = sparse.vstack([matrix, sparse.eye_array(n_states, format="csr")], format="csr")
-    else:
-        matrix = np.vstack([matrix, np.eye(n_states)])
-    return matrix[rows.ravel()], read_only(np.append(rewards, np.zeros(n_states))[rows])
-
-
-def _freeze(matrix: Floats | sparse.csr_array) -> None:
-    for part in [matrix] if isinstance(matrix, np.ndarray) else [matrix.data, matrix.indices, matrix.indptr]:
-        read_only(part)
-
-
-def _stochastic_matrix(
-    transitions: Any, n_states: int, n_actions: int, available: Mask | None
-) -> Floats | sparse.csr_array:
-    matrix = (_sparse if sparse.issparse(transitions) else _dense)(transitions, n_states, n_actions)
-    sums, counts = matrix.sum(axis=1), successor_counts(matrix)
-    if available is not None:
-        sums[~available.ravel()] = 1
-    misses = np.abs(sums - 1)
-    # The rounding of a single-precision sum grows as the root of its length.
-    wrong = misses > np.maximum(FLOAT32_SLACK, np.sqrt(counts) * np.finfo(np.float32).eps)
-    if wrong.any():
-        row = int(wrong.argmax())
-        state, action = divmod(row, n_actions)
-        raise InputError(
-            f"transitions[{state}, {action}], the probabilities of state {state}, action {action}, "
-            f"sum to {spell(sums[row])}: they must sum to 1"
-        )
-    # Rows that are right to double rounding stay as they are, so a stored MDP comes back bit for bit.
-    sums[misses <= counts * np.finfo(float).eps] = 1
-    if isinstance(matrix, np.ndarray):
-        matrix /= sums[:, None]
-    else:
-        matrix.data /= np.repeat(sums, counts)
-    return matrix
-
-
-def _dense(transitions: ArrayLike, n_states: int, n_actions: int) -> Floats:
-    array = finite_array("transitions", transitions)
-    _require_shape("[S, A, S]", array.shape, (n_states, n_actions, n_states))
-    refuse_entries("transitions", array, array < 0, "a probability cannot be negative")
-    return array.reshape(n_states * n_actions, n_states)
-
-
-def _sparse(transitions: Any, n_states: int, n_actions: int) -> sparse.csr_array:
-    _require_shape("[S·A, S] when sparse", transitions.shape, (n_states * n_actions, n_states))
-    if np.iscomplexobj(transitions):
-        raise InputError("transitions must hold real numbers, and this matrix is complex")
-    matrix = sparse.csr_array(transitions, dtype=np.float64, copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    bad = np.flatnonzero(~np.isfinite(matrix.data) | (matrix.data < 0))
-    if bad.size:
-        state, action = divmod(int(np.searchsorted(matrix.indptr, bad[0], side="right")) - 1, n_actions)
-        raise InputError(
-            f"transitions[{state}, {action}, {matrix.indices[bad[0]]}] is {spell(matrix.data[bad[0]])}: "
-            "a probability must be finite and cannot be negative"
-        )
-    return matrix
-
-
-def _require_shape(layout: str, found: tuple[int, ...], wanted: tuple[int, ...]) -> None:
-    if found != wanted:
-        raise InputError(
-            f"transitions must have shape {layout}, which the rewards make {list(wanted)}, not {list(found)}"
-        )

@@ -13,7 +13,9 @@ from scipy import sparse
 
 from ..._base.checks import Floats, Ints, spell
 from ..._base.errors import InputError
-from ..tabular import ROUNDING, Id, Mask, TabularMDP, rescaling_notes
+from ..settings import Setting
+from ..tabular import Id, TabularMDP
+from ..transitions import ROUNDING, Mask, rescaling_notes
 from .csv_table import Table, flags, read_table, shown
 from .labels import cell_of, id_of, look_alikes, ordered_ids
 from .limits import require_size
@@ -24,7 +26,7 @@ OPTIONAL = "idoutcome", "idstatestart", "bernoulli"
 NEAR_MISS = 1e-4  # A sum that misses 1 by less is rescaled.
 
 
-def read_edge_list(path: Path, gamma: float, outcome: Id | None) -> TabularMDP:
+def read_edge_list(path: Path, setting: Setting, outcome: Id | None) -> TabularMDP:
     table = read_table(path, COLUMNS, OPTIONAL)
     notes = [f"these columns were ignored: {_some(table.ignored)}"] if table.ignored else []
     probabilities, rewards = read_numbers(table, notes)
@@ -61,7 +63,7 @@ def read_edge_list(path: Path, gamma: float, outcome: Id | None) -> TabularMDP:
     return TabularMDP(
         sparse.coo_array((probabilities, (rows[pairs], successors)), (shape[0] * shape[1], shape[0])),
         _spread(_means(pairs, probabilities, rewards), rows, shape),
-        gamma,
+        setting,
         bernoulli=_setting(table, "bernoulli", [0, 1]) == 1,
         available=_spread(np.ones(len(rows), bool), rows, shape),
         state_ids=state_ids,

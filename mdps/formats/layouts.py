@@ -8,11 +8,12 @@ from scipy import sparse
 
 from ..._base.checks import Floats, Ints, finite_array
 from ..._base.errors import InputError
+from ..settings import Setting
 from ..tabular import TabularMDP
 from .limits import require_size
 
 
-def from_pymdptoolbox(transitions: Any, rewards: Any, gamma: float) -> TabularMDP:
+def from_pymdptoolbox(transitions: Any, rewards: Any, gamma: float | Setting) -> TabularMDP:
     """`transitions` is [A, S, S], or A matrices [S, S], dense or sparse.
 
     `rewards` is [S, A], or [S], or one for each transition, laid out like them.
@@ -41,7 +42,7 @@ def from_pymdptoolbox(transitions: Any, rewards: Any, gamma: float) -> TabularMD
 def from_quantecon(
     rewards: ArrayLike,
     transitions: Any,
-    gamma: float,
+    gamma: float | Setting,
     s_indices: ArrayLike | None = None,
     a_indices: ArrayLike | None = None,
 ) -> TabularMDP:

@@ -11,13 +11,15 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from ..._base.errors import InputError
-from ..tabular import TabularMDP, rescaling_notes
+from ..settings import Setting
+from ..tabular import TabularMDP
+from ..transitions import rescaling_notes
 from .limits import require_at_most, require_size
 
 NAMES = "transitions", "rewards", "indices", "indptr", "extras"
 
 
-def read_archive(path: Path, gamma: float) -> TabularMDP:
+def read_archive(path: Path, setting: Setting) -> TabularMDP:
     try:
         with zipfile.ZipFile(path) as archive:
             held = [name.removesuffix(".npy") for name in archive.namelist()]
@@ -33,14 +35,16 @@ def read_archive(path: Path, gamma: float) -> TabularMDP:
         if arrays["indices"].dtype.kind not in "iu" or arrays["indptr"].dtype.kind not in "iu":
             raise InputError("indices and indptr must hold integers")
         parts = transitions.astype(float), arrays["indices"], arrays["indptr"]
-        transitions = sparse.csr_array(parts, (rewards.size, len(rewards)))
+        n_states, n_actions = rewards.shape[-2:]
+        stages = max((len(arrays["indptr"]) - 1) // max(n_states * n_actions, 1), 1)
+        transitions = sparse.csr_array(parts, (stages * n_states * n_actions, n_states))
         transitions.check_format()
     ignored = [name for name in held if name not in NAMES]
     notes = [f"these arrays were ignored: {', '.join(map(repr, ignored[:10]))}"] if ignored else []
     sums = np.atleast_1d(transitions.sum(axis=-1, dtype=float))
     notes += rescaling_notes(sums[sums != 0])  # An action that a state lacks may have no probabilities.
     try:
-        return TabularMDP(transitions, rewards, gamma, notes=notes, **_extras(arrays))
+        return TabularMDP(transitions, rewards, setting, notes=notes, **_extras(arrays))
     except (TypeError, RecursionError, json.JSONDecodeError) as error:
         raise InputError(f"its extras are damaged: {error}") from None
 
@@ -66,9 +70,9 @@ def _arrays(archive: zipfile.ZipFile, names: list[str]) -> dict[str, Any]:
         if dtype.kind not in "biuf":
             raise InputError(f"{name} must hold real numbers, not {dtype}")
     require_at_most(sum(map(math.prod, shapes.values())), "array entries")
-    if len(shapes["rewards"]) != 2:
+    if len(shapes["rewards"]) not in (2, 3):
         raise InputError(f"rewards must have shape [S, A], not {list(shapes['rewards'])}")
-    require_size(*shapes["rewards"][:2])
+    require_size(*shapes["rewards"][-2:])
     require_at_most(math.prod(shapes.get("indices", ())), "edges")
     return {name: npy.read_array(archive.open(f"{name}.npy"), allow_pickle=False) for name in names}
 

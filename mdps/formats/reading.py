@@ -10,11 +10,11 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..._base.checks import discount
 from ..._base.errors import InputError
 from ..._base.files import atomically, require_writable
 from ..._base.specs import build
 from ..families import FAMILIES
+from ..settings import Setting, setting_of
 from ..tabular import Id, TabularMDP
 from .limits import require_at_most, require_size
 from .npz import read_archive, write_archive
@@ -29,16 +29,20 @@ class ReadingWarning(UserWarning):
 
 
 def read_mdp(
-    source: "str | os.PathLike[str] | Env[Any, Any]", gamma: float, outcome: Id | None = None
+    source: "str | os.PathLike[str] | Env[Any, Any]",
+    gamma: float | Setting | None = None,
+    outcome: Id | None = None,
+    *,
+    setting: Setting | None = None,
 ) -> TabularMDP:
     """The MDP in a CSV edge list, an .npz file, `gym:FrozenLake-v1`, `chain:states=6` or an environment.
 
     `outcome` chooses among the values of an edge list's `idoutcome`. Bad input is an InputError of one line.
     """
-    gamma = discount(gamma)
+    setting = setting_of(gamma, setting)
     name = os.fspath(source) if isinstance(source, os.PathLike) else str(source)[:1000]
     try:
-        mdp = _read(source, gamma, outcome)
+        mdp = _read(source, setting, outcome)
     except (ValueError, OSError, MemoryError) as error:
         cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
         message = f"{name or repr(name)}{',' if cause.startswith('line ') else ':'} {cause}"
@@ -49,11 +53,13 @@ def read_mdp(
 
 
 def write_mdp(mdp: TabularMDP, path: str | os.PathLike[str]) -> None:
-    """Write a .csv edge list or an .npz file, whole or not at all. `read_mdp` is given gamma anew."""
+    """Write a .csv edge list or an .npz file, whole or not at all. `read_mdp` is given the setting anew."""
     path = Path(path).expanduser()
     if path.suffix.lower() == ".npz":
         write = write_archive
     elif path.suffix.lower() == ".csv":
+        if mdp.staged or mdp.features is not None:
+            raise InputError(f"cannot write {path}: an edge list holds no stages or features, so use .npz")
         from .edge_list import write_edge_list as write
     else:
         raise InputError(f"cannot write {path}: its name must end in .csv or .npz")
@@ -62,26 +68,26 @@ def write_mdp(mdp: TabularMDP, path: str | os.PathLike[str]) -> None:
         write(mdp, draft)
 
 
-def _read(source: object, gamma: float, outcome: Id | None) -> TabularMDP:
+def _read(source: object, setting: Setting, outcome: Id | None) -> TabularMDP:
     path = _file(source)
     if path and path.suffix.lower() != ".npz":
         from .edge_list import read_edge_list  # It loads Arrow, which is slow to import.
 
-        return read_edge_list(path, gamma, outcome)
+        return read_edge_list(path, setting, outcome)
     if outcome is not None:
         raise InputError(f"there is no outcome {outcome}, since only a CSV edge list has outcomes")
     if path:
-        return read_archive(path, gamma)
+        return read_archive(path, setting)
     if hasattr(source, "unwrapped"):
-        return read_environment(source, gamma)
+        return read_environment(source, setting)
     if not isinstance(source, str):
         raise InputError("a source must be a path, a name or a Gymnasium environment")
     if source.startswith("gym:"):
-        return read_toy_text(source.removeprefix("gym:"), gamma)
+        return read_toy_text(source.removeprefix("gym:"), setting)
     if re.fullmatch(r"\w+-v\d+", source):
         raise InputError(f"there is no such file: did you mean gym:{source}?")
     families = {name: _limited(family) for name, family in FAMILIES.items()}
-    mdp: TabularMDP = build("file or family", source, families, gamma=gamma)
+    mdp: TabularMDP = build("file or family", source, families, gamma=None, setting=setting)
     return mdp
 
 
@@ -104,7 +110,8 @@ def _limited(family: Callable[..., TabularMDP]) -> Callable[..., TabularMDP]:
         given = {key: p.default for key, p in inspect.signature(family).parameters.items()} | options
         sizes = {key: max(value, 0) for key, value in given.items() if isinstance(value, int)}
         shape = sizes.get("states", sizes.get("middle", 1)), sizes.get("actions", 2)
-        require_size(*shape, edges=math.prod(shape) * sizes.get("branching", 1))
+        branching = shape[0] if "dimension" in sizes else sizes.get("branching", 1)
+        require_size(*shape, edges=math.prod(shape) * max(branching, sizes.get("dimension", 0)))
         return family(**options)
 
     return make

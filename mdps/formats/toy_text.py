@@ -10,13 +10,15 @@ from scipy import sparse
 
 from ..._base.errors import InputError
 from ..environment import _open
-from ..tabular import TabularMDP, rescaling_notes
+from ..settings import Setting
+from ..tabular import TabularMDP
+from ..transitions import rescaling_notes
 from .limits import require_size
 
 END = "end"  # The id of the state that follows an end.
 
 
-def read_toy_text(spec: str, gamma: float) -> TabularMDP:
+def read_toy_text(spec: str, setting: Setting) -> TabularMDP:
     """From an id and its options, as in `FrozenLake-v1:map_name=8x8,is_slippery=false`."""
     name, _, rest = (part.strip() for part in spec.partition(":"))
     pairs = [[part.strip() for part in option.partition("=")] for option in rest.split(",") if option]
@@ -24,10 +26,10 @@ def read_toy_text(spec: str, gamma: float) -> TabularMDP:
     if len(options) < len(pairs):
         raise InputError("an option is given twice")
     with closing(_open(partial(_make, name, options))) as env:
-        return read_environment(env, gamma)
+        return read_environment(env, setting)
 
 
-def read_environment(env: Any, gamma: float) -> TabularMDP:
+def read_environment(env: Any, setting: Setting) -> TabularMDP:
     env = env.unwrapped
     if not hasattr(env, "P") or getattr(env, "fickle_passenger", False):
         raise InputError("it has no table P that holds all its transitions, as FrozenLake and Taxi have")
@@ -57,7 +59,7 @@ def read_environment(env: Any, gamma: float) -> TabularMDP:
     return TabularMDP(
         sparse.coo_array((probabilities.astype(float), (pairs, successors)), (rows, size)),
         np.bincount(pairs, probabilities * rewards, rows).reshape(size, n_actions),
-        gamma,
+        setting,
         available=(np.arange(rows) < n_states * n_actions).reshape(size, n_actions),
         state_ids=[*range(n_states), END][:size],
         start=int(np.argmax(getattr(env, "initial_state_distrib", 0))),

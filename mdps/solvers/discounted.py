@@ -1,4 +1,4 @@
-"""Optimal values with a certified error.
+"""The optimal values of a discounted MDP.
 
 The Bellman operator TV = max_a (r + γPV) contracts by γ, so any V has ‖V − V*‖ ≤ ‖TV − V‖/(1 − γ). The bound
 adds the most that rounding can hide in the computed TV, and does not depend on how V was found.
@@ -9,50 +9,39 @@ that is cheap, and otherwise by BiCGSTAB.
 """
 
 import math
-import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dgbsv
-from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import bicgstab, splu
 
-from ..._base.checks import Floats, Ints, positive
+from ..._base.checks import Floats, Ints
 from ..._base.errors import InputError
-from ..tabular import TabularMDP, successor_counts
+from ..tabular import TabularMDP
+from .elimination import is_cheap, lined_up
+from .solution import Solution, rounding_share, warn_of
 
-EPS = float(np.finfo(float).eps)
 SMALL = 100  # States.
 FAST = 0.85  # An MDP mixes fast if each product shrinks the span of a vector by this.
 BAND = 8  # States that can be lined up with no edge longer than this are solved as a band.
 PATIENCE = 20  # Rounds with neither a new policy nor a smaller residual.
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
-    """V*, Q* and a greedy policy. No entry of `values` or `q_values` is off by more than `error_bound`."""
-
-    values: Floats
-    q_values: Floats
-    policy: Ints
-    error_bound: float
+def solve(mdp: TabularMDP, tolerance: float | None = None) -> Solution:
+    solution, converged = policy_iteration(mdp, tolerance)
+    if not converged or solution.error_bound > (tolerance or math.inf):
+        warn_of(solution.error_bound)
+    return solution
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def solve(mdp: TabularMDP, tolerance: float | None = None) -> Solution:
-    """Solve `mdp` to within `tolerance`, or as closely as rounding allows. If it falls short, it warns.
-
-    Among actions that tie to within rounding, the policy takes the lowest that the state has.
-    """
-    allowed = 0 if tolerance is None else 0.99 * positive("tolerance", tolerance) * (1 - mdp.gamma)
-    # A sum of n products is off by at most n·EPS/2 of its size, and a stored row misses 1 by less than
-    # 2n·EPS. Allowing for both makes the bound hold for the rows as stored and as exactly rescaled.
-    terms = successor_counts(mdp.matrix).max() if sparse.issparse(mdp.matrix) else mdp.n_states
-    relative, largest_reward = 3 * (int(terms) + 2) * EPS, float(np.abs(mdp.rewards).max())
+def policy_iteration(mdp: TabularMDP, tolerance: float | None = None) -> tuple[Solution, bool]:
+    """The solution, and whether it is as close as was asked or as rounding allows."""
+    allowed = 0 if tolerance is None else 0.99 * tolerance * (1 - mdp.gamma)
+    relative, largest_reward = rounding_share(mdp), float(np.abs(mdp.rewards).max())
     chains, first_rows = _Chains(mdp), np.arange(mdp.n_states) * mdp.n_actions
     values, q_values, rows = np.zeros(mdp.n_states), mdp.rewards.copy(), first_rows - 1
     seen, least, stalled = set[int](), math.inf, 0
@@ -76,10 +65,10 @@ def solve(mdp: TabularMDP, tolerance: float | None = None) -> Solution:
 
     gap = 1 - mdp.gamma - relative
     error_bound = (residual + rounding) / gap * (1 + relative) if gap > 0 else math.inf
-    if residual > enough or gap <= 0 or error_bound > (tolerance or math.inf):
-        warnings.warn(f"solve could certify no error below {error_bound:.3g}", RuntimeWarning, stacklevel=3)
     tied = (q_values >= (values + gaps - rounding)[:, None]) & mdp.available
-    return Solution(values, q_values, tied.argmax(axis=1), float(error_bound))
+    return Solution(values, q_values, tied.argmax(axis=1), float(error_bound)), bool(
+        residual <= enough and gap > 0
+    )
 
 
 class _Chains:
@@ -103,8 +92,7 @@ class _Chains:
         if widths.max() <= BAND:
             return _banded(chain, gamma, gaps, place, int(widths.max()))
         system = sparse.csr_array(sparse.eye_array(size) - gamma * chain)
-        # Elimination is cheap on a tree with a few more edges, and on a strip.
-        if system.nnz < 2 * size + 3000 or np.square(widths, dtype=np.float64).sum() < 2e10:
+        if is_cheap(system.nnz, widths):
             return np.asarray(splu(system.tocsc(), panel_size=1, relax=1).solve(gaps), np.float64)
         krylov = bicgstab(system, gaps, rtol=0, atol=accuracy, maxiter=50)[0]
         left = gaps - system @ krylov
@@ -123,14 +111,8 @@ class _Chains:
 
     @cached_property
     def _order(self) -> tuple[Ints, Ints]:
-        """A place for each state, near its neighbours', and how far back each place's neighbours reach."""
-        edges, size = sparse.coo_array(self._matrix), self._mdp.n_states
-        ends = edges.row // self._mdp.n_actions, edges.col
-        place, widths = np.empty(size, np.int64), np.zeros(size, np.int64)
-        place[reverse_cuthill_mckee(sparse.csr_array((edges.data, ends), (size, size)))] = np.arange(size)
-        one, other = place[ends[0]], place[ends[1]]
-        np.maximum.at(widths, np.maximum(one, other), np.abs(one - other))
-        return place, widths
+        edges = sparse.coo_array(self._matrix)
+        return lined_up(edges.row // self._mdp.n_actions, edges.col, self._mdp.n_states)
 
     def spread(self, values: Floats) -> Floats:
         """Where mixing is slow, a round carries a better action only one state on. A sweep carries it far."""

@@ -1,0 +1,137 @@
+"""Where an MDP's rows lead, and the gain and the bias of the Markov chain that a policy makes of them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg.lapack import dgetrf, dgetrs
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import bicgstab, splu
+
+from ..._base.checks import Floats, Ints
+from ..tabular import TabularMDP
+from ..transitions import Mask
+from .elimination import is_cheap, lined_up
+
+SMALL = 200  # States of a system that is solved as a dense one.
+PROBE = 100  # Iterations that show whether a larger one is solved quickest by iterating.
+REFINEMENTS = 12
+
+Solver = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Moves:
+    """The transitions that change the state, each with its row.
+
+    Staying put is left out. PV − V is then a sum of differences, which is exactly 0 where V is level, and
+    loses nothing to rounding where a state is seldom left.
+    """
+
+    rows: Ints
+    sources: Ints
+    targets: Ints
+    chances: Floats
+    shape: tuple[int, ...]  # Of the rows: [S, A] for an MDP, and [S] for a chain.
+
+    @classmethod
+    def of(cls, mdp: TabularMDP) -> Self:
+        edges = sparse.coo_array(mdp.matrix)
+        rows, targets = edges.row.astype(np.int64), edges.col.astype(np.int64)
+        moves = cls(rows, rows // mdp.n_actions, targets, edges.data, (mdp.n_states, mdp.n_actions))
+        return moves.where(moves.sources != targets)
+
+    def where(self, kept: Mask) -> Self:
+        parts = self.rows[kept], self.sources[kept], self.targets[kept], self.chances[kept]
+        return type(self)(*parts, self.shape)
+
+    def under(self, policy: Ints) -> "Moves":
+        own = self.where(self.rows == self.sources * self.shape[1] + policy[self.sources])
+        return Moves(own.sources, own.sources, own.targets, own.chances, self.shape[:1])
+
+    def mean(self, amounts: Floats | Mask | float) -> Floats:
+        """For each row, the expectation of an amount that comes with each move."""
+        sums = np.bincount(self.rows, self.chances * amounts, int(np.prod(self.shape)))
+        return sums.astype(np.float64, copy=False).reshape(self.shape)
+
+    def steps(self, values: Floats) -> Floats:
+        return values[self.targets] - values[self.sources]
+
+    def drift(self, values: Floats) -> Floats:
+        """PV − V, for each row."""
+        return self.mean(self.steps(values))
+
+    def graph(self) -> sparse.csr_array:
+        return sparse.csr_array((self.chances, (self.sources, self.targets)), (self.shape[0], self.shape[0]))
+
+    def components(self) -> tuple[Ints, Mask]:
+        """A label for each state, shared by those that can reach one another, and the rows that lead out."""
+        labels = connected_components(self.graph(), connection="strong")[1].astype(np.int64)
+        return labels, self.mean(labels[self.sources] != labels[self.targets]) > 0
+
+
+def gain_and_bias(chain: Moves, rewards: Floats) -> tuple[Floats, Floats]:
+    """g = Pg and g + h = r + Ph, where h has a long-run mean of 0. Any finite chain will do."""
+    labels, leads_out = chain.components()
+    transient = np.bincount(labels, leads_out)[labels] > 0
+    # A closed class has one gain. The unknown is g + h, with h pinned to 0 at one state of each class.
+    pins = np.unique(labels, return_index=True)[1][labels]
+    recurrent = np.flatnonzero(~transient)
+    solve = _solver(chain, recurrent, pins)
+
+    def on_classes(paid: Floats) -> tuple[Floats, Floats]:
+        x = _refined(solve, recurrent, np.zeros(len(paid)), lambda x: paid - x[pins] + chain.drift(x))
+        return x[pins], x - x[pins]
+
+    gain, bias = on_classes(rewards)
+    bias -= on_classes(bias)[0]
+    if transient.any():
+        states = np.flatnonzero(transient)
+        solve, least, most = _solver(chain, states), gain[recurrent].min(), gain[recurrent].max()
+        gain[states] = most
+        gain = _refined(solve, states, gain, chain.drift).clip(least, most)
+        bias = _refined(solve, states, bias, lambda h: rewards - gain + chain.drift(h))
+    return gain, bias
+
+
+def _refined(solve: Solver, states: Ints, x: Floats, residual: Callable[[Floats], Floats]) -> Floats:
+    """Correct `x` at these states for as long as the corrections shrink."""
+    last = np.inf
+    for _ in range(REFINEMENTS):
+        if not (left := residual(x)[states]).any():
+            break
+        if not (size := np.abs(correction := solve(left)).max()) < last / 2:
+            break
+        x[states] += correction
+        last = size
+    return x
+
+
+def _solver(chain: Moves, states: Ints, pins: Ints | None = None) -> Solver:
+    """For I − P on these states. With `pins`, each row has 1 added in the column of its pin."""
+    size, place = len(states), np.full(chain.shape, -1)
+    place[states] = own = np.arange(size)
+    inner = chain.where((place[chain.sources] >= 0) & (place[chain.targets] >= 0))
+    sources, targets = place[inner.sources], place[inner.targets]
+    parts = [(sources, targets, -inner.chances), (own, own, chain.mean(1.0)[states])]
+    parts += [] if pins is None else [(own, place[pins[states]], np.ones(size))]
+    rows, columns, entries = map(np.concatenate, zip(*parts, strict=True))
+    if size <= SMALL or len(entries) > size**2 / 10:
+        factors, pivots, _ = dgetrf(np.bincount(rows * size + columns, entries, size**2).reshape(size, size))
+        return lambda right: np.asarray(dgetrs(factors, pivots, right)[0])
+    system = sparse.csr_array((entries, (rows, columns)), (size, size))
+    mixes_fast = bicgstab(system, np.random.default_rng(0).random(size), rtol=1e-6, maxiter=PROBE)[1] == 0
+    if not mixes_fast and is_cheap(len(sources) + size, lined_up(sources, targets, size)[1]):
+        try:
+            return splu(system.tocsc()).solve
+        except RuntimeError:  # Singular, to rounding. The certificate will show it.
+            return np.zeros_like
+    return partial(_krylov, system)
+
+
+def _krylov(system: sparse.csr_array, right: Floats) -> Floats:
+    scale = np.abs(right).max()  # BiCGSTAB takes a tiny vector for a breakdown.
+    return np.asarray(scale * bicgstab(system, right / scale, rtol=1e-9, maxiter=5000)[0])

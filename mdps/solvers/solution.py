@@ -1,0 +1,48 @@
+"""What every solver returns, and what they all allow for rounding."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from ..._base.checks import Floats, Ints
+from ..tabular import TabularMDP
+from ..transitions import successor_counts
+
+EPS = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """V*, Q* and an optimal policy. No entry of `values` or `q_values` is off by more than `error_bound`.
+
+    Episodic: each has a first axis of stages, and `values` has a last row of zeros, V*_{H+1}.
+    Average reward: `values` is a bias h, and `q_values` is r − gain + Ph. A bias is not unique, so
+    `error_bound` limits the error of `gain`, and by how much h misses the equation h = max_a Q.
+    """
+
+    values: Floats
+    q_values: Floats
+    policy: Ints
+    error_bound: float
+    gain: Floats | None = None
+
+    @property
+    def span(self) -> float:
+        """The largest value less the smallest. In an episodic MDP, they are those of the first stage."""
+        return float(np.ptp(np.atleast_2d(self.values)[0]))
+
+
+def rounding_share(mdp: TabularMDP) -> float:
+    """The most that rounding can hide in r + PV, as a share of the sizes of r and V.
+
+    A sum of n products is off by at most n·EPS/2 of its size, and a stored row misses 1 by less than
+    2n·EPS. Allowing for both makes a bound hold for the rows as stored and as exactly rescaled.
+    """
+    terms = successor_counts(mdp.matrix).max() if sparse.issparse(mdp.matrix) else mdp.n_states
+    return 3 * (int(terms) + 2) * EPS
+
+
+def warn_of(error_bound: float) -> None:
+    warnings.warn(f"solve could certify no error below {error_bound:.3g}", RuntimeWarning, stacklevel=4)
