@@ -8,23 +8,41 @@ from typing import TYPE_CHECKING
 from .._base.lazy import on_first_use
 
 if TYPE_CHECKING:
+    from .bandits.oful import OFUL
+    from .bandits.ucb1 import UCB1
     from .kernel.generative_kernel_q import GenerativeKernelQ
     from .kernel.kernel_planner import KernelPlanner
     from .kernel.kernel_q import KernelQ
+    from .kernel.kovi import KOVI
+    from .kernel.lsvi_ucb import LSVIUCB
     from .registry import AGENTS
     from .regression.bases import Fourier, LowRank
     from .running.episodes import evaluate, train
     from .running.loop import Run, Stretch, rollout, watch
     from .running.protocol import Agent, Learner, Task
     from .tabular.actor_critic import ActorCritic
+    from .tabular.discounted_ucbvi import DiscountedUCBVI
     from .tabular.double_q import DoubleQ
     from .tabular.fixed_policies import Uniform
+    from .tabular.psrl import PSRL
     from .tabular.q_learning import HasseltDoubleQ, QLearning
+    from .tabular.ucb_q import UCBQ
+    from .tabular.ucbvi import UCBVI
+    from .tabular.ucrl2 import UCRL2
 
 __all__ = [
     "AGENTS",
+    "KOVI",
+    "LSVIUCB",
+    "OFUL",
+    "PSRL",
+    "UCB1",
+    "UCBQ",
+    "UCBVI",
+    "UCRL2",
     "ActorCritic",
     "Agent",
+    "DiscountedUCBVI",
     "DoubleQ",
     "Fourier",
     "GenerativeKernelQ",
@@ -45,18 +63,27 @@ __all__ = [
 ]
 
 _MODULES = {
+    ".bandits.oful": ["OFUL"],
+    ".bandits.ucb1": ["UCB1"],
     ".kernel.generative_kernel_q": ["GenerativeKernelQ"],
     ".kernel.kernel_planner": ["KernelPlanner"],
     ".kernel.kernel_q": ["KernelQ"],
+    ".kernel.kovi": ["KOVI"],
+    ".kernel.lsvi_ucb": ["LSVIUCB"],
     ".registry": ["AGENTS"],
     ".regression.bases": ["Fourier", "LowRank"],
     ".running.episodes": ["evaluate", "train"],
     ".running.loop": ["Run", "Stretch", "rollout", "watch"],
     ".running.protocol": ["Agent", "Learner", "Task"],
     ".tabular.actor_critic": ["ActorCritic"],
+    ".tabular.discounted_ucbvi": ["DiscountedUCBVI"],
     ".tabular.double_q": ["DoubleQ"],
     ".tabular.fixed_policies": ["Uniform"],
+    ".tabular.psrl": ["PSRL"],
     ".tabular.q_learning": ["HasseltDoubleQ", "QLearning"],
+    ".tabular.ucb_q": ["UCBQ"],
+    ".tabular.ucbvi": ["UCBVI"],
+    ".tabular.ucrl2": ["UCRL2"],
 }
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of ours.

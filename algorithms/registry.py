@@ -1,17 +1,39 @@
-"""The tabular agents, by their names on the command line. Each can be made with no arguments."""
+"""The agents for finite MDPs, by their names on the command line. Each can be made with no arguments."""
 
 from collections.abc import Callable
 
+from .bandits.oful import OFUL
+from .bandits.ucb1 import UCB1
+from .kernel.kovi import KOVI
+from .kernel.lsvi_ucb import LSVIUCB
 from .running.protocol import Agent
 from .tabular.actor_critic import ActorCritic
+from .tabular.discounted_ucbvi import DiscountedUCBVI
 from .tabular.double_q import DoubleQ
 from .tabular.fixed_policies import Uniform
+from .tabular.psrl import PSRL
 from .tabular.q_learning import HasseltDoubleQ, QLearning
+from .tabular.ucb_q import UCBQ
+from .tabular.ucbvi import UCBVI
+from .tabular.ucrl2 import UCRL2
 
+# These learn without a model, on any discounted MDP. Programs play them all on one, so no other joins them.
 AGENTS: dict[str, Callable[..., Agent]] = {
     "double-q": DoubleQ,
     "q-learning": QLearning,
     "hasselt": HasseltDoubleQ,
     "actor-critic": ActorCritic,
     "uniform": Uniform,
+}
+
+SHIPPED: dict[str, Callable[..., Agent]] = AGENTS | {
+    "discounted-ucbvi": DiscountedUCBVI,
+    "ucbq": UCBQ,
+    "ucbvi": UCBVI,
+    "psrl": PSRL,
+    "lsvi-ucb": LSVIUCB,
+    "kovi": KOVI,
+    "ucrl2": UCRL2,
+    "ucb1": UCB1,
+    "oful": OFUL,
 }

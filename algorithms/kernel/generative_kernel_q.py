@@ -17,8 +17,9 @@ import numpy as np
 
 from ..._base.checks import Floats, Ints, positive, require_memory, whole
 from ..._base.errors import InputError
-from ...mdps import Gram, Simulator, TabularMDP
+from ...mdps import Discounted, Gram, Simulator, TabularMDP
 from ...mdps.kernels import Kernel, diagonal, embed, finite_gram, require_kernel
+from ...mdps.settings import require_setting
 from ..regression.ridge import Regression
 from ..running.loop import Seed
 from ..running.meter import meter
@@ -98,6 +99,7 @@ class _Finite:
     """A pair's samples are drawn as one count for each next state, so a round costs the same at any J."""
 
     def __init__(self, mdp: TabularMDP, kernel: Gram | Kernel):
+        require_setting("GenerativeKernelQ", Discounted, mdp.setting)
         mdp.require_unit_rewards("an agent needs rewards in [0, 1]")
         require_memory(6 * mdp.rewards.size**2, f"a kernel on {mdp.rewards.size:,} pairs")
         self._mdp, self._gram = mdp, finite_gram(kernel, mdp.n_states, mdp.n_actions)

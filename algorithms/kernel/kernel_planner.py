@@ -8,13 +8,15 @@ many, through every action, and several steps long, so that the regression's err
 """
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._base.checks import Floats, Ints, discount, non_negative, positive, whole
 from ..._base.errors import InputError
-from ..running.protocol import Task, index, last_reward, state_vector, unit_reward
+from ...mdps import Discounted
+from ..running.protocol import Task, index, last_reward, require_its_setting, state_vector, unit_reward
 from .world_model import Step, WorldModel
 
 WARM_UP = 20  # Actions are random until this many steps have shown a next state.
@@ -34,6 +36,7 @@ class KernelPlanner:
     beta: float = 1.0
     hold: int = 3
     gamma: float | None = None
+    made_for: ClassVar = Discounted
 
     def __post_init__(self) -> None:
         positive("eta", self.eta)
@@ -43,6 +46,7 @@ class KernelPlanner:
         discount(self.gamma or 0)
 
     def __call__(self, task: Task) -> "PlanningLearner":
+        require_its_setting(self, task.setting)
         if task.state_dim is None or task.rng is None:
             raise InputError("KernelPlanner needs continuous states and randomness: state_dim and rng")
         return PlanningLearner(self, task, task.state_dim, task.rng)

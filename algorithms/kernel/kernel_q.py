@@ -7,12 +7,13 @@ Line 23 needs Q̃_t at s_{t+1}, which lines 5 to 14 leave out. Fact 5.3.1 says w
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ..._base.checks import Floats, non_negative, positive
 from ..._base.errors import InputError
+from ...mdps import Discounted
 from ...mdps.kernels import Gram, Kernel, Linear, finite_gram, require_kernel
 from ..regression.bases import Fourier, LinearBasis, LowRank
 from ..regression.exact import ExactRegressor
@@ -20,7 +21,7 @@ from ..regression.features import FeatureRegressor
 from ..regression.pairs import Pairs, Regressor
 from ..regression.ridge import absorb, estimate
 from ..running.compiled import END, CompiledLearner, allocate, argmax, jit, maximum
-from ..running.protocol import Task, table_shape
+from ..running.protocol import Task, require_its_setting, table_shape
 from .kernel_q_continuous import HistoryLearner
 from .optimism import optimistic
 
@@ -37,6 +38,7 @@ class KernelQ:
     ridge: float
     beta: float
     approximation: LowRank | Fourier | None = None
+    made_for: ClassVar = Discounted
 
     def __post_init__(self) -> None:
         if not isinstance(self.approximation, LowRank | Fourier | None):
@@ -48,6 +50,7 @@ class KernelQ:
         non_negative("beta", self.beta)
 
     def __call__(self, task: Task) -> "CompiledLearner[Tables] | HistoryLearner":
+        require_its_setting(self, task.setting)
         if task.state_dim is None:
             return _from_counts(self, task)
         if isinstance(self.kernel, Gram):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._base.checks import Floats, whole
 from ...mdps.environment import Environment
-from .protocol import Agent, Greedy, Learner, State, Task, index
+from .protocol import Agent, Greedy, Learner, State, Task, index, learner_for
 
 TRAINING, EVALUATION, AGENT = range(3)  # The independent streams of one seed.
 
@@ -17,7 +17,7 @@ def train(agent: Agent, environment: Environment, *, gamma: float, steps: int, s
     """The learner after `steps` steps, with a reset only where an episode stops."""
     with environment.make() as env:
         task = _task(env, gamma, steps, np.random.default_rng(_stream(seed, AGENT)))
-        learner = agent(task)
+        learner = learner_for(agent, task)
         state, _ = env.reset(seed=int(_stream(seed, TRAINING).generate_state(1)[0]))
         for _step in range(steps):
             action = index("action that act() returns", learner.act(state), task.n_actions)

@@ -1,13 +1,15 @@
 """What an agent is: anything that can be called with a `Task` and returns a learner."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from ..._base.checks import Floats, discount, finite_array, whole
+from ..._base.checks import Floats, finite_array, whole
 from ..._base.errors import InputError
+from ...mdps import TabularMDP
+from ...mdps.settings import Gamma, Setting, require_setting, setting_of
 
 State = Any  # An int in a finite MDP, and else a vector. Each learner takes one of the two, as its task says.
 
@@ -16,18 +18,28 @@ State = Any  # An int in a finite MDP, and else a vector. Each learner takes one
 class Task:
     """All that an agent knows in advance. States are integers below `n_states` or vectors of `state_dim`.
 
-    An agent that needs randomness takes it from `rng`, so that a seed settles the run.
+    An agent that needs randomness takes it from `rng`, so that a seed settles the run. `gamma` is short for a
+    discounted `setting`, and is None in any other. `features`, [S, A, d], are those of a linear MDP.
     """
 
     n_actions: int
-    gamma: float
+    gamma: Gamma = None
     steps: int
     n_states: int | None = None
     state_dim: int | None = None
     rng: np.random.Generator | None = None
+    setting: Setting | Any = None
+    features: Floats | None = field(default=None, repr=False, compare=False)
+    _was: Setting | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        discount(self.gamma)
+        gamma, setting = self.gamma, self.setting
+        if self._was is not None:  # `dataclasses.replace` passes both, and the one that it changed counts.
+            gamma = None if gamma == self._was.gamma else gamma
+            setting = None if gamma is not None and setting == self._was else setting
+        setting = setting_of(gamma, setting)
+        for name, value in {"gamma": setting.gamma, "setting": setting, "_was": setting}.items():
+            object.__setattr__(self, name, value)
         whole("n_actions", self.n_actions)
         whole("steps", self.steps, least=0)
         for name in ("n_states", "state_dim"):
@@ -63,7 +75,32 @@ class Greedy(Protocol):
 Agent = Callable[[Task], Learner]
 
 
+def task_for(mdp: TabularMDP, steps: int, rng: np.random.Generator | None = None) -> Task:
+    states, actions = mdp.available.shape
+    return Task(
+        n_states=states, n_actions=actions, setting=mdp.setting, steps=steps, rng=rng, features=mdp.features
+    )
+
+
+def made_for(agent: object) -> type[Setting] | None:
+    """An agent may name its kind of setting in an attribute, as in `made_for = Episodic`."""
+    kind = getattr(agent, "made_for", None)
+    return kind if isinstance(kind, type) and issubclass(kind, Setting) else None
+
+
+def require_its_setting(agent: object, setting: Setting) -> None:
+    if kind := made_for(agent):
+        require_setting(getattr(agent, "__name__", type(agent).__name__), kind, setting)
+
+
+def learner_for(agent: Agent, task: Task) -> Learner:
+    require_its_setting(agent, task.setting)
+    return agent(task)
+
+
 def table_shape(task: Task, agent: object) -> tuple[int, int]:
+    """(S, A), if the task is one that this tabular agent can take."""
+    require_its_setting(agent, task.setting)
     if task.n_states is None:
         raise InputError(f"{type(agent).__name__} needs a finite MDP, and this task has no n_states")
     return task.n_states, task.n_actions
@@ -89,8 +126,10 @@ def unit_reward(reward: float) -> float:
     return float(reward)
 
 
-def last_reward(reward: float, final_value: float, gamma: float) -> float:
+def last_reward(reward: float, final_value: float, gamma: float | None) -> float:
     """What a step is worth when nothing follows but `final_value`."""
+    if gamma is None:
+        raise InputError("observe_end is for the discounted setting: an episode ends after its horizon")
     if not np.isfinite(final_value):
         raise InputError(f"final_value must be finite, not {final_value}")
     return unit_reward(reward) + gamma * float(final_value)

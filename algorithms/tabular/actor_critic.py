@@ -5,11 +5,12 @@ is drawn from π, so moving its logit alone, by Q(s, a) − V(s), follows that g
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ..._base.checks import Floats, positive, rate
+from ...mdps import Discounted
 from ..running import softmax
 from ..running.compiled import END, CompiledLearner, allocate, jit
 from ..running.protocol import Task, table_shape
@@ -59,6 +60,7 @@ class ActorCritic:
 
     critic_rate: float = 0.1
     actor_rate: float = 0.1
+    made_for: ClassVar = Discounted
 
     def __post_init__(self) -> None:
         rate("critic_rate", self.critic_rate)

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ..._base.checks import Floats, Ints, rate
+from ...mdps import Discounted
 from ..running.compiled import END, CompiledLearner, allocate, argmax, jit, maximum
 from ..running.protocol import Task, table_shape
 
@@ -65,6 +66,7 @@ class DoubleQ:
     """Algorithm 2, whose bound fails with probability at most `p`. A watcher sees `q` and `visits`."""
 
     p: float = 0.05
+    made_for: ClassVar = Discounted
 
     def __post_init__(self) -> None:
         rate("p", self.p)

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from ..._base.checks import Floats, Ints, rate, within
+from ...mdps import Discounted
 from ..running.compiled import END, CompiledLearner, allocate, jit
 from ..running.protocol import Task, table_shape
 from ..running.splitmix import Stream, new_stream, one_of, uniform
@@ -60,6 +61,7 @@ def _q_values(tables: Tables, state: int) -> Floats:
 class _EpsilonGreedy:
     epsilon: float = 0.1
     alpha: float = 0.1
+    made_for: ClassVar = Discounted
 
     def __post_init__(self) -> None:
         within("epsilon", self.epsilon, 0, 1)

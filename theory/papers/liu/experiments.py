@@ -7,7 +7,8 @@ import numpy as np
 
 from ...._base.checks import non_negative, positive, require_memory
 from ....algorithms import Agent, KernelQ, Learner, Task
-from ....mdps import Gram
+from ....mdps import Discounted, Gram
+from ....mdps.settings import require_setting
 
 _TASKS = ("MountainCar-v0", "Pendulum-v1", "Acrobot-v1", "CartPole-v0")
 TABLE_5_1 = {
@@ -27,6 +28,7 @@ def tabular_kernel_q(ridge: float | None = None, beta: float | None = None) -> A
 
 
 def _on_pairs(ridge: float | None, beta: float | None, task: Task) -> Learner:
+    require_setting("kernel-q", Discounted, task.setting)
     pairs = (task.n_states or 0) * task.n_actions
     require_memory(8 * pairs**2, f"kernel-q on {pairs:,} pairs")
     ridge = ridge or 1 / (10 * task.steps)

@@ -1,0 +1,1 @@
+"""Agents for bandits, which are average-reward MDPs with one state."""

@@ -1,0 +1,110 @@
+"""An MDP as compiled code sees it: how it responds to an action, and what a run has lost against the best."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy import sparse
+
+from ..._base.checks import Floats, Ints
+from ...mdps import TabularMDP, solve
+from .compiled import jit
+
+
+class World(NamedTuple):
+    starts: Ints  # Row z of the matrix leads to successors[starts[z]:starts[z + 1]]
+    successors: Ints
+    cumulative: Floats  # with these cumulative probabilities.
+    stride: int  # Rows from one stage to the next: 0 if one kernel serves them all.
+    rewards: Floats  # [stage, S, A]
+    bernoulli: bool
+    horizon: int  # 0 if there are no episodes.
+    start: int
+
+
+class Optimum(NamedTuple):
+    """A step adds due[h, s] − r − ahead[h, s′] to the regret, and gaps[h, s, a] to the pseudo-regret.
+
+    Discounted, (1 − γ)V*(s) is due, and for average reward the gain of the start. In an episode V*_h(s) is
+    due and V*_{h+1}(s′) lies ahead. So a whole one adds V*_1(start) − Σr, and part of one what it has lost.
+    """
+
+    due: Floats
+    ahead: Floats
+    gaps: Floats  # V* − Q*
+
+
+class Path(NamedTuple):
+    """A stretch of a run. `states`, the two regrets and `snapshots` start with what the last one left."""
+
+    first_stage: int
+    noise: Floats  # Two uniform numbers for each step.
+    states: Ints
+    actions: Ints
+    rewards: Floats
+    next_states: Ints
+    regrets: Floats
+    pseudo_regrets: Floats
+    snapshots: Floats
+
+
+_known: WeakKeyDictionary[TabularMDP, tuple[World, Optimum]] = WeakKeyDictionary()
+
+
+def world_of(mdp: TabularMDP) -> tuple[World, Optimum]:
+    if mdp not in _known:
+        matrix, horizon = sparse.csr_array(mdp.matrix), mdp.setting.horizon or 0
+        starts, cumulative = matrix.indptr.astype(np.int64), matrix.data.copy()
+        _accumulate_rows(starts, cumulative)
+        optimum, pairs = _optimum(mdp), mdp.available.size
+        rewards = np.broadcast_to(mdp.rewards, optimum.gaps.shape).copy()
+        moves = starts, matrix.indices.astype(np.int64), cumulative, pairs * (matrix.shape[0] > pairs)
+        _known[mdp] = World(*moves, rewards, mdp.bernoulli, horizon, mdp.start), optimum
+    return _known[mdp]
+
+
+def _optimum(mdp: TabularMDP) -> Optimum:
+    best = solve(mdp)
+    gaps = (best.q_values.max(axis=-1, keepdims=True) - best.q_values).reshape(-1, *mdp.available.shape)
+    if mdp.setting.horizon:
+        return Optimum(best.values[:-1], best.values[1:], gaps)
+    due = (1 - mdp.gamma) * best.values if best.gain is None else np.full(mdp.n_states, best.gain[mdp.start])
+    return Optimum(due[None], np.zeros((1, mdp.n_states)), gaps)
+
+
+@jit
+def _accumulate_rows(starts: Ints, probabilities: Floats) -> None:
+    for row in range(len(starts) - 1):
+        for entry in range(starts[row] + 1, starts[row + 1]):
+            probabilities[entry] += probabilities[entry - 1]
+
+
+@jit
+def respond(
+    world: World, stage: int, state: int, action: int, for_reward: float, for_state: float
+) -> tuple[float, int, int, int]:
+    """r ~ R(s, a) and s′ ~ P(s, a), from two uniform numbers, and the next step's stage and state."""
+    mean = world.rewards[stage, state, action]
+    reward = (1.0 if for_reward < mean else 0.0) if world.bernoulli else mean
+    row = stage * world.stride + state * world.rewards.shape[2] + action
+    entry, count = world.starts[row], world.starts[row + 1] - world.starts[row]
+    while count > 1:  # A binary search with no branch on the random number, which none could predict.
+        half = count // 2
+        entry += half * (world.cumulative[entry + half - 1] <= for_state)
+        count -= half
+    next_state = world.successors[entry]
+    if stage + 1 == world.horizon:
+        return reward, next_state, 0, world.start
+    return reward, next_state, stage + (world.horizon > 0), next_state
+
+
+@jit
+def add_up_regrets(optimum: Optimum, path: Path) -> None:
+    due, ahead, gaps = optimum
+    stage, regret, pseudo_regret = path.first_stage, path.regrets[0], path.pseudo_regrets[0]
+    for t in range(len(path.actions)):
+        state = path.states[t]
+        regret += due[stage, state] - path.rewards[t] - ahead[stage, path.next_states[t]]
+        pseudo_regret += gaps[stage, state, path.actions[t]]
+        path.regrets[t + 1], path.pseudo_regrets[t + 1] = regret, pseudo_regret
+        stage = stage + 1 if stage + 1 < len(due) else 0
