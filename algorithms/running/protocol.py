@@ -82,6 +82,10 @@ def task_for(mdp: TabularMDP, steps: int, rng: np.random.Generator | None = None
     )
 
 
+def name_of(agent: object) -> str:
+    return str(getattr(agent, "__name__", type(agent).__name__))
+
+
 def made_for(agent: object) -> type[Setting] | None:
     """An agent may name its kind of setting in an attribute, as in `made_for = Episodic`."""
     kind = getattr(agent, "made_for", None)
@@ -90,7 +94,7 @@ def made_for(agent: object) -> type[Setting] | None:
 
 def require_its_setting(agent: object, setting: Setting) -> None:
     if kind := made_for(agent):
-        require_setting(getattr(agent, "__name__", type(agent).__name__), kind, setting)
+        require_setting(name_of(agent), kind, setting)
 
 
 def learner_for(agent: Agent, task: Task) -> Learner:

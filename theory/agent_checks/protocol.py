@@ -8,44 +8,23 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ..._base.errors import InputError
-from ...algorithms import Agent, KernelQ, Learner, Task, watch
-from ...mdps import Gram, TabularMDP
+from ...algorithms import Agent, Learner, Task, watch
+from ...algorithms.running.protocol import learner_for, name_of
+from ...mdps import TabularMDP
 from ..statements import Budget, Claim, Comparison, claim, equal
-from ..strategies import tabular_mdps
 
 METHODS = {"act": ["state"], "observe": ["state", "action", "reward", "next_state"], "q_values": ["state"]}
 
 
 def claim_id(agent: Agent, what: str) -> str:
-    return f"agent/{getattr(agent, '__name__', type(agent).__name__)}/{what}"
-
-
-def fixed_sizes(*agents: Agent | None) -> list[tuple[int, int]]:
-    """A Gram matrix settles the number of pairs, and so allows only these (S, A)."""
-    grams = [a.kernel for a in agents if isinstance(a, KernelQ) and isinstance(a.kernel, Gram)]
-    pairs = len(grams[-1].matrix) if grams else 0
-    return [(states, pairs // states) for states in range(1, pairs + 1) if pairs % states == 0]
-
-
-def suitable_mdps(*agents: Agent | None) -> st.SearchStrategy[TabularMDP]:
-    sized = [tabular_mdps(s, a, min_states=s, min_actions=a) for s, a in fixed_sizes(*agents)]
-    mdps = st.one_of(sized) if sized else tabular_mdps(4, 4)
-    return st.tuples(mdps, st.booleans()).map(
-        lambda drawn: _easy_to_explore(drawn[0]) if drawn[1] else drawn[0]
-    )
-
-
-def _easy_to_explore(mdp: TabularMDP) -> TabularMDP:
-    """An optimist tries every pair early only where rewards and γ are small, and all states are reached."""
-    transitions = (mdp.transitions + 1 / mdp.n_states) / 2
-    return TabularMDP(transitions, mdp.rewards / 10, round(mdp.gamma / 4, 6), bernoulli=mdp.bernoulli)
+    return f"agent/{name_of(agent)}/{what}"
 
 
 def by_its_methods(agent: Agent) -> Agent:
     """So that a compiled learner too is watched through its `q_values`."""
 
     def learner(task: Task) -> Learner:
-        made = agent(task)
+        made = learner_for(agent, task)
         return SimpleNamespace(**{name: getattr(made, name) for name in METHODS if hasattr(made, name)})
 
     return learner
@@ -87,7 +66,7 @@ class _Inspected:
             raise TypeError(
                 "an agent is called with one Task: write __init__(self, task), or wrap it in a lambda"
             )
-        self._learner, self._n_actions = agent(task), task.n_actions
+        self._learner, self._n_actions = learner_for(agent, task), task.n_actions
         self.seen: list[int | list[float]] = []
         for name, parameters in METHODS.items():
             method = getattr(self._learner, name, None)

@@ -1,6 +1,6 @@
 """Whether an agent is the algorithm that it is meant to be. The reference sees the agent's own trajectory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,27 +10,35 @@ from hypothesis import strategies as st
 from ..._base.checks import Floats
 from ..._base.errors import InputError
 from ...algorithms import Agent, Learner, Stretch, Task, watch
+from ...algorithms.running.protocol import learner_for, task_for
 from ...mdps import TabularMDP
 from ..checking import check
 from ..statements import Budget, Claim, Comparison, all_of, claim, equal
+from ..statements.claims import Arguments
 from ..strategies import reals
 from .protocol import by_its_methods, claim_id, follows_the_protocol
 
 
 def behaves_like(
-    agent: Agent, reference: Agent, mdps: st.SearchStrategy[TabularMDP], tolerance: float, longest: int
+    agent: Agent,
+    reference: Agent,
+    mdps: st.SearchStrategy[TabularMDP],
+    tolerance: float,
+    longest: int,
+    examples: Sequence[Arguments] = (),
 ) -> Claim:
     _require_no_randomness(reference, mdps)
 
     @claim(
         claim_id(agent, "like"),
         over={"mdp": mdps, "steps": lambda mdp: _lengths(mdp, longest)},
+        examples=examples,
         budget=Budget(instances=400, trials=800, steps=40_000_000),
         arithmetic="float",  # It compares two programs, to a tolerance of its own.
     )
     def likeness(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Iterator[Comparison]:
         """The agent's actions and values are the reference's. Another choice among tied actions is legal."""
-        task = Task(n_states=mdp.n_states, n_actions=mdp.n_actions, gamma=mdp.gamma, steps=steps)
+        task = task_for(mdp, steps)
         shadow, shows_values = reference(task), hasattr(agent(_seeded(task)), "q_values")
         for run in watch(by_its_methods(agent), mdp, steps, rng, tables=shows_values):
             yield _against(shadow, run, run.before["q"] if shows_values else None, mdp, tolerance)
@@ -82,7 +90,7 @@ def _require_no_randomness(reference: Agent, mdps: st.SearchStrategy[TabularMDP]
     def spied_on(task: Task) -> Learner:
         assert task.rng is not None
         given.append((task.rng, task.rng.bit_generator.state))
-        return reference(task)
+        return learner_for(reference, task)
 
     result = check(follows_the_protocol(spied_on, mdps, needs_values=False), witnesses=None)
     if any(rng.bit_generator.state != state for rng, state in given):

@@ -10,21 +10,24 @@ from random import Random
 import numpy as np
 from hypothesis import strategies as st
 
-from ...algorithms import Agent, Task, rollout
+from ...algorithms import Agent, rollout
 from ...algorithms.running.loop import step_cost
+from ...algorithms.running.protocol import task_for
 from ...mdps import TabularMDP
 from ...mdps.families import deterministic
 from ..checking.choices import Source
 from ..checking.drawing import Drawer
 from ..quantities.losses import worst_policy, worst_regret
 from ..statements import Budget, Claim, Comparison, at_most, claim
+from ..statements.bounds import steps_across
 from ..statements.claims import Arguments
 from ..strategies import regret_horizons, regret_mdps, regret_regimes
 from ..strategies.horizons import RegretBound, horizon, rate
-from ..strategies.regimes import REGIMES, Regime
+from ..strategies.regimes import Regime, regimes_in
+from ..strategies.settings import Settings, drawn_settings
 from .protocol import claim_id
 
-SizesBound = Callable[[int, int, float, int], float]  # Of S, A, γ and T.
+SizesBound = Callable[[int, int, float, int], float]  # Of S, A, then γ or H or D, and T.
 
 BUDGET = Budget(instances=600, trials=1200, steps=500_000_000)
 PILOT = 300  # Instances that are drawn, and not run, to see which regimes are within reach.
@@ -35,11 +38,17 @@ ARMS = st.just(deterministic([[0, 0]], [[0, 1]], gamma=0))
 ANY_MDP = st.sampled_from([ARMS, *[regret_mdps()] * 7]).flatmap(lambda mdps: mdps)
 
 
+def any_mdp(setting: Settings | None) -> st.SearchStrategy[TabularMDP]:
+    return (
+        ANY_MDP if setting is None else st.builds(TabularMDP.with_setting, ANY_MDP, drawn_settings(setting))
+    )
+
+
 def keeps_its_bound(
     agent: Agent, bound: SizesBound, mdps: st.SearchStrategy[TabularMDP], p: float, effort: str
 ) -> Claim:
     def most(mdp: TabularMDP, steps: int) -> float:
-        return bound(mdp.n_states, mdp.n_actions, mdp.gamma, steps)
+        return bound(mdp.n_states, mdp.n_actions, _difficulty(mdp)[1], steps)
 
     @claim(claim_id(agent, "regret"), budget=BUDGET)
     def regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
@@ -59,15 +68,23 @@ def keeps_its_bound(
     )
     with contextlib.suppress(Exception):  # The check meets the same error, and reports it.
         pilot = _pilot(regret.strategy(), PILOT)
-        regimes = regret_regimes(most) | {f"T ≥ {math.ceil(longest / 4):,}": long_run}
+        setting = pilot[0]["mdp"].setting
+        regimes = regret_regimes(most, setting) | {f"T ≥ {math.ceil(longest / 4):,}": long_run}
         regimes = {name: test for name, test in regimes.items() if sum(test(**run) for run in pilot) >= FOUND}
-        untried = {name: regime for name, regime in REGIMES.items() if name not in regimes}
-        if all(run["steps"] == 1 for run in pilot):
+        untried = {name: regime for name, regime in regimes_in(setting).items() if name not in regimes}
+        if all(run["steps"] == (run["mdp"].setting.horizon or 1) for run in pilot):
             untried = {"any MDP": Regime(lambda mdp: True, worst_policy)}
         lines = [f"- {name}: {_needs(most, regime, pilot)}" for name, regime in untried.items()]
         head = f"At {effort} effort runs stop at {longest:,} steps, and these regimes went untried:"
         regret = replace(regret, regimes=regimes, note="\n".join([head, *lines]) if lines else "")
     return regret
+
+
+def _difficulty(mdp: TabularMDP) -> tuple[str, float]:
+    """The third argument of a user's bound, and its symbol."""
+    if mdp.gamma is not None:
+        return "γ", mdp.gamma
+    return ("H", mdp.setting.horizon) if mdp.setting.horizon else ("D", steps_across(mdp))
 
 
 def _pilot(strategy: st.SearchStrategy[Arguments], draws: int) -> list[Arguments]:
@@ -78,10 +95,7 @@ def _pilot(strategy: st.SearchStrategy[Arguments], draws: int) -> list[Arguments
 
 def _step_cost(agent: Agent, mdps: st.SearchStrategy[TabularMDP]) -> int:
     for run in _pilot(st.fixed_dictionaries({"mdp": mdps}), 20):
-        (states, actions), rng = run["mdp"].rewards.shape, np.random.default_rng(0)
-        return step_cost(
-            agent(Task(n_states=states, n_actions=actions, gamma=run["mdp"].gamma, steps=1, rng=rng))
-        )
+        return step_cost(agent(task_for(run["mdp"], 1, np.random.default_rng(0))))
     return 1
 
 
@@ -94,5 +108,5 @@ def _needs(bound: RegretBound, regime: Regime, pilot: list[Arguments]) -> str:
             "the bound does not bite at any T that a run could reach." if mdps else "no such MDP was drawn."
         )
     mdp = min(horizons, key=horizons.__getitem__)
-    sizes = f"S = {mdp.n_states}, A = {mdp.n_actions} and γ = {mdp.gamma:g}"
+    sizes = f"S = {mdp.n_states}, A = {mdp.n_actions} and " + "{} = {:g}".format(*_difficulty(mdp))
     return f"the nearest MDP, with {sizes}, needs the horizon {horizons[mdp]:,}."

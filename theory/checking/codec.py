@@ -89,7 +89,7 @@ def _parts(value: Any) -> dict[str, Any]:
         return {
             "transitions": value.matrix if sparse.issparse(value.matrix) else value.transitions.tolist(),
             "rewards": value.rewards.tolist(),
-            "gamma": value.gamma,
+            **({"setting": value.setting} if value.gamma is None else {"gamma": value.gamma}),
             "bernoulli": value.bernoulli,
             **value.extras,
         }

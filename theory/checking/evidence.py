@@ -101,7 +101,7 @@ class Evidence:
 
 def _discounts(value: object) -> Iterator[float]:
     """Of the MDPs in an instance, in the order of its parameters."""
-    if isinstance(value, TabularMDP | Simulator):
+    if isinstance(value, TabularMDP | Simulator) and value.gamma is not None:
         yield value.gamma
     elif isinstance(value, KernelMDP):
         yield value.mdp.gamma

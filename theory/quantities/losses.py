@@ -1,14 +1,17 @@
-"""The expected γ-regret of fixed policies, computed and not simulated. A policy is a table of shares, [S, A].
+"""The expected regret of fixed policies, computed and not simulated. A policy is a table of shares, [S, A].
 
-A step at the pair (s, a) adds (1 − γ)V*(s) − r(s, a) to the regret, so the regret is a total of costs.
+A step at the pair (s, a) adds (1 − γ)V*(s) − r(s, a) to the γ-regret, so the regret is a total of costs. So
+it is in the other settings. In an episodic one, policies and costs may have a first axis of stages.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
 from ..._base.checks import Floats, whole
 from ...mdps import TabularMDP, solve
+from .values import backward
 
 LONG = 10**7  # Steps over which a rate of loss is measured, and the farthest that the worst policy plans.
 ENDGAME = 32  # For so many last steps, the worst policy may depend on the time that is left.
@@ -19,12 +22,16 @@ remembered = lru_cache(maxsize=64)  # Each trial of an instance, and each regime
 
 
 def worst_regret(mdp: TabularMDP, steps: int) -> float:
-    """The expected γ-regret of the worst policy. A bound that is no smaller says nothing of an agent.
+    """The expected regret of the worst policy. A bound that is no smaller says nothing of an agent.
 
     It is exact up to 32 steps. Past that it is what the worst stationary policy loses, with the worst play in
     the last 32, so it does not overstate. With more than 300 states, a long run's total is extrapolated.
+    For an episodic MDP it is always exact.
     """
-    most = whole("steps", steps, least=0) * float(np.ptp(mdp.rewards))  # Rounding could pass it.
+    whole("steps", steps, least=0)
+    if mdp.setting.horizon:
+        return _over_episodes(mdp, steps, costs(mdp), lambda stage, q: q.max(axis=1))
+    most = steps * float(np.ptp(mdp.rewards))  # Rounding could pass it.
     return min(_worst_regret(mdp, steps), most)
 
 
@@ -45,13 +52,20 @@ def loss_rate(mdp: TabularMDP, policy: Floats) -> float:
 
 @remembered
 def costs(mdp: TabularMDP) -> Floats:
-    return np.asarray((1 - mdp.gamma) * solve(mdp).values[:, None] - mdp.rewards)
+    best = solve(mdp)
+    if mdp.setting.horizon:
+        return best.values[:-1, :, None] - best.q_values
+    due = (1 - mdp.gamma) * best.values[:, None] if best.gain is None else best.gain[mdp.start]
+    return np.asarray(due - mdp.rewards)
 
 
 def expected_total(
     mdp: TabularMDP, policy: Floats, table: Floats, steps: int, final: Floats | float = 0.0
 ) -> float:
     """E[Σ_{t≤T} table(s_t, a_t) + final(s_{T+1})], by squaring a chain whose extra state gathers the sum."""
+    if horizon := mdp.setting.horizon:
+        shares = np.broadcast_to(policy, (horizon, *mdp.available.shape))
+        return _over_episodes(mdp, steps, table, lambda stage, q: (shares[stage] * q).sum(axis=1))
     if (n := mdp.n_states) > MOST_STATES:
         return _extrapolated_total(mdp, policy, table, steps, final)
     chain = np.eye(n + 1)
@@ -59,6 +73,15 @@ def expected_total(
     chain[:n, n] = (policy * table).sum(axis=1)
     row = np.linalg.matrix_power(chain, steps)[mdp.start]
     return float((row[:n] * final).sum() + row[n])
+
+
+def _over_episodes(
+    mdp: TabularMDP, steps: int, table: Floats, choose: Callable[[int, Floats], Floats]
+) -> float:
+    horizon = mdp.setting.horizon or 1
+    episodes, rest = divmod(steps, horizon)
+    whole_one, part = (backward(mdp, table, choose, stages)[0, mdp.start] for stages in (horizon, rest))
+    return float(episodes * whole_one + part)
 
 
 def _extrapolated_total(
@@ -76,17 +99,17 @@ def _extrapolated_total(
 
 @remembered
 def worst_policy(mdp: TabularMDP, steps: int = LONG) -> Floats:
-    return _best_policy(mdp, costs(mdp), 1 - 1 / steps)
+    return _best_policy(mdp, costs(mdp), 1.0 if mdp.setting.horizon else 1 - 1 / steps)
 
 
 def random_policy(mdp: TabularMDP) -> Floats:
-    return np.full(mdp.rewards.shape, 1 / mdp.n_actions)
+    return np.full(mdp.available.shape, 1 / mdp.n_actions)
 
 
 @remembered
 def short_sighted_policy(mdp: TabularMDP, sight: float) -> Floats:
     """The best policy for the discount sight · γ. A sight of 0 is myopic, and a sight of 1 is optimal."""
-    return _best_policy(mdp, mdp.rewards, sight * mdp.gamma)
+    return _best_policy(mdp, mdp.rewards, sight * _discount(mdp))
 
 
 def half_random_policy(mdp: TabularMDP) -> Floats:
@@ -96,9 +119,22 @@ def half_random_policy(mdp: TabularMDP) -> Floats:
 
 def capped_policy(mdp: TabularMDP) -> Floats:
     """The best policy for a discount of at most ½."""
-    return short_sighted_policy(mdp, 0.5 / max(mdp.gamma, 0.5))
+    return short_sighted_policy(mdp, 0.5 / max(_discount(mdp), 0.5))
+
+
+def _discount(mdp: TabularMDP) -> float:
+    """γ, or what stands for it in the other settings."""
+    return 1.0 if mdp.setting.horizon else 1 - 1 / LONG if mdp.gamma is None else mdp.gamma
 
 
 def _best_policy(mdp: TabularMDP, rewards: Floats, gamma: float) -> Floats:
-    transitions = mdp.transitions if isinstance(mdp.matrix, np.ndarray) else mdp.matrix
-    return np.asarray(np.eye(mdp.n_actions)[solve(TabularMDP(transitions, rewards, gamma)).policy])
+    if not (horizon := mdp.setting.horizon):
+        return np.asarray(np.eye(mdp.n_actions)[solve(TabularMDP(mdp.as_given, rewards, gamma)).policy])
+    actions = np.zeros((horizon, mdp.n_states), np.int64)
+
+    def choose(stage: int, q: Floats) -> Floats:
+        actions[stage] = q.argmax(axis=1)
+        return np.asarray(gamma * q.max(axis=1))
+
+    backward(mdp, rewards, choose, horizon)
+    return np.asarray(np.eye(mdp.n_actions)[actions])

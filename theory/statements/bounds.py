@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from numbers import Real
 from typing import Any
 
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..._base.checks import Floats
 from ..._base.errors import InputError
 from ..._base.specs import nearest
-from ...mdps import TabularMDP
+from ...mdps import TabularMDP, diameter
 from .horizon import first_horizon
 
 Expression = Any  # Of sympy, which has no types. A formula may also be given numbers or arrays.
@@ -45,10 +45,19 @@ class Bound:
         return self.evaluate(self.expression, **values)
 
     def values_on(self, mdp: TabularMDP, agent: object = None) -> dict[str, float]:
-        """S, A and gamma from the MDP, and any other symbol from the agent's attribute of that name."""
+        """S and A from the MDP, and its gamma, or its horizon H, or for average reward its diameter D.
+
+        Any other symbol comes from the agent's attribute of that name.
+        """
         own = {name: getattr(agent, name, None) for name in self.names if name != self.horizon.name}
         numbers = {name: float(value) for name, value in own.items() if isinstance(value, Real)}
-        return numbers | {"S": mdp.n_states, "A": mdp.n_actions, "gamma": mdp.gamma}
+        if mdp.gamma is not None:
+            numbers["gamma"] = mdp.gamma
+        elif mdp.setting.horizon:
+            numbers["H"] = mdp.setting.horizon
+        elif "D" in self.names:
+            numbers["D"] = steps_across(mdp)
+        return numbers | {"S": mdp.n_states, "A": mdp.n_actions}
 
     def at(self, horizons: ArrayLike, mdp: TabularMDP, agent: object = None) -> Floats:
         values = self.values_on(mdp, agent) | {self.horizon.name: horizons}
@@ -130,6 +139,12 @@ class Bound:
 
         parts = [self.expression, self.trivial, *self.where.values()]
         return {symbol.name: symbol for part in parts for symbol in sympy.sympify(part).free_symbols}
+
+
+@lru_cache(maxsize=64)
+def steps_across(mdp: TabularMDP) -> float:
+    """The diameter, but at least 1. Otherwise a bound such as D√T would be 0 on a bandit."""
+    return max(diameter(mdp), 1.0)
 
 
 def evaluate(expression: Expression, where: Definitions = (), /, **values: ArrayLike) -> Floats:

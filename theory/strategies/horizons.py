@@ -78,12 +78,14 @@ def regret_horizons(draw: st.DrawFn, mdp: TabularMDP, bound: RegretBound, longes
     """A T at which a poor policy would clearly break `bound(mdp, T)`, or 1 if there is none up to `longest`.
 
     That policy is short-sighted, or plays at random, or is the worst. A few runs are far longer than that.
+    In an episodic MDP, T is rounded up to whole episodes.
     """
+    episode = mdp.setting.horizon or 1
     if bound(mdp, whole("longest", longest)) >= longest:
-        return 1
+        return episode
     first, margin = draw(st.sampled_from([-1, 0, -2, 0, -4, 0, 2, -2])), draw(reals(MARGIN, 1.5))
     for rival, times in [*((rival, margin) for rival in RIVALS[first:]), (worst_policy, 1.0)]:
         if steps := horizon(bound, mdp, rate(rival, mdp) / times, _ladder(longest)):
             share = draw(reals()) if draw(integers(0, 7)) == 7 else 0
-            return min(math.ceil(steps * (longest / steps) ** share), longest)
-    return 1
+            return episode * math.ceil(min(math.ceil(steps * (longest / steps) ** share), longest) / episode)
+    return episode

@@ -10,6 +10,7 @@ from ..._base.checks import Floats, Ints, within
 from ..._base.errors import InputError
 from ...mdps import TabularMDP
 from .scalars import discounts, integers, magnitudes, reals
+from .settings import Settings, drawn_settings
 from .tabular import tabular_mdps
 
 SIGHTS = (0.0, 0.5, 0.75)  # Of the short-sighted policies, as shares of γ.
@@ -96,7 +97,12 @@ def plain_clear_cut_mdps(most: int = 3) -> st.SearchStrategy[TabularMDP]:
 
 
 def regret_mdps(
-    max_states: int = 4, max_actions: int = 4, *, deterministic: bool = False, bernoulli: bool = True
+    max_states: int = 4,
+    max_actions: int = 4,
+    *,
+    deterministic: bool = False,
+    bernoulli: bool = True,
+    settings: Settings | None = None,
 ) -> st.SearchStrategy[TabularMDP]:
     """For a regret bound: random MDPs, ones where random play loses fast, and ones that take planning."""
     if max_actions < 2:
@@ -110,7 +116,9 @@ def regret_mdps(
     if max_states > 1:
         larger = planning_mdps(min(max_states, 3), min(max_actions, 3), **noise)
         kinds += [plain_planning_mdps(), plain_clear_cut_mdps(min(max_states, max_actions)), larger]
-    return _one_of(*kinds)
+    if settings is None:
+        return _one_of(*kinds)
+    return st.builds(TabularMDP.with_setting, _one_of(*kinds), drawn_settings(settings))
 
 
 def _one_of(*kinds: st.SearchStrategy[TabularMDP]) -> st.SearchStrategy[TabularMDP]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base.checks import Floats
-from ...mdps import TabularMDP
+from ...mdps import Discounted, TabularMDP
+from ...mdps.settings import Setting
 from ..quantities.losses import (
     capped_policy,
     costs,
@@ -62,7 +63,7 @@ def _large(mdp: TabularMDP) -> bool:
 
 def _random_pairs(mdp: TabularMDP) -> Floats:
     coins = mdp.bernoulli & (mdp.rewards > 0) & (mdp.rewards < 1)
-    return np.asarray(coins | (mdp.transitions.max(axis=2) < 1), np.float64)
+    return np.asarray(coins | (mdp.transitions.max(axis=-1) < 1), np.float64)
 
 
 def _noisy(mdp: TabularMDP) -> bool:
@@ -87,19 +88,33 @@ REGIMES = {
     "planning with ½ fails, γ ≥ 0.7": Regime(partial(_plans, least=0.7), capped_policy),
 }
 MOVING = Regime(_moves, random_policy)
+UNDISCOUNTED = {
+    "random play fails": Regime(lambda mdp: True, random_policy),
+    "half-random play fails": Regime(lambda mdp: True, half_random_policy),
+    NOISE: REGIMES[NOISE],
+    "myopic play fails, several states": Regime(_moves, myopic),
+}
 
 
-def regret_regimes(bound: RegretBound) -> dict[str, Callable[..., bool]]:
+def regimes_in(setting: Setting | type[Setting]) -> dict[str, Regime]:
+    return REGIMES if setting.kind == Discounted.kind else UNDISCOUNTED
+
+
+def regret_regimes(
+    bound: RegretBound, setting: Setting | type[Setting] = Discounted
+) -> dict[str, Callable[..., bool]]:
     """The regimes for a claim with parameters `mdp` and `steps`, whose regret is at most `bound(mdp, steps)`.
 
     A policy "fails" where its expected regret is clearly above the bound. Keep those that runs can afford.
     """
-    return regimes_of(lambda mdp, steps, **_: Stakes(mdp, steps, float(bound(mdp, steps))))
+    return regimes_of(
+        lambda mdp, steps, **_: Stakes(mdp, steps, float(bound(mdp, steps))), *regimes_in(setting)
+    )
 
 
 def regimes_of(stakes: Callable[..., Stakes], *names: str) -> dict[str, Callable[..., bool]]:
     """The same for any parameters, from which `stakes` makes the MDP, T and the bound."""
-    return {name: partial(REGIMES[name].holds, stakes) for name in names or REGIMES}
+    return {name: partial((REGIMES | UNDISCOUNTED)[name].holds, stakes) for name in names or REGIMES}
 
 
 # A lemma's runs are short, and its agent may not play well yet. So these hold whatever is played first.

@@ -7,8 +7,11 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ..._base.checks import Floats
-from ...mdps import TabularMDP
+from ..._base.errors import InputError
+from ...mdps import Discounted, TabularMDP
+from ...mdps.settings import Setting
 from .scalars import arrays, discounts, distributions, integers, reals
+from .settings import Settings, drawn_settings
 
 
 @cache
@@ -44,36 +47,53 @@ def tabular_mdps(
     gammas: st.SearchStrategy[float] | None = None,
     deterministic: bool = False,
     bernoulli: bool = True,
+    settings: Settings | None = None,
+    staged: bool = False,
 ) -> TabularMDP:
     """Deterministic, sparse or dense dynamics, some states absorbing, and rewards in [0, 1].
 
     With `deterministic` there is only the first kind. Without `bernoulli`, a step always pays its mean.
+    They are discounted unless `settings` are given. With `staged`, an episodic one has tables for each stage.
     """
+    if gammas is not None and settings is not None:
+        raise InputError("give gammas or settings, not both")
     n_states, n_actions = (
         draw(integers(min_states, max_states)),
         draw(integers(min_actions, max_actions)),
     )
-    gamma = draw(discounts() if gammas is None else gammas)
+    if settings is None:
+        setting: Setting = Discounted(draw(discounts() if gammas is None else gammas))
+    else:
+        setting = draw(drawn_settings(settings))
     branches = 0 if deterministic else min(draw(st.sampled_from([0, 1, max_states])), n_states - 1)
     coins = bernoulli and not deterministic and draw(integers(0, 3)) == 3
-    transitions, rewards = np.zeros((n_states, n_actions, n_states)), np.zeros((n_states, n_actions))
-    for state in range(n_states):
+    shape = (setting.horizon if staged and setting.horizon else 1, n_states, n_actions)
+    transitions, rewards = np.zeros((*shape, n_states)), np.zeros(shape)
+    for stage, state in np.ndindex(shape[:2]):
         absorbing, *pairs = draw(_states(state, n_states, n_actions, branches))
-        rewards[state], transitions[state] = zip(*pairs, strict=True)
+        rewards[stage, state], transitions[stage, state] = zip(*pairs, strict=True)
         if absorbing:
-            transitions[state] = np.eye(n_states)[state]
-    return TabularMDP(transitions, rewards, gamma, bernoulli=coins)
+            transitions[stage, state] = np.eye(n_states)[state]
+    if len(rewards) == 1:
+        transitions, rewards = transitions[0], rewards[0]
+    return TabularMDP(transitions, rewards, setting, bernoulli=coins)
 
 
 def policies(mdp: TabularMDP, stochastic: bool = False) -> st.SearchStrategy[Any]:
-    """An action for each state or, if `stochastic`, a distribution over the actions, as [S, A]."""
+    """An action for each state or, if `stochastic`, a distribution over the actions, as [S, A].
+
+    For an episodic MDP it has a first axis of stages.
+    """
     choice = distributions(mdp.n_actions) if stochastic else st.integers(0, mdp.n_actions - 1)
-    return st.tuples(*[choice] * mdp.n_states).map(np.array)
+    rule = st.tuples(*[choice] * mdp.n_states)
+    return (st.tuples(*[rule] * mdp.setting.horizon) if mdp.setting.horizon else rule).map(np.array)
 
 
 def value_vectors(mdp: TabularMDP, low: float = 0.0, high: float | None = None) -> st.SearchStrategy[Floats]:
-    """A value for each state. `high` is 1/(1 − γ) unless given."""
-    span = (1 / (1 - mdp.gamma) if high is None else high) - low
+    """A value for each state. Unless given, `high` is 1/(1 − γ), or the horizon, or 1 for average reward."""
+    if high is None:
+        high = mdp.setting.horizon or 1 / (1 - (mdp.gamma or 0))
+    span = high - low
     return arrays(mdp.n_states).map(lambda shares: low + span * shares)
 
 
@@ -86,9 +106,9 @@ def perturbed_mdps(
     A reward in [0, 1] stays there.
     """
     moves = rewards * draw(arrays(*mdp.rewards.shape, low=-1.0))
-    shares = min(transitions / 2, 1) * draw(arrays(*mdp.rewards.shape, 1))
-    others = np.reshape(draw(st.tuples(*[distributions(mdp.n_states)] * moves.size)), mdp.transitions.shape)
+    shares = min(transitions / 2, 1) * draw(arrays(*mdp.transitions.shape[:-1], 1))
+    others = np.reshape(draw(st.tuples(*[distributions(mdp.n_states)] * shares.size)), mdp.transitions.shape)
     paid = np.clip(mdp.rewards + moves, np.minimum(mdp.rewards, 0), np.maximum(mdp.rewards, 1))
     return TabularMDP(
-        (1 - shares) * mdp.transitions + shares * others, paid, mdp.gamma, bernoulli=mdp.bernoulli
+        (1 - shares) * mdp.transitions + shares * others, paid, mdp.setting, bernoulli=mdp.bernoulli
     )

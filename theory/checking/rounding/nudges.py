@@ -64,7 +64,8 @@ def nudged(pattern: int, ulps: int) -> Change:
             return moved if isinstance(value, np.ndarray) else type(value)(moved)
         if isinstance(value, TabularMDP):
             rows = value.matrix if sparse.issparse(value.matrix) else lowered(value.transitions)
-            return TabularMDP(rows, lowered(value.rewards), float(lowered(value.gamma)), **value.extras)
+            setting = value.setting if value.gamma is None else float(lowered(value.gamma))
+            return TabularMDP(rows, lowered(value.rewards), setting, **value.extras)
         if isinstance(value, Gram):
             return Gram(lowered(value.matrix))
         return _with_fields(value, nudge) if dataclasses.is_dataclass(value) and is_ours(value) else value

@@ -1,0 +1,42 @@
+"""One long run, for a reference whose values stay at their start for longer than the other runs last.
+
+With its paper's constants, UCBVI is such a one. Until its values fall, any agent that never learns is like
+it.
+"""
+
+import numpy as np
+
+from ...algorithms import Agent, rollout
+from ...algorithms.running.compiled import CompiledLearner
+from ...algorithms.running.protocol import task_for
+from ...mdps import AverageReward, Episodic, TabularMDP
+from ...mdps.settings import Setting
+from ..statements.claims import Arguments
+
+FARTHEST = 300_000  # Steps after which to stop waiting.
+
+
+def patient_runs(
+    reference: Agent, setting: Setting | type[Setting], sizes: list[tuple[int, int]], longest: int
+) -> list[Arguments]:
+    """A run in which two states differ and the next state counts, if it must be longer than `longest`."""
+    if isinstance(setting, type):
+        setting = Episodic(2) if setting is Episodic else AverageReward()
+    states, actions = min(sizes, key=lambda size: (size[0] < 2, size)) if sizes else (2, 1)
+    rewards = np.linspace(0, 0.6, states * actions).reshape(states, actions)
+    rows = (np.roll(np.eye(states), 1, axis=1) + 1 / states) / 2
+    mdp = TabularMDP(np.repeat(rows[:, None], actions, axis=1), rewards, setting)
+    steps = longest // 2
+    while steps < FARTHEST and not _has_learned(reference, mdp, steps):
+        steps += steps // 4
+    return [{"mdp": mdp, "steps": steps + steps // 4}] if steps > longest // 2 else []
+
+
+def _has_learned(reference: Agent, mdp: TabularMDP, steps: int) -> bool:
+    """Whether the first values that it acts on have changed. Only a compiled learner is cheap to ask."""
+    learner = reference(task_for(mdp, steps, np.random.default_rng(0)))
+    if not isinstance(learner, CompiledLearner):
+        return True
+    first, horizon = learner.q_values(mdp.start), mdp.setting.horizon or 1
+    rollout(lambda _: learner, mdp, steps - steps % horizon)
+    return bool((learner.q_values(mdp.start) != first).any())
