@@ -40,7 +40,7 @@ lint: .venv/.installed
 	$(BIN)/mypy --strict -p gammaregret
 	$(BIN)/lint-imports
 
-bench: .venv/.installed
+bench: .venv/.installed .venv/peers
 	mkdir -p .benchmarks
 	$(BIN)/pytest tests/benchmarks --benchmark-json .benchmarks/latest.json
 
@@ -49,6 +49,11 @@ power: .venv/.installed
 
 docs: .venv/.installed
 	$(BIN)/python docs/generate.py
+
+# The libraries that the agents are timed against. Their own requirements clash with ours, so they stay apart.
+.venv/peers: | .venv/.installed
+	$(BIN)/pip install --quiet --no-deps --target $@ SMPyBandits==0.9.7 statisticalRL-learners==2.2507 \
+		rlberry==0.7.3 rlberry-scool==0.7.3 adastop dill docopt pandas pytz seaborn tqdm
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

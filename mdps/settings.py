@@ -63,7 +63,7 @@ def setting_of(gamma: float | Setting | None, setting: Setting | None = None) ->
     """From the two ways to give one. A setting may also stand in the place of `gamma`."""
     if setting is None:
         if gamma is None:
-            raise InputError("give gamma, or setting=Episodic(horizon), or setting=AverageReward()")
+            raise InputError("gamma must be in [0, 1), not None: give it, or a setting such as Episodic(20)")
         return gamma if isinstance(gamma, Setting) else Discounted(gamma)
     if not isinstance(setting, Setting):
         raise InputError(

@@ -13,7 +13,7 @@ from ..._base.errors import InputError
 from ...mdps import TabularMDP
 from .compiled import CompiledLearner, allocate, jit, specialized
 from .meter import TooLong, meter
-from .protocol import Agent, Learner, ValuedLearner, index, learner_for, task_for
+from .protocol import Agent, Learner, ValuedLearner, index, learner_for, minding, task_for
 from .world import Path, World, add_up_regrets, respond, world_of
 
 Seed = int | np.random.Generator
@@ -155,7 +155,8 @@ def _stretches(
         if compiled:
             _compiled_loop(compiled.choose, compiled.update)(compiled.tables, words, world, path)
         else:
-            _python_loop(learner, world, path, done)
+            with minding(mdp.setting):
+                _python_loop(learner, world, path, done)
         add_up_regrets(optimum, path)
         state, regret, pseudo_regret = path.states[-1], path.regrets[-1], path.pseudo_regrets[-1]
         yield Stretch(

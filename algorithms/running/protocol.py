@@ -1,6 +1,7 @@
 """What an agent is: anything that can be called with a `Task` and returns a learner."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Protocol, runtime_checkable
 
@@ -99,7 +100,20 @@ def require_its_setting(agent: object, setting: Setting) -> None:
 
 def learner_for(agent: Agent, task: Task) -> Learner:
     require_its_setting(agent, task.setting)
-    return agent(task)
+    with minding(task.setting):
+        return agent(task)
+
+
+@contextmanager
+def minding(setting: Setting) -> Iterator[None]:
+    """An agent that does not name its setting, and needs γ or a horizon, trips over None in another one."""
+    try:
+        yield
+    except TypeError as error:
+        if "NoneType" in str(error):
+            lacking = "task.gamma" if setting.gamma is None else "task.setting.horizon"
+            error.add_note(f"{lacking} is None in the {setting.kind} setting: is the agent made for another?")
+        raise
 
 
 def table_shape(task: Task, agent: object) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from ..reports.outputs import require_outputs, spell_out_symbols, write_json
 UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
-    help="The theorems of discounted reinforcement learning, as tests that can fail.",
+    help="The theorems of reinforcement learning, as tests that can fail.",
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -34,7 +34,9 @@ Workers = Annotated[int | None, Option(min=1, metavar="N", help="Processes. One 
 Source = Annotated[
     str, Argument(help="A .csv or .npz file, gym:FrozenLake-v1, or a family such as chain:states=6.")
 ]
-Gamma = Annotated[float, Option(metavar="G", help="The discount, in [0, 1).")]
+Gamma = Annotated[float | None, Option(metavar="G", help="The discount, in [0, 1).")]
+Horizon = Annotated[int | None, Option(metavar="H", help="In place of --gamma: episodes of so many steps.")]
+Average = Annotated[bool, Option("--average", help="In place of --gamma: average reward, as for bandits.")]
 Outcome = Annotated[str | None, Option(metavar="N", help="Which idoutcome to read, of a file with several.")]
 
 
@@ -54,6 +56,8 @@ def verify(
         str | None, Option(metavar="SOURCE", help="Try the claims about tabular MDPs on this one alone.")
     ] = None,
     gamma: Annotated[float | None, Option(metavar="G", help="For --mdp. Without it, 0, 0.5 and 0.9.")] = None,
+    horizon: Horizon = None,
+    average: Average = False,
     outcome: Outcome = None,
     json: Json = None,
     html: Annotated[Path | None, Option(metavar="F", help="Write a report here, as one file.")] = None,
@@ -79,9 +83,10 @@ def verify(
         costs = None if benchmark is None else html_report.read_costs(benchmark)
     elif benchmark is not None:
         raise InputError("--benchmark is an option of --html")
-    if mdp is None and (gamma is not None or outcome is not None):
-        raise InputError("--gamma and --outcome are options of --mdp")
-    mdps = [] if mdp is None else own_mdps(mdp, gamma, outcome)
+    named = gamma is not None or horizon is not None or average
+    if mdp is None and (named or outcome is not None):
+        raise InputError("--gamma, --horizon, --average and --outcome are options of --mdp")
+    mdps = [] if mdp is None else own_mdps(mdp, _setting(gamma, horizon, average) if named else None, outcome)
     console, incomplete = _console(json), list[str]()
     try:
         given = patterns or [], seed, effort.value, workers, stored, mdps
@@ -97,7 +102,7 @@ def verify(
         for note in notes:
             console.print(note)
         if html is not None:
-            options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome)
+            options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome, horizon, average)
             missing = [f"This run is incomplete: {cause}." for cause in incomplete]
             html_report.write_report(html, rows, options, costs, [*missing, *notes])
     for cause in incomplete:
@@ -137,13 +142,20 @@ def replay(
 
 
 @app.command()
-def solve(mdp: Source, gamma: Gamma, outcome: Outcome = None, json: Json = None) -> None:
+def solve(
+    mdp: Source,
+    gamma: Gamma = None,
+    horizon: Horizon = None,
+    average: Average = False,
+    outcome: Outcome = None,
+    json: Json = None,
+) -> None:
     """Print the optimal values and actions of an MDP, with a certified error."""
     from ..collection.inputs import load
     from .solve import print_solution, solution_of
 
     require_outputs(json, source=mdp)
-    document = solution_of(load(mdp, gamma, outcome))
+    document = solution_of(load(mdp, _setting(gamma, horizon, average), outcome))
     print_solution(_console(json), document)
     write_json(json, document)
 
@@ -156,7 +168,9 @@ def run(
         Option(metavar="NAME", help="Such as double-q or q-learning:epsilon=0.1. It may be repeated."),
     ],
     steps: Annotated[int, Option(min=1, max=10**15, metavar="T")],
-    gamma: Gamma,
+    gamma: Gamma = None,
+    horizon: Horizon = None,
+    average: Average = False,
     seeds: Annotated[
         int, Option(min=1, metavar="N", help="How many runs of each agent, on seeds from 0.")
     ] = 10,
@@ -167,7 +181,7 @@ def run(
     ] = None,
     json: Json = None,
 ) -> None:
-    """Play agents on an MDP, and print their γ-regret beside the bound."""
+    """Play agents on an MDP, and print their regret beside the bound."""
     from ..collection.inputs import for_agents, load
     from .run import plot_runs, print_runs, run_agents
 
@@ -176,7 +190,7 @@ def run(
         from ..reports.plots import require_format
 
         require_format(plot)
-    played = for_agents(load(mdp, gamma, outcome))
+    played = for_agents(load(mdp, _setting(gamma, horizon, average), outcome))
     document = run_agents(played, agent, steps, seeds, workers)
     print_runs(_console(json), document)
     write_json(json, document)
@@ -206,19 +220,31 @@ def control(
 
 @app.command()
 def sweep(
-    plan: Annotated[Path, Argument(help="A TOML file that lists mdps, agents, gammas, steps and seeds.")],
+    plan: Annotated[Path, Argument(help="A TOML file that lists mdps, agents, a setting, steps and seeds.")],
     out: Annotated[
         Path, Option(metavar="DIR", help="Where results are kept. A second call goes on from them.")
     ],
     workers: Workers = None,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Of a Dask cluster to run on.")] = None,
 ) -> None:
-    """Run a grid of MDPs, agents, discounts, horizons and seeds, and fit the exponents of regret."""
+    """Run a grid of MDPs, agents, settings, lengths and seeds, and fit the exponents of regret."""
     from ..sweep import sweep
 
     if workers is not None and scheduler is not None:
         raise InputError("give --workers or --scheduler, not both: a cluster has workers of its own")
     raise typer.Exit(0 if sweep(_console(), plan, out, workers, scheduler) else UNEXPECTED)
+
+
+def _setting(gamma: float | None, horizon: int | None, average: bool) -> Any:
+    from ..mdps import AverageReward, Discounted, Episodic
+
+    flags = {"--gamma": gamma is not None, "--horizon": horizon is not None, "--average": average}
+    if len(given := [flag for flag in flags if flags[flag]]) != 1:
+        cause = f"{' and '.join(given)} name different settings" if given else "the setting is missing"
+        raise InputError(f"{cause}: give one of --gamma G, --horizon H and --average")
+    return (
+        Discounted(gamma) if gamma is not None else AverageReward() if horizon is None else Episodic(horizon)
+    )
 
 
 def _console(json: Path | None = None) -> Any:

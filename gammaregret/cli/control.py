@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from .._base.files import Json
 from .._base.specs import build
 from .._base.workers import run_all
-from ..algorithms import AGENTS, Agent, KernelPlanner, KernelQ, Learner, Task, evaluate, train
+from ..algorithms import Agent, KernelPlanner, KernelQ, Learner, Task, evaluate, train
+from ..algorithms.registry import SHIPPED
 from ..algorithms.running.protocol import Greedy
 from ..collection.catalogue import ledger_papers
 from ..mdps import Environment, Gaussian, Linear
@@ -76,7 +77,7 @@ def _trainer(spec: str, id: str) -> Callable[..., Learner | Greedy]:
         "gaussian": lambda: partial(_algorithm_3, Gaussian(eta=1.0 if name == "Pendulum" else 0.02)),
         "tuned": partial(KernelPlanner, **TUNED.get(name, {})),
     }
-    agent: Agent | None = build("agent", spec, makers | AGENTS)
+    agent: Agent | None = build("agent", spec, makers | SHIPPED)
     return partial(train_dqn, name) if agent is None else partial(train, agent)
 
 

@@ -8,18 +8,19 @@ import numpy as np
 from rich.console import Console
 from threadpoolctl import threadpool_limits
 
-from .._base.checks import Floats, Ints, spell
+from .._base.checks import Ints, spell
 from .._base.errors import InputError
 from .._base.workers import run_all
-from ..algorithms import Agent, Task, rollout
-from ..collection.inputs import as_the_users, bounding, named_agent
+from ..algorithms import Agent, Run, rollout
+from ..algorithms.running.protocol import learner_for, task_for
+from ..collection.inputs import as_the_users, bounding, named_agent, setting_fields
 from ..collection.loading import unload
 from ..mdps import TabularMDP
 from ..reports.tables import Row, half_interval, interval, plain_table
 from ..theory.quantities import worst_regret
 from ..theory.statements import Claim
 
-YARDSTICK = "double-q"  # Its bounds are shown where no agent of the run has one.
+YARDSTICK = "double-q"  # Its bounds are shown where no agent of a discounted run has one.
 
 
 def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, workers: int | None) -> Row:
@@ -29,31 +30,38 @@ def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, wo
     unload()
     below_steps = any(row["bound"] < steps for row in bounds)
     jobs = [(spec, seed) for spec in agents for seed in range(seeds)]
-    curves = np.reshape(run_all("runs", partial(_curve, mdp, times), jobs, workers), (len(agents), seeds, -1))
+    runs = dict(zip(jobs, run_all("runs", partial(_run, mdp, times), jobs, workers), strict=True))
     return {
         "format": 1,
         "states": mdp.n_states,
         "actions": mdp.n_actions,
-        "gamma": mdp.gamma,
+        **setting_fields(mdp.setting),
         "steps": steps,
         "notes": list(mdp.notes),
-        **{key: bounds[0][key] for key in ("p", "bound", "informative_from", "bound_curve")},
+        **{
+            key: bounds[0][key] if bounds else None
+            for key in ("p", "bound", "informative_from", "bound_curve")
+        },
         "checkpoints": times.tolist(),
         "bounds": bounds,
         "worst_regret": worst_regret(mdp, steps) if below_steps else None,  # It is slow on a large MDP.
-        "agents": {
-            spec: {"regrets": curve[:, -1].tolist(), "curves": curve.tolist()}
-            for spec, curve in zip(agents, curves, strict=True)
-        },
+        "agents": {spec: _regrets([runs[spec, seed] for seed in range(seeds)]) for spec in agents},
+    }
+
+
+def _regrets(runs: Sequence[Run]) -> Row:
+    return {
+        "regrets": [run.regret for run in runs],
+        "curves": np.array([run.regret_curve for run in runs]).tolist(),
+        "pseudo_regrets": [run.pseudo_regret for run in runs],
     }
 
 
 def _tried(spec: str, mdp: TabularMDP, steps: int) -> Agent:
     """What an agent refuses, it refuses before the work."""
-    sizes = {"n_states": mdp.n_states, "n_actions": mdp.n_actions}
     with as_the_users(spec):
         agent = named_agent(spec)
-        learner = agent(Task(**sizes, gamma=mdp.gamma, steps=steps, rng=np.random.default_rng(0)))
+        learner = learner_for(agent, task_for(mdp, steps, np.random.default_rng(0)))
     for method in ("act(state)", "observe(state, action, reward, next_state)"):
         if not hasattr(learner, method.partition("(")[0]):
             raise InputError(f"the learner of {spec} needs a method {method}")
@@ -62,7 +70,7 @@ def _tried(spec: str, mdp: TabularMDP, steps: int) -> Agent:
 
 def _bounds(agents: dict[str, Agent], mdp: TabularMDP, times: Ints) -> list[Row]:
     """One for each theorem. Where several agents share one, it is the weakest of their bounds."""
-    if not any(map(bounding, agents)):
+    if mdp.gamma is not None and not any(map(bounding, agents)):
         agents = {YARDSTICK: named_agent(YARDSTICK)}
     rows: dict[Claim, Row] = {}
     for spec, agent in agents.items():
@@ -90,23 +98,28 @@ def _bound(claim: Claim, spec: str, agent: Agent, mdp: TabularMDP, times: Ints) 
     }
 
 
-def _curve(mdp: TabularMDP, times: Ints, job: tuple[str, int]) -> Floats | None:
+def _run(mdp: TabularMDP, times: Ints, job: tuple[str, int]) -> Run:
     with as_the_users(job[0]), threadpool_limits(1):  # So that the number of workers changes no result.
-        return rollout(named_agent(job[0]), mdp, int(times[-1]), job[1], checkpoints=times).regret_curve
+        return rollout(named_agent(job[0]), mdp, int(times[-1]), job[1], checkpoints=times)
 
 
 def print_runs(console: Console, document: Row) -> None:
-    table = plain_table("agent", "seeds", "γ-regret", "95% interval", "per step")
+    table = plain_table("agent", "seeds", _measure(document), "95% interval", "per step", "pseudo-regret")
     for spec, runs in document["agents"].items():
         regrets, mean = runs["regrets"], np.mean(runs["regrets"])
+        rate, pseudo = mean / document["steps"], np.mean(runs["pseudo_regrets"])
         table.add_row(
-            spec, str(len(regrets)), f"{mean:,.1f}", interval(regrets), f"{mean / document['steps']:.3g}"
+            spec, str(len(regrets)), f"{mean:z,.1f}", interval(regrets), f"{rate:.3g}", f"{pseudo:,.1f}"
         )
     console.print(table)
     for bound in document["bounds"]:
         console.print("", *_verdict_on(bound, document["steps"], document["worst_regret"]), sep="\n")
     for note in document["notes"]:
         console.print(note)
+
+
+def _measure(document: Row) -> str:
+    return "regret" if document["gamma"] is None else "γ-regret"
 
 
 def _verdict_on(row: Row, steps: int, worst: float) -> Iterator[str]:
@@ -136,5 +149,5 @@ def plot_runs(document: Row, path: Path) -> None:
     }
     times = np.array(document["checkpoints"])
     rate = 1 if (worst := document["worst_regret"]) is None else worst / times[-1]
-    vacuous = np.min(list(bounds.values()), axis=0) >= rate * times
-    plots.save(plots.regret_against_bounds(times, bands, bounds, vacuous), path)
+    vacuous = np.min(list(bounds.values()) or [0 * times], axis=0) >= rate * times
+    plots.save(plots.regret_against_bounds(times, bands, bounds, vacuous, _measure(document)), path)

@@ -18,15 +18,18 @@ from ..collection.inputs import for_agents, load
 from ..collection.leaning import with_leanings
 from ..collection.loading import unload
 from ..collection.selection import Name, claim_to_replay, select
-from ..mdps import TabularMDP
+from ..mdps import Discounted, TabularMDP
+from ..mdps.settings import Setting
 from ..reports.progress import Display
 from ..reports.tables import Row, terminal
 from ..theory.checking import Result, check, load_witness, pulse, replay
+from ..theory.checking.drawing import pilot
 from ..theory.checking.verdicts import describe
 from ..theory.checking.witness import FOLDER
 from ..theory.statements import Bound, Budget, Claim, Verdict
 from ..theory.strategies.horizons import bites_from
 
+PILOT = 40  # Instances that are drawn to see which settings a claim is about.
 MOST_PAIRS = 5000  # Of a user's own MDP, since lemmas are checked at every pair of every step.
 
 
@@ -54,9 +57,14 @@ def verify(
     with redirect_stdout(sys.stderr):  # What a user's file prints must not land in the JSON.
         claims = {name: name.find() for name in select(patterns, unloadable=unloadable)}
     unload()
-    if mdps and claims and not (claims := {n: claim for n, claim in claims.items() if _about_any_mdp(claim)}):
+    if (
+        mdps
+        and claims
+        and not (claims := {n: claim for n, claim in claims.items() if _is_about(claim, mdps[0])})
+    ):
         raise InputError(
-            "--mdp needs claims that should survive and draw a parameter `mdp`, and none is selected"
+            "--mdp needs claims that should survive and draw a parameter `mdp` "
+            f"of the {mdps[0].setting.kind} setting, and none is selected"
         )
     longest_first = sorted(claims, key=lambda name: -claims[name].budget.steps)
     work = partial(_check, seed=seed, effort=effort, stored=stored, mdps=mdps)
@@ -99,17 +107,26 @@ def _failed(claim: Claim, cause: str) -> Row:
     return Result(claim=claim, verdict=Verdict.INCONCLUSIVE, error=cause).to_json()
 
 
-def own_mdps(source: str, gamma: float | None, outcome: str | None) -> list[TabularMDP]:
-    mdp = load(source, gamma or 0.0, outcome)
+def own_mdps(source: str, setting: Setting | None, outcome: str | None) -> list[TabularMDP]:
+    mdp = load(source, setting or 0.0, outcome)
     if mdp.rewards.size > MOST_PAIRS:
         raise InputError(
             f"--mdp takes at most {MOST_PAIRS:,} state-action pairs, and {source} has {mdp.rewards.size:,}"
         )
-    return [for_agents(mdp, discount) for discount in ((0, 0.5, 0.9) if gamma is None else (gamma,))]
+    return [for_agents(mdp)] if setting else [for_agents(mdp, gamma) for gamma in (0, 0.5, 0.9)]
 
 
-def _about_any_mdp(claim: Claim) -> bool:
-    return claim.expected == Verdict.SURVIVED and isinstance(claim.over, Mapping) and "mdp" in claim.over
+def _is_about(claim: Claim, mdp: TabularMDP) -> bool:
+    """A claim speaks only of the settings that it draws."""
+    if not (claim.expected == Verdict.SURVIVED and isinstance(claim.over, Mapping) and "mdp" in claim.over):
+        return False
+    kinds = set()
+    with suppress(Exception):  # The check meets the same error, and reports it.
+        for instance in pilot(claim.strategy(), PILOT):
+            kinds.add(instance["mdp"].setting.kind)
+            if mdp.setting.kind in kinds:
+                break
+    return mdp.setting.kind in (kinds or {Discounted.kind})
 
 
 def _check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str) -> Result:
@@ -137,7 +154,7 @@ def _vacuity(bound: Bound, mdp: TabularMDP) -> str:
     if not (earliest := bound.informative_from(**bound.values_on(mdp))):
         return ""
     here, name = bites_from(lambda _, steps: float(bound.at(steps, mdp)), mdp), bound.horizon.name
-    return f" At γ = {mdp.gamma:g} the bound is informative from {name} = {earliest:,} at the earliest." + (
+    return f" At {mdp.setting} the bound is informative from {name} = {earliest:,} at the earliest." + (
         f" Here it takes {name} = {here:,}." if here else " Here it never is, as no policy keeps losing."
     )
 

@@ -6,22 +6,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .. import algorithms
 from .._base.errors import InputError
+from .._base.files import Json
 from .._base.specs import build
 from ..mdps import TabularMDP, read_mdp
+from ..mdps.settings import AverageReward, Discounted, Episodic, Setting
 from ..theory.checking.verdicts import describe
 from ..theory.statements import Claim, Paper
 from ..theory.statements.claims import required
+from ..theory.statements.paper import shipped_agents
 from .catalogue import papers_at
 
 
-def load(source: str, gamma: float, outcome: str | None = None) -> TabularMDP:
+def load(source: str, setting: float | Setting, outcome: str | None = None) -> TabularMDP:
     """Commands print the MDP's notes, so they need not be warnings too."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return read_mdp(source, gamma=gamma, outcome=outcome)
+        return read_mdp(source, setting, outcome)
 
 
 def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
@@ -35,14 +36,32 @@ def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
             f"Rewards were scaled to [0, 1] from [{low:.10g}, {high:.10g}]. "
             "Regrets, errors and bounds are in the scaled units.",
         )
-    transitions = mdp.transitions if isinstance(mdp.matrix, np.ndarray) else mdp.matrix
-    gamma = mdp.gamma if gamma is None else gamma
-    return TabularMDP(transitions, rewards, gamma, bernoulli=mdp.bernoulli, start=mdp.start, notes=notes)
+    setting = mdp.setting if gamma is None else gamma
+    return TabularMDP(
+        mdp.as_given,
+        rewards,
+        setting,
+        bernoulli=mdp.bernoulli,
+        start=mdp.start,
+        features=mdp.features,
+        notes=notes,
+    )
+
+
+def setting_fields(setting: Setting) -> Json:
+    """As results hold a setting. With no gamma and no horizon, it is average reward."""
+    return {"gamma": setting.gamma} | ({"horizon": setting.horizon} if setting.horizon else {})
+
+
+def setting_in(fields: Json) -> Setting:
+    if fields["gamma"] is not None:
+        return Discounted(fields["gamma"])
+    return Episodic(fields["horizon"]) if "horizon" in fields else AverageReward()
 
 
 def named_agent(spec: str, folder: Path = Path()) -> "algorithms.Agent":
     """`name:options` for a shipped agent or one in the ledger, or `FILE::name:options` for a user's paper."""
-    shipped = spec.partition(":")[0].strip() in algorithms.AGENTS and "::" not in spec
+    shipped = spec.partition(":")[0].strip() in shipped_agents() and "::" not in spec
     papers = [] if shipped else papers_at(agent_file(spec, folder))  # The ledger is slow to import.
     with as_the_users(spec):
         return agent_of(spec.rpartition("::")[2], papers)
@@ -69,7 +88,7 @@ def agent_file(spec: str, folder: Path = Path()) -> Path | None:
 
 def agent_of(spec: str, papers: Sequence[Paper]) -> "algorithms.Agent":
     theirs = {name: _maker(each) for paper in reversed(papers) for name, each in paper.agents.items()}
-    return build("agent", spec, algorithms.AGENTS | theirs)
+    return build("agent", spec, shipped_agents() | theirs)
 
 
 def _maker(given: Callable[..., Any]) -> "Callable[..., algorithms.Agent]":

@@ -96,9 +96,9 @@ def against_bounds(
 
 
 def regret_against_bounds(
-    times: Floats, curves: Bands, bounds: Mapping[str, Floats], vacuous: Mask
+    times: Floats, curves: Bands, bounds: Mapping[str, Floats], vacuous: Mask, measure: str = "γ-regret"
 ) -> Figure:
-    return against_bounds(times, curves, bounds, vacuous, "steps T", "γ-regret", "T, which holds for free")
+    return against_bounds(times, curves, bounds, vacuous, "steps T", measure, "T, which holds for free")
 
 
 def regret_against_bound(times: Floats, curves: Bands, bounds: Floats, horizon: float | None) -> Figure:

@@ -1,4 +1,4 @@
-"""A grid of MDPs, agents, discounts, horizons and seeds, which can be stopped at any time and resumed."""
+"""A grid of MDPs, agents, settings, lengths and seeds, which can be stopped at any time and resumed."""
 
 from pathlib import Path
 

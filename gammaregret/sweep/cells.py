@@ -33,7 +33,7 @@ def run_cell(cell: Cell, mdp: TabularMDP | str, folder: Path = Path()) -> Row:
 
 
 def _row(cell: Cell, regret: float | None = None, error: str | None = None) -> Row:
-    return {"format": 1, **cell._asdict(), "regret": regret, "error": error}
+    return {"format": 1, **cell.to_json(), "regret": regret, "error": error}
 
 
 def _run_job(job: tuple[Cell, TabularMDP | str, Path]) -> Row:
@@ -42,7 +42,7 @@ def _run_job(job: tuple[Cell, TabularMDP | str, Path]) -> Row:
 
 @contextmanager
 def on_this_machine(plan: Plan, cells: Sequence[Cell], workers: int | None) -> Iterator[Iterable[Row]]:
-    jobs = [(cell, plan.models[cell.mdp, cell.gamma], plan.folder) for cell in cells]
+    jobs = [(cell, plan.models[cell.mdp, cell.setting], plan.folder) for cell in cells]
     yield (row for _, row in as_they_finish(_run_job, jobs, workers))
 
 
@@ -64,7 +64,11 @@ def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[It
         # The MDPs travel as tasks, so workers need no shared disk, and a lost worker loses no data.
         models = {key: client.submit(_same, model, pure=False) for key, model in plan.models.items()}
         futures = client.map(
-            run_cell, cells, [models[cell.mdp, cell.gamma] for cell in cells], folder=plan.folder, pure=False
+            run_cell,
+            cells,
+            [models[cell.mdp, cell.setting] for cell in cells],
+            folder=plan.folder,
+            pure=False,
         )
         yield _collect(distributed, client, futures)
 

@@ -38,7 +38,7 @@ class Folder:
     def append(self, row: Row) -> None:
         with self._log.open("a", encoding="utf-8") as log:
             log.write(json.dumps(row, allow_nan=False) + "\n")
-        self.rows[_cell(row)] = row
+        self.rows[Cell.from_json(row)] = row
 
     def _claim(self) -> None:
         file, ours = self._path / "plan.json", self._plan.to_json()
@@ -67,7 +67,7 @@ class Folder:
             try:
                 row = json.loads(line)
                 if row["error"] != _LOST:
-                    self.rows[_cell(row)] = row | {"regret": row["regret"]}
+                    self.rows[Cell.from_json(row)] = row | {"regret": row["regret"]}
                     lines.append(line)
             except (ValueError, TypeError, KeyError):
                 raise InputError(
@@ -76,7 +76,3 @@ class Folder:
         if (kept := b"".join(lines)) != content:
             with atomically(self._log) as draft:
                 draft.write_bytes(kept)
-
-
-def _cell(row: Row) -> Cell:
-    return Cell(*(row[field] for field in Cell._fields))

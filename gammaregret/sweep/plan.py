@@ -14,40 +14,66 @@ from .._base.checks import discount, whole
 from .._base.errors import InputError
 from .._base.files import Json
 from .._base.specs import nearest
-from ..collection.inputs import agent_file, for_agents, load, named_agent
+from ..algorithms.running.protocol import require_its_setting
+from ..collection.inputs import agent_file, for_agents, load, named_agent, setting_fields, setting_in
 from ..collection.loading import unload
-from ..mdps import TabularMDP
+from ..mdps import AverageReward, Discounted, Episodic, TabularMDP
+from ..mdps.settings import Setting
 
-KEYS = ("mdps", "agents", "gammas", "steps", "seeds")
+NEEDED = ("mdps", "agents", "steps", "seeds")
+SETTINGS = ("gammas", "horizons", "average")  # A plan has one of these.
+KEYS = (*NEEDED, *SETTINGS)
 MOST_CELLS = 1_000_000
 
 
 class Cell(NamedTuple):
     mdp: str
     agent: str
-    gamma: float
+    setting: Setting
     steps: int
     seed: int
+
+    def to_json(self) -> Json:
+        return {
+            "mdp": self.mdp,
+            "agent": self.agent,
+            **setting_fields(self.setting),
+            "steps": self.steps,
+            "seed": self.seed,
+        }
+
+    @classmethod
+    def from_json(cls, row: Json) -> "Cell":
+        return cls(row["mdp"], row["agent"], setting_in(row), row["steps"], row["seed"])
 
 
 @dataclass(frozen=True)
 class Plan:
     mdps: list[str]
     agents: list[str]
-    gammas: list[float]
+    settings: list[Setting]  # All of one kind.
     steps: list[int]
     seeds: int
-    models: dict[tuple[str, float], TabularMDP | str]  # Or why that MDP does not exist at that γ.
+    models: dict[tuple[str, Setting], TabularMDP | str]  # Or why that MDP does not exist in that setting.
     digests: dict[str, str]  # Of the MDPs and agents in files, so that an edited file makes another plan.
     folder: Path = Path()  # From which those files are named.
 
     def cells(self) -> list[Cell]:
-        grid = itertools.product(self.mdps, self.agents, self.gammas, self.steps, range(self.seeds))
+        grid = itertools.product(self.mdps, self.agents, self.settings, self.steps, range(self.seeds))
         return list(itertools.starmap(Cell, grid))
 
     def to_json(self) -> Json:
-        axes = {key: sorted(getattr(self, key)) for key in KEYS[:-1]}
-        return {"format": 1, **axes, "seeds": self.seeds, "sha256": self.digests}
+        gammas = sorted(setting.gamma for setting in self.settings if setting.gamma is not None)
+        horizons = sorted(setting.horizon for setting in self.settings if setting.horizon)
+        return {
+            "format": 1,
+            "mdps": sorted(self.mdps),
+            "agents": sorted(self.agents),
+            **({"gammas": gammas} if gammas else {"horizons": horizons} if horizons else {"average": True}),
+            "steps": sorted(self.steps),
+            "seeds": self.seeds,
+            "sha256": self.digests,
+        }
 
 
 def read_plan(path: Path) -> Plan:
@@ -67,24 +93,39 @@ def _plan(table: Json, folder: Path) -> Plan:
     for key in table:
         if key not in KEYS:
             raise InputError(f"a plan has no key {key!r}{nearest(key, KEYS, or_list=True)}")
-    if lacking := [key for key in KEYS if key not in table]:
+    if lacking := [key for key in NEEDED if key not in table]:
         raise InputError(f"the plan lacks {' and '.join(lacking)}")
     mdps, agents = (_axis(table, key, str, str) for key in ("mdps", "agents"))
-    gammas, steps = _axis(table, "gammas", int | float, discount), _axis(table, "steps", int | float, _steps)
+    settings, steps = _settings(table), _axis(table, "steps", int | float, _steps)
     seeds = whole("seeds", str(table["seeds"]) if isinstance(table["seeds"], bool) else table["seeds"])
-    if (cells := seeds * math.prod(map(len, (mdps, agents, gammas, steps)))) > MOST_CELLS:
+    if (cells := seeds * math.prod(map(len, (mdps, agents, settings, steps)))) > MOST_CELLS:
         raise InputError(f"the plan has {cells:,} cells, and the limit is {MOST_CELLS:,}")
     for agent in agents:
-        named_agent(agent, folder)
+        require_its_setting(named_agent(agent, folder), settings[0])
     unload()
     files = {name: folder / name for name in mdps if (folder / name).is_file()}
-    models = {(name, gamma): _model(str(files.get(name, name)), gamma) for name in mdps for gamma in gammas}
+    models = {(name, each): _model(str(files.get(name, name)), each) for name in mdps for each in settings}
     for name in mdps:
-        if all(isinstance(models[name, gamma], str) for gamma in gammas):
-            raise InputError(models[name, gammas[0]])
+        if all(isinstance(models[name, each], str) for each in settings):
+            raise InputError(models[name, settings[0]])
     digests = {name: hashlib.sha256(file.read_bytes()).hexdigest() for name, file in files.items()}
     digests |= {agent: _digest(place) for agent in agents if (place := agent_file(agent, folder))}
-    return Plan(mdps, agents, gammas, steps, seeds, models, digests, folder.resolve())
+    return Plan(mdps, agents, settings, steps, seeds, models, digests, folder.resolve())
+
+
+def _settings(table: Json) -> list[Setting]:
+    if not isinstance(table.get("average", False), bool):
+        raise InputError(f"average must be true or false, not {table['average']!r}")
+    given = [key for key in SETTINGS if key in table and (key != "average" or table[key])]
+    if not given:
+        raise InputError("the plan lacks gammas, or horizons, or average = true")
+    if len(given) > 1:
+        raise InputError(f"{' and '.join(given)} name different settings: a plan has only one of them")
+    if "gammas" in given:
+        return [Discounted(gamma) for gamma in _axis(table, "gammas", int | float, discount)]
+    if "horizons" in given:
+        return [Episodic(horizon) for horizon in _axis(table, "horizons", int, int)]
+    return [AverageReward()]
 
 
 def _digest(place: Path) -> str:
@@ -97,9 +138,8 @@ def _digest(place: Path) -> str:
 def _axis(table: Json, key: str, kind: Any, convert: Callable[[Any], Any]) -> list[Any]:
     given = table[key] if isinstance(table[key], list) else [table[key]]
     if not given or not all(isinstance(value, kind) and not isinstance(value, bool) for value in given):
-        raise InputError(
-            f"{key} must be a list of {'names' if kind is str else 'numbers'}, not {table[key]!r}"
-        )
+        wanted = {str: "names", int: "whole numbers"}.get(kind, "numbers")
+        raise InputError(f"{key} must be a list of {wanted}, not {table[key]!r}")
     values = [convert(value) for value in given]
     value, count = Counter(values).most_common(1)[0]
     if count > 1:
@@ -111,8 +151,8 @@ def _steps(value: float) -> int:
     return whole("steps", int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
-def _model(source: str, gamma: float) -> TabularMDP | str:
+def _model(source: str, setting: Setting) -> TabularMDP | str:
     try:
-        return for_agents(load(source, gamma))
+        return for_agents(load(source, setting))
     except InputError as error:
         return str(error)

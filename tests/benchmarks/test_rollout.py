@@ -1,7 +1,6 @@
 """The speed and the memory of runs on a finite MDP with S = 10 and A = 4."""
 
 import random
-import time
 import tracemalloc
 from bisect import bisect
 
@@ -10,6 +9,7 @@ import pytest
 
 from gammaregret.algorithms import DoubleQ, KernelQ, Task, rollout
 from gammaregret.mdps import Gaussian, TabularMDP, solve
+from tests.benchmarks.timing import fastest
 from tests.reference.double_q import LiteralDoubleQ
 
 
@@ -21,17 +21,6 @@ def mdp():
 
 def task(mdp, steps):
     return Task(n_states=mdp.n_states, n_actions=mdp.n_actions, gamma=mdp.gamma, steps=steps)
-
-
-def fastest(*runs, rounds):
-    """The least processor time of each run. They take turns, so that a busy spell slows all alike."""
-
-    def seconds(run):
-        start = time.process_time()
-        run()
-        return time.process_time() - start
-
-    return np.min([[seconds(run) for run in runs] for _ in range(rounds)], axis=0)
 
 
 def plain_regret(mdp, steps):

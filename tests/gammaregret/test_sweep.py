@@ -11,12 +11,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from unittest.mock import MagicMock, Mock
 
+import numpy as np
 import pytest
 from filelock import FileLock
 
 from gammaregret.algorithms import DoubleQ, rollout
 from gammaregret.mdps import chain
-from gammaregret.sweep.summary import _exponents
+from gammaregret.sweep.exponents import _line
 
 PLAN = {
     "mdps": ["chain:states=3", "riverswim"],
@@ -162,12 +163,13 @@ def test_a_bad_plan_is_refused_before_any_work(refused, plan, changes, cause):
 
 
 def test_the_exponents_of_a_power_law():
-    grid = {
-        (gamma, steps): 3 * steps**0.5 / (1 - gamma) ** 1.5 for gamma in (0, 0.5, 0.9) for steps in (10, 999)
-    }
-    assert _exponents(grid) == pytest.approx({"T": 0.5, "H": 1.5})
-    assert _exponents({key: mean for key, mean in grid.items() if key[1] == 10})["T"] is None
-    assert _exponents(grid | {(0, 10): -1}) == {"T": None, "H": None}
+    grid = {(horizon, steps): 3 * steps**0.5 * horizon**1.5 for horizon in (1, 2, 10) for steps in (10, 999)}
+    assert np.ravel(_line(grid)) == pytest.approx([0.5, 1.5, 0, 0], abs=1e-9)
+    assert np.isnan(_line({key: mean for key, mean in grid.items() if key[1] == 10})[0]).tolist() == [
+        True,
+        False,
+    ]
+    assert np.isnan(_line(grid | {(1, 10): -1})).all()
 
 
 @contextmanager

@@ -5,7 +5,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from random import Random
 
 import numpy as np
 from hypothesis import strategies as st
@@ -15,8 +14,7 @@ from ...algorithms.running.loop import step_cost
 from ...algorithms.running.protocol import task_for
 from ...mdps import TabularMDP
 from ...mdps.families import deterministic
-from ..checking.choices import Source
-from ..checking.drawing import Drawer
+from ..checking.drawing import pilot
 from ..quantities.losses import worst_policy, worst_regret
 from ..statements import Budget, Claim, Comparison, at_most, claim
 from ..statements.bounds import steps_across
@@ -67,14 +65,14 @@ def keeps_its_bound(
         regret, over={"mdp": mdps, "steps": partial(regret_horizons, bound=most, longest=longest)}
     )
     with contextlib.suppress(Exception):  # The check meets the same error, and reports it.
-        pilot = _pilot(regret.strategy(), PILOT)
-        setting = pilot[0]["mdp"].setting
+        drawn = list(pilot(regret.strategy(), PILOT))
+        setting = drawn[0]["mdp"].setting
         regimes = regret_regimes(most, setting) | {f"T ≥ {math.ceil(longest / 4):,}": long_run}
-        regimes = {name: test for name, test in regimes.items() if sum(test(**run) for run in pilot) >= FOUND}
+        regimes = {name: test for name, test in regimes.items() if sum(test(**run) for run in drawn) >= FOUND}
         untried = {name: regime for name, regime in regimes_in(setting).items() if name not in regimes}
-        if all(run["steps"] == (run["mdp"].setting.horizon or 1) for run in pilot):
+        if all(run["steps"] == (run["mdp"].setting.horizon or 1) for run in drawn):
             untried = {"any MDP": Regime(lambda mdp: True, worst_policy)}
-        lines = [f"- {name}: {_needs(most, regime, pilot)}" for name, regime in untried.items()]
+        lines = [f"- {name}: {_needs(most, regime, drawn)}" for name, regime in untried.items()]
         head = f"At {effort} effort runs stop at {longest:,} steps, and these regimes went untried:"
         regret = replace(regret, regimes=regimes, note="\n".join([head, *lines]) if lines else "")
     return regret
@@ -87,21 +85,15 @@ def _difficulty(mdp: TabularMDP) -> tuple[str, float]:
     return ("H", mdp.setting.horizon) if mdp.setting.horizon else ("D", steps_across(mdp))
 
 
-def _pilot(strategy: st.SearchStrategy[Arguments], draws: int) -> list[Arguments]:
-    random = Random(0)
-    instances = (Source(strategy).draw(Drawer(random, {}))[0] for _ in range(draws))
-    return [instance.arguments for instance in instances if instance]
-
-
 def _step_cost(agent: Agent, mdps: st.SearchStrategy[TabularMDP]) -> int:
-    for run in _pilot(st.fixed_dictionaries({"mdp": mdps}), 20):
+    for run in pilot(st.fixed_dictionaries({"mdp": mdps}), 20):
         return step_cost(agent(task_for(run["mdp"], 1, np.random.default_rng(0))))
     return 1
 
 
-def _needs(bound: RegretBound, regime: Regime, pilot: list[Arguments]) -> str:
+def _needs(bound: RegretBound, regime: Regime, drawn: list[Arguments]) -> str:
     """The nearest horizon among the MDPs that were drawn."""
-    mdps = [mdp for mdp in dict.fromkeys(run["mdp"] for run in pilot) if regime.fits(mdp)]
+    mdps = [mdp for mdp in dict.fromkeys(run["mdp"] for run in drawn) if regime.fits(mdp)]
     horizons = {mdp: steps for mdp in mdps if (steps := horizon(bound, mdp, rate(regime.rival, mdp)))}
     if not horizons:
         return (

@@ -2,9 +2,13 @@
 
 import math
 import sys
+from collections.abc import Iterator
 from random import Random
 
-from .choices import Address, Limits, Tape, Value, permitted
+from hypothesis.strategies import SearchStrategy
+
+from ..statements.claims import Arguments
+from .choices import Address, Limits, Source, Tape, Value, permitted
 
 WIDE = 1e3  # Where a range has no end, most draws stay within this of the other end, or of 0.
 VAST = 1e15  # In a range wider than this, the others spread over all its powers of ten.
@@ -99,3 +103,10 @@ def ends(limits: Limits) -> tuple[float, float]:
 def clamp(value: Value, limits: Limits) -> Value:
     low, high = ends(limits)
     return low if value <= low else high if value >= high else value
+
+
+def pilot(strategy: SearchStrategy[Arguments], draws: int) -> Iterator[Arguments]:
+    """Instances on a fixed seed, to see what a strategy gives before anything is run."""
+    random = Random(0)
+    instances = (Source(strategy).draw(Drawer(random, {}))[0] for _ in range(draws))
+    return (instance.arguments for instance in instances if instance)

@@ -16,7 +16,7 @@ class Paper:
 
     agents: by its name on the command line, each agent, or what makes it from the options after the name.
     bounds: by an agent's name, the claim whose `Bound` limits its regret. It is drawn beside its runs.
-    exponents: by a label, the powers of T and of 1/(1 − γ) in a bound. A sweep prints them under its own.
+    exponents: by a label, the powers of T and of 1/(1 − γ) in a bound. A discounted sweep prints them.
     returns: by agent and Gymnasium id, the published return. `control` prints it beside the measured one.
     """
 
@@ -36,8 +36,8 @@ class Paper:
             if not isinstance(powers, list | tuple) or len(powers) != 2:
                 raise InputError(f"exponents[{label!r}] must be two powers, as in (0.5, 1.5)")
         for name, claim in self.bounds.items():
-            if name not in self.agents and name not in algorithms.AGENTS:
-                hint = nearest(name, [*self.agents, *algorithms.AGENTS])
+            if name not in self.agents and name not in shipped_agents():
+                hint = nearest(name, [*self.agents, *shipped_agents()])
                 raise InputError(f"bounds names {name!r}, which is neither in agents nor shipped{hint}")
             if not isinstance(claim, Claim) or claim.bound is None or claim.bound.lower:
                 raise InputError(
@@ -48,6 +48,12 @@ class Paper:
     def all_claims(self) -> list[Claim]:
         listed = (claims_in(each) if isinstance(each, ModuleType) else [each] for each in self.claims)
         return list(dict.fromkeys([*(claim for claims in listed for claim in claims), *self.bounds.values()]))
+
+
+def shipped_agents() -> "dict[str, Callable[..., algorithms.Agent]]":
+    from ...algorithms.registry import SHIPPED  # It brings numba, which a lemma does without.
+
+    return SHIPPED
 
 
 def papers_in(module: ModuleType) -> list[Paper]:

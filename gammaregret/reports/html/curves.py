@@ -59,7 +59,9 @@ def curve(claim: Claim, papers: Sequence[Paper], seed: int) -> Curve | None:
         return None
     drawn = times, {points.label: (points.values, np.zeros(len(times)))}, {"the bound": points.bounds}
     if agents:
-        figure = regret_against_bounds(*drawn, points.vacuous)
+        figure = regret_against_bounds(
+            *drawn, points.vacuous, "γ-regret" if mdp is None or mdp.gamma is not None else "regret"
+        )
     else:
         figure = against_bounds(*drawn, points.vacuous, x=symbol, y="value")
     (axes,) = figure.axes

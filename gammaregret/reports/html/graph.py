@@ -50,8 +50,8 @@ class Graph(NamedTuple):
 
 
 def graph(mdp: TabularMDP) -> Graph | None:
-    """None if the MDP is too large to read as a picture."""
-    if mdp.n_states > MOST_STATES:
+    """None if the MDP is too large to read as a picture, or has tables for each stage."""
+    if mdp.n_states > MOST_STATES or mdp.staged:
         return None
     labels = _labels(mdp)
     if sum(map(len, labels.values())) > MOST_LINES:

@@ -16,6 +16,8 @@ class Options:
     mdp: str | None = None
     gamma: float | None = None
     outcome: str | None = None
+    horizon: int | None = None
+    average: bool = False
 
     @property
     def source(self) -> str | None:
@@ -26,7 +28,13 @@ class Options:
 
     def command(self, pattern: str) -> str:
         given: dict[str, object] = {"--seed": self.seed, "--effort": self.effort}
-        given |= {"--mdp": self.source, "--gamma": self.gamma, "--outcome": self.outcome}
+        given |= {
+            "--mdp": self.source,
+            "--gamma": self.gamma,
+            "--horizon": self.horizon,
+            "--outcome": self.outcome,
+        }
         words = [str(word) for pair in given.items() if pair[1] is not None for word in pair]
+        words += ["--average"] * self.average
         pattern = "./" * pattern.startswith("-") + pattern
         return shlex.join(["gammaregret", "verify", pattern, *words, *["--no-stored"] * (not self.stored)])
