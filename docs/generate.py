@@ -6,8 +6,35 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from gammaregret.algorithms import DoubleQ, GenerativeKernelQ, Uniform, rollout
-from gammaregret.mdps import Gaussian, Gram, Matern, NeuralTangent, Simulator, TabularMDP, garnet, solve
+from gammaregret.algorithms import (
+    KOVI,
+    LSVIUCB,
+    OFUL,
+    PSRL,
+    UCB1,
+    UCBQ,
+    UCBVI,
+    UCRL2,
+    DiscountedUCBVI,
+    DoubleQ,
+    GenerativeKernelQ,
+    Uniform,
+    rollout,
+)
+from gammaregret.mdps import (
+    AverageReward,
+    Discounted,
+    Episodic,
+    Gaussian,
+    Gram,
+    Matern,
+    NeuralTangent,
+    Simulator,
+    TabularMDP,
+    garnet,
+    read_mdp,
+    solve,
+)
 from gammaregret.reports.html import cost_figure, read_costs
 from gammaregret.reports.plots import log_axes, regret_against_bound
 from gammaregret.theory.ledger import LEDGER
@@ -52,6 +79,33 @@ def regret_of_double_q():
         {"S": 1, "A": 4, "gamma": 0.5},
     )
     return regret_against_bound(times, bands, REGRET(**shape, T=times), REGRET.informative_from(**shape))
+
+
+HARD_INSTANCES = [  # Each agent with its paper's constants, its instance, and the length of its run.
+    (UCB1(), "bandit:actions=10", AverageReward(), 10**7),
+    (OFUL(), "linear_mdp:states=1,actions=10,bernoulli=true", AverageReward(), 10**7),
+    (UCRL2(), "jaksch", AverageReward(), 10**8),
+    (UCBQ(), "combination_lock", Episodic(4), 10**8),
+    (UCBVI(), "combination_lock", Episodic(4), 10**9),
+    (PSRL(), "riverswim", Episodic(20), 10**7),
+    (LSVIUCB(), "linear_mdp", Episodic(3), 10**8),
+    (KOVI(), "combination_lock", Episodic(4), 2 * 10**8),
+    (DiscountedUCBVI(), "riverswim", Discounted(0.95), 10**8),
+]
+
+
+def regret_on_hard_instances():
+    figure = Figure(figsize=(10, 8), layout="constrained")
+    panels = figure.subplots(3, 3, subplot_kw={"xscale": "log", "yscale": "log"})
+    for axes, (agent, source, setting, steps) in zip(panels.flat, HARD_INSTANCES, strict=True):
+        mdp, times = read_mdp(source, setting=setting), np.geomspace(100, steps, 80).round()
+        for player, style in ((agent, "C0"), (Uniform(), "k:")):
+            axes.plot(times, rollout(player, mdp, steps, checkpoints=times).pseudo_regret_curve, style)
+        axes.set_title(f"{type(agent).__name__} on {source.partition(':')[0]}, {setting}", fontsize="medium")
+    figure.legend(axes.lines, ["the agent", "uniformly random play"], loc="outside upper center", ncols=2)
+    figure.supxlabel("steps T")
+    figure.supylabel("pseudo-regret")
+    return figure
 
 
 def error_against_samples():
@@ -107,8 +161,8 @@ def architecture():
     layers = {
         "front door": ["cli", "plugin", "sweep", "reports", "collection"],
         "theory": ["papers", "agent_checks", "strategies", "quantities", "checking", "statements"],
-        "algorithms": ["tabular", "kernel", "regression", "running"],
-        "mdps": ["tabular", "families", "kernels", "solvers", "formats"],
+        "algorithms": ["tabular", "bandits", "kernel", "regression", "running"],
+        "mdps": ["tabular", "settings", "families", "kernels", "solvers", "formats"],
         "_base": ["checks", "errors", "files", "workers"],
     }
     figure = Figure(figsize=(9, 4.2), layout="constrained")
@@ -139,7 +193,13 @@ def architecture():
 
 if __name__ == "__main__":
     (DOCS / "claims.md").write_text(claims_page(), encoding="utf-8")
-    for draw in (architecture, regret_of_double_q, error_against_samples, information_gain):
+    for draw in (
+        architecture,
+        regret_of_double_q,
+        regret_on_hard_instances,
+        error_against_samples,
+        information_gain,
+    ):
         draw().savefig(DOCS / "figures" / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
     if (benchmark := DOCS.parent / ".benchmarks" / "latest.json").exists():  # From `make bench`.
         cost_figure(read_costs(benchmark)).savefig(DOCS / "figures" / "kernel-update.png", dpi=110)
