@@ -27,12 +27,11 @@ class LiteralUCRL2:
         return 1 / np.sqrt(self.step)
 
     def best_transitions(self, transitions, radius, values):
-        """The inner maximum, for every pair at once."""
-        best, order = values.argmax(), values.argsort(kind="stable")
-        others, rows = order[order != best], transitions.copy()
+        """The inner maximum, for every pair at once. Mass past a total of 1 is cut from the worst states."""
+        order, rows = np.argsort(-values, kind="stable"), transitions.copy()
+        best = order[0]
         rows[..., best] = np.where(self.frozen > 0, np.minimum(1, rows[..., best] + radius / 2), 1)
-        excess = rows.sum(axis=2, keepdims=True) - 1
-        rows[..., others] = np.clip(rows[..., others].cumsum(axis=2) - excess, 0, rows[..., others])
+        rows[..., order] = np.diff(np.minimum(1, rows[..., order].cumsum(axis=2)), prepend=0)
         return rows
 
     def plan(self):
@@ -42,7 +41,8 @@ class LiteralUCRL2:
         transitions, radius = self.moves / visits[..., None], self.scale * self.transition_radius(visits)
         self.values = np.zeros(self.task.n_states)
         while True:
-            self.q = rewards + self.best_transitions(transitions, radius, self.values) @ self.values
+            rows, top = self.best_transitions(transitions, radius, self.values), self.values.max()
+            self.q = rewards + top - rows @ (top - self.values)  # r + pᵀu, in a form that keeps ties exact
             if np.ptp(self.q.max(axis=1) - self.values) < self.tolerance():
                 break
             self.values = self.q.max(axis=1)
