@@ -4,7 +4,8 @@
 
 Howard's policy iteration finds them: it takes an action that raises Pg, or failing any, one that keeps Pg and
 raises r + Ph. It starts from the best policy for a discount near 1. A poorer start can make a chain that
-takes longer to leave some states than a double can count.
+takes longer to leave some states than a double can count. Many h can solve the equations, so Veinott's step
+goes on to the largest bias of any policy that has the gain g.
 
 The certificate does not depend on how g and h were found. In the long run any policy stays in an *end
 component*, a set of states and actions that is closed and connected, and there it earns at most the largest
@@ -27,55 +28,79 @@ from .solution import EPS, Solution, rounding_share, warn_of
 NEARLY_ONE = 1 - 1e-9
 NOISE = 16 * EPS  # An action is better only by more than this share of the values that it compares.
 GOOD = 1e-6  # With no tolerance, it warns of an error above this share of the largest reward.
+SLIGHT = 1e-9  # A bound of this share of the rewards is not worth the work of a better one.
+TINY = float(np.finfo(float).tiny)
+PATIENCE = 20  # Rounds in which the gain falls, which it never does in exact arithmetic.
 
 
 @np.errstate(over="ignore", invalid="ignore", divide="ignore")
 def solve(mdp: TabularMDP, tolerance: float | None = None) -> Solution:
     moves, largest_reward = Moves.of(mdp), float(np.abs(mdp.rewards).max())
-    gain, bias, policy = policy_iteration(mdp, moves)
+    gain, bias, tied = policy_iteration(mdp, moves, largest_bias=True)
+    policy = (tied & mdp.available).argmax(axis=1)
+    gain_error = _gain_error(mdp, moves, gain, bias, policy)
     rises, advantages = moves.drift(gain), mdp.rewards - gain[:, None] + moves.drift(bias)
     # An action that lowers the gain may still raise r + Ph. With enough of g added to h, none does.
-    if (lowers := rises < -_noise(moves, gain)).any():
+    if (lowers := (rises < -_noise(moves, gain)) & ~tied).any():
         bias = bias + max((1 - advantages / rises)[lowers].max(), 0) * (gain - gain.max())
     q_values = mdp.backup(bias) - gain[:, None]
     if not np.isfinite(q_values).all():
         raise InputError("the bias overflows a double: scale the rewards down")
     missed = np.abs(q_values.max(axis=1) - bias).max()
-    missed += rounding_share(mdp) * (largest_reward + np.abs(bias).max())
-    error_bound = float(max(missed, _gain_error(mdp, moves, gain, bias, policy)))
-    if not error_bound <= (tolerance or GOOD * largest_reward + np.finfo(float).tiny):
+    rounding = rounding_share(mdp) * (largest_reward + np.abs(bias).max() + TINY)
+    gain_error = math.inf if math.isnan(gain_error) else gain_error
+    error_bound = float(max(missed + rounding, gain_error))
+    # No double holds a huge bias any closer, so with no tolerance its rounding is no cause to warn.
+    avoidable = error_bound if tolerance else max(gain_error, missed - rounding)
+    if avoidable > (tolerance or GOOD * largest_reward + TINY):
         warn_of(error_bound)
     return Solution(bias, q_values, policy, error_bound, gain)
 
 
-def policy_iteration(mdp: TabularMDP, moves: Moves) -> tuple[Floats, Floats, Ints]:
-    """The gain, the bias and the policy. Among actions that keep Pg, none raises r + Ph."""
-    states, seen = np.arange(mdp.n_states), set[bytes]()
-    scaled = mdp.rewards / (np.abs(mdp.rewards).max() or 1)
-    policy = discounted.policy_iteration(TabularMDP(mdp.as_given, scaled, NEARLY_ONE))[0].q_values.argmax(
-        axis=1
-    )
-    while policy.tobytes() not in seen:  # Rounding could make it go round.
-        seen.add(policy.tobytes())
-        gain, bias = gain_and_bias(moves.under(policy), mdp.rewards[states, policy])
-        rises, noise = _over(moves.drift(gain), policy), _noise(moves, gain)
-        advantages = np.where(rises < -noise, -np.inf, _over(mdp.rewards + moves.drift(bias), policy))
-        slack = _noise(moves, bias) + NOISE * np.abs(mdp.rewards).max()
-        slack = slack + slack[states, policy, None]
-        better = np.where(rises > noise, rises, 0)
-        if not better.any():
-            better = np.where(advantages > slack, advantages, 0)
-        policy = np.where(better.any(axis=1), better.argmax(axis=1), policy)
-    return gain, bias, ((advantages >= -slack) & mdp.available).argmax(axis=1)
+def policy_iteration(
+    mdp: TabularMDP, moves: Moves, largest_bias: bool = False
+) -> tuple[Floats, Floats, Mask]:
+    """The gain, a bias, and the actions that tie for the best: they keep Pg, and none such raises r + Ph."""
+    states, unit = np.arange(mdp.n_states), float(np.abs(mdp.rewards).max()) or 1.0
+    nearby = TabularMDP(mdp.as_given, mdp.rewards / unit, NEARLY_ONE)
+    policy = discounted.policy_iteration(nearby)[0].q_values.argmax(axis=1)
+    seen, gain, setbacks, settled = set[int](), np.full(mdp.n_states, -np.inf), 0, None
+    while (key := hash((policy.tobytes(), setbacks))) not in seen and setbacks < PATIENCE:
+        seen.add(key)
+        chain, earlier = moves.under(policy), gain
+        gain, bias = gain_and_bias(chain, mdp.rewards[states, policy])
+        setbacks += bool((gain < earlier - NOISE * (unit + TINY)).any())
+        rises, noise = moves.drift(gain), _noise(moves, gain)
+        advantages = np.where(rises < -noise, -np.inf, mdp.rewards - gain[:, None] + moves.drift(bias))
+        rises[states, policy] = advantages[states, policy] = 0
+        slack = _noise(moves, bias) + NOISE * (unit + TINY)
+        tied = advantages >= -slack
+        # One step can give up a rounding's worth of gain, and the other take it back, over and over.
+        if (rises > (enough := noise * 4.0**setbacks)).any():
+            policy = _improved(policy, rises, enough)
+        elif (advantages > slack).any():
+            policy = _improved(policy, advantages, slack)
+        else:
+            settled = gain, bias, tied
+            if largest_bias and (tied & mdp.available).sum(axis=1).max() > 1:
+                policy = _veinott(moves, chain, policy, bias / unit, tied)
+    return settled or (gain, bias, tied)
 
 
-def _over(table: Floats, policy: Ints) -> Floats:
-    """By how much each action's entry is above that of the policy's action."""
-    return np.asarray(table - np.take_along_axis(table, policy[:, None], axis=1))
+def _veinott(moves: Moves, chain: Moves, policy: Ints, bias: Floats, tied: Mask) -> Ints:
+    """A policy of tied actions has the bias h − P*h, so among those it takes a step with −h as the reward."""
+    second = gain_and_bias(chain, -bias)[1]
+    advantages = np.where(tied, moves.drift(second) - bias[:, None], 0)
+    return _improved(policy, advantages, _noise(moves, second) + math.sqrt(EPS) * (1 + np.abs(bias).max()))
+
+
+def _improved(policy: Ints, table: Floats, noise: Floats) -> Ints:
+    better = np.where(table > noise, table, 0)
+    return np.where(better.any(axis=1), better.argmax(axis=1), policy)
 
 
 def _noise(moves: Moves, values: Floats) -> Floats:
-    return NOISE * float(np.abs(values).max()) * moves.mean(1.0)
+    return NOISE * (float(np.abs(values).max()) + TINY) * moves.mean(1.0)
 
 
 def _gain_error(mdp: TabularMDP, moves: Moves, gain: Floats, bias: Floats, policy: Ints) -> float:
@@ -84,18 +109,20 @@ def _gain_error(mdp: TabularMDP, moves: Moves, gain: Floats, bias: Floats, polic
 
     def excess(table: Floats, values: Floats) -> Floats:
         """The most that table + PV − V can be, and for the policy's own actions the most of its size."""
-        steps = moves.steps(values)
-        total = table + moves.mean(steps)
-        return np.where(own, np.abs(total), total) + share * (np.abs(table) + moves.mean(np.abs(steps)))
+        total = table + moves.drift(values)
+        return np.where(own, np.abs(total), total) + share * (np.abs(table) + moves.scale(values))
 
     earns = excess(mdp.rewards - gain[:, None], bias)
-    if not (span := float(np.ptp(gain))):
+    if not (span := float(np.ptp(gain))) and earns.max() <= SLIGHT * np.abs(mdp.rewards).max():
         return float(earns.max())
     labels, inside = _end_components(moves)
     level = _highest(gain, labels)  # Then Pg − g is exactly 0 inside an end component.
-    rises = excess(np.zeros(own.shape), level)
-    on_the_way = min(_total_rise(mdp, moves, rises, labels, inside, policy), span)
-    return float(earns[inside].max() + 2 * (level - gain).max() + on_the_way)
+    # From a state near the top no policy can rise far, however long it wanders.
+    headroom = level.max() - level
+    top = headroom <= SLIGHT * span
+    rises = np.where(top[:, None] & ~own, -np.inf, excess(np.zeros(own.shape), level))
+    on_the_way = min(_total_rise(mdp, moves, rises, labels, inside, policy) + headroom[top].max(), span)
+    return float((earns[inside].max() + 2 * (level - gain).max() + on_the_way) * (1 + share))
 
 
 def _end_components(moves: Moves) -> tuple[Ints, Mask]:
@@ -105,8 +132,26 @@ def _end_components(moves: Moves) -> tuple[Ints, Mask]:
         labels, leads_out = moves.components()
         if not leads_out.any():
             return labels, inside
-        inside &= ~leads_out
+        inside &= ~_dropped(moves, leads_out)
         moves = moves.where(inside.ravel()[moves.rows])
+
+
+def _dropped(moves: Moves, pairs: Mask) -> Mask:
+    """These pairs, and in turn those that lead to a state which has no way on without them."""
+    n_states, n_actions = moves.shape
+    moves, dropped = moves.where(~pairs.ravel()[moves.rows]), pairs.flatten()
+    ways_on = np.count_nonzero(moves.mean(1.0), axis=1)
+    into = sparse.csr_array((moves.chances, (moves.targets, moves.rows)), (n_states, pairs.size))
+    stuck = np.flatnonzero((ways_on == 0) & pairs.any(axis=1)).tolist()
+    while stuck:
+        state = stuck.pop()
+        for row in into.indices[into.indptr[state] : into.indptr[state + 1]].tolist():
+            if not dropped[row]:
+                dropped[row] = True
+                ways_on[source := row // n_actions] -= 1
+                if not ways_on[source]:
+                    stuck.append(source)
+    return dropped.reshape(pairs.shape)
 
 
 def _highest(values: Floats, labels: Ints) -> Floats:
@@ -130,7 +175,6 @@ def _total_rise(
     matrix = sparse.csr_array(mdp.matrix)[(states * mdp.n_actions + actions).ravel()]
     counting = TabularMDP(matrix, (leaving * ~inside)[states, actions], mdp.setting)
     counts = _highest(policy_iteration(counting, Moves.of(counting))[1], labels)
-    steps = moves.steps(counts)
-    falls = -moves.mean(steps) - rounding_share(mdp) * moves.mean(np.abs(steps))
+    falls = -moves.drift(counts) - rounding_share(mdp) * moves.scale(counts)
     kappa = 2 * (rises / falls)[rises > 0].max()
     return float(kappa * np.ptp(counts)) if kappa > 0 and (rises <= kappa * falls).all() else math.inf

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dgetrf, dgetrs
 from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import bicgstab, splu
+from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
 from ..._base.checks import Floats, Ints
 from ..tabular import TabularMDP
@@ -64,6 +64,11 @@ class Moves:
         """PV − V, for each row."""
         return self.mean(self.steps(values))
 
+    def scale(self, values: Floats) -> Floats:
+        """The size of the terms of `drift`, of which its rounding is a share, even where they underflow."""
+        sizes = np.abs(self.steps(values))
+        return self.mean(sizes) + np.finfo(float).tiny * (self.mean(sizes > 0) > 0)
+
     def graph(self) -> sparse.csr_array:
         return sparse.csr_array((self.chances, (self.sources, self.targets)), (self.shape[0], self.shape[0]))
 
@@ -115,23 +120,28 @@ def _solver(chain: Moves, states: Ints, pins: Ints | None = None) -> Solver:
     size, place = len(states), np.full(chain.shape, -1)
     place[states] = own = np.arange(size)
     inner = chain.where((place[chain.sources] >= 0) & (place[chain.targets] >= 0))
-    sources, targets = place[inner.sources], place[inner.targets]
-    parts = [(sources, targets, -inner.chances), (own, own, chain.mean(1.0)[states])]
+    sources, targets, leaving = place[inner.sources], place[inner.targets], chain.mean(1.0)
+    parts = [(sources, targets, -inner.chances), (own, own, leaving[states])]
     parts += [] if pins is None else [(own, place[pins[states]], np.ones(size))]
     rows, columns, entries = map(np.concatenate, zip(*parts, strict=True))
     if size <= SMALL or len(entries) > size**2 / 10:
         factors, pivots, _ = dgetrf(np.bincount(rows * size + columns, entries, size**2).reshape(size, size))
         return lambda right: np.asarray(dgetrs(factors, pivots, right)[0])
     system = sparse.csr_array((entries, (rows, columns)), (size, size))
-    mixes_fast = bicgstab(system, np.random.default_rng(0).random(size), rtol=1e-6, maxiter=PROBE)[1] == 0
-    if not mixes_fast and is_cheap(len(sources) + size, lined_up(sources, targets, size)[1]):
-        try:
+    if bicgstab(system, np.random.default_rng(0).random(size), rtol=1e-6, maxiter=PROBE)[1] == 0:
+        return partial(_krylov, system, None)
+    try:
+        if is_cheap(len(sources) + size, lined_up(sources, targets, size)[1]):
             return splu(system.tocsc()).solve
-        except RuntimeError:  # Singular, to rounding. The certificate will show it.
-            return np.zeros_like
-    return partial(_krylov, system)
+        # With at most one move for each state, elimination is cheap. The likeliest make a preconditioner.
+        kept = np.append(inner.chances > leaving[inner.sources] / 2, np.ones(len(rows) - len(sources), bool))
+        likeliest = splu(sparse.csc_array((entries[kept], (rows[kept], columns[kept])), (size, size)))
+    except RuntimeError:  # Singular, to rounding. The certificate will show it.
+        return np.zeros_like
+    return partial(_krylov, system, LinearOperator((size, size), likeliest.solve, dtype=np.float64))
 
 
-def _krylov(system: sparse.csr_array, right: Floats) -> Floats:
-    scale = np.abs(right).max()  # BiCGSTAB takes a tiny vector for a breakdown.
-    return np.asarray(scale * bicgstab(system, right / scale, rtol=1e-9, maxiter=5000)[0])
+def _krylov(system: sparse.csr_array, inverse: LinearOperator | None, right: Floats) -> Floats:
+    """BiCGSTAB breaks down on a residual that is tiny or mostly 0, so it is scaled and starts at random."""
+    scale, start = np.abs(right).max(), np.random.default_rng(0).random(len(right))
+    return np.asarray(scale * bicgstab(system, right / scale, start, rtol=1e-9, maxiter=5000, M=inverse)[0])
