@@ -1,4 +1,5 @@
 PYTHON ?= python3
+EFFORT ?= standard
 BIN := .venv/bin
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
@@ -12,10 +13,13 @@ VERSION_TESTS = tests/theory/checking tests/theory/statements tests/mdps/formats
 # uv compiles no bytecode, so Python must be free to keep its own.
 VERSION_PYTEST = PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(ENVIRONMENTS)/$*/bin/pytest --quiet
 
-.PHONY: verify test test-slow test-versions test-lowest test-newest lint bench power docs
+.PHONY: verify classics test test-slow test-versions test-lowest test-newest lint bench power docs
 
 verify: .venv/.installed
 	$(BIN)/gammaregret verify
+
+classics: .venv/.installed
+	$(BIN)/gammaregret verify --library --effort $(EFFORT)
 
 test: .venv/.installed
 	$(PYTEST)

@@ -2,6 +2,7 @@
 
 import pkgutil
 import warnings
+from collections import ChainMap
 from importlib import import_module
 from importlib.metadata import entry_points
 
@@ -13,7 +14,9 @@ from .statements.paper import papers_in
 ENTRY_POINTS = "gammaregret.papers"
 
 PAPERS: list[Paper] = []
-LEDGER: dict[str, Claim] = {}
+LEDGER: dict[str, Claim] = {}  # What `verify` checks unless it is told otherwise.
+LIBRARY: dict[str, Claim] = {}  # The classics, to be cited.
+CLAIMS = ChainMap(LIBRARY, LEDGER)
 
 
 def _enter(module: str) -> None:
@@ -23,12 +26,13 @@ def _enter(module: str) -> None:
     for claim in (claim for paper in found for claim in paper.all_claims):
         if "/" not in claim.id:
             raise InputError(f"the id {claim.id!r} needs a prefix and a slash, as in 'mine/{claim.id}'")
-        if claims.setdefault(claim.id, LEDGER.get(claim.id, claim)) is not claim:
+        if claims.setdefault(claim.id, CLAIMS.get(claim.id, claim)) is not claim:
             raise InputError(f"the id {claim.id!r} is taken")
     for claim in claims.values():
         claim.in_ledger = True
     PAPERS.extend(found)
-    LEDGER.update(claims)
+    for paper in found:
+        (LIBRARY if paper.library else LEDGER).update({claim.id: claim for claim in paper.all_claims})
 
 
 for _folder in pkgutil.iter_modules(papers.__path__):
@@ -42,6 +46,6 @@ for _entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.n
 
 def refuted_steps(claim: Claim) -> list[str]:
     """The ids of the refuted claims that its proof uses, at any depth."""
-    used = [LEDGER[id] for id in claim.uses]
+    used = [CLAIMS[id] for id in claim.uses]
     found = [[step.id] if step.expected == Verdict.REFUTED else refuted_steps(step) for step in used]
     return list(dict.fromkeys(id for ids in found for id in ids))

@@ -46,6 +46,7 @@ def verify(
         list[str] | None,
         Argument(help="Globs over ids, such as 'liu/lem-5.*', or files or folders of claims, or FILE::name."),
     ] = None,
+    library: Annotated[bool, Option("--library", help="Check the library of classic results.")] = False,
     effort: Annotated[
         Effort, Option(help="A tenth of the standard budgets, or ten times them.")
     ] = Effort.standard,
@@ -68,7 +69,8 @@ def verify(
         float, Option(metavar="SECONDS", help="The longest that one call of a claim may take.")
     ] = 600,
 ) -> None:
-    """Try to refute claims: the whole ledger, unless some are named."""
+    """Try to refute claims: the ledger without the library, unless some are named."""
+    from ..collection.catalogue import shipped_ids
     from ..reports import tables
     from .verify import Interrupted, own_mdps, verify
 
@@ -89,7 +91,14 @@ def verify(
     mdps = [] if mdp is None else own_mdps(mdp, _setting(gamma, horizon, average) if named else None, outcome)
     console, incomplete = _console(json), list[str]()
     try:
-        given = patterns or [], seed, effort.value, workers, stored, mdps
+        given = (
+            [*(patterns or []), *(shipped_ids(library=True) if library else [])],
+            seed,
+            effort.value,
+            workers,
+            stored,
+            mdps,
+        )
         rows = verify(*given, timeout=timeout, console=console, unloadable=incomplete)
         status = BAD_INPUT if incomplete else 0 if all(row["as_expected"] for row in rows) else UNEXPECTED
     except Interrupted as interruption:

@@ -24,7 +24,7 @@ def show(console: Console, words: Sequence[str]) -> list[str]:
     patterns, assignments = _split(words)
     unloadable: list[str] = []
     with redirect_stdout(sys.stderr):  # What a user's file prints is no part of the answer.
-        names = select(patterns, unloadable=unloadable)
+        names = select(patterns or ["*"], unloadable=unloadable)
     whole_file = len(patterns) == 1 and Path(patterns[0]).exists()
     if len(names) == 1 and (assignments or not whole_file):
         _show_claim(console, names[0], assignments)
@@ -47,14 +47,14 @@ def _show_list(console: Console, names: Sequence[Name]) -> None:
     table = plain_table("claim", "expected", *["file"] * several, "source", left=4)
     for name in names:
         claim, file = name.find(), shown(name.file) if name.file else ""
-        table.add_row(claim.id, claim.expected, *[file] * several, claim.source)
+        table.add_row(claim.id, claim.expected, *[file] * several, claim.citation)
     console.print(table)
 
 
 def _show_claim(console: Console, name: Name, assignments: Sequence[str]) -> None:
     claim = name.find()
     answers = _answers(claim, _parse(assignments)) if assignments else []
-    console.print(Text.assemble((claim.id, "bold"), f"  {claim.source}\nExpected: {claim.expected}\n"))
+    console.print(Text.assemble((claim.id, "bold"), f"  {claim.citation}\nExpected: {claim.expected}\n"))
     console.print(claim.statement)
     if claim.bound is not None:
         console.print(f"\nbound = {claim.bound.expression}")

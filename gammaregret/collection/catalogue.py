@@ -12,10 +12,17 @@ from .loading import load
 Catalogue = Mapping[Path, Sequence[Claim]]  # The claims of each of a run's files.
 
 
-def ledger() -> dict[str, Claim]:
-    from ..theory.ledger import LEDGER  # Slow to import, and users' claims do without it.
+def ledger() -> Mapping[str, Claim]:
+    """With the library."""
+    from ..theory.ledger import CLAIMS  # Slow to import, and users' claims do without it.
 
-    return LEDGER
+    return CLAIMS
+
+
+def shipped_ids(library: bool) -> list[str]:
+    from ..theory.ledger import LEDGER, LIBRARY
+
+    return list(LIBRARY if library else LEDGER)
 
 
 def ledger_papers() -> list[Paper]:

@@ -14,7 +14,7 @@ from .._base.errors import InputError
 from .._base.specs import nearest
 from ..theory.checking import Witness
 from ..theory.statements import Claim
-from .catalogue import claims_of, home, ledger
+from .catalogue import claims_of, home, ledger, shipped_ids
 from .discovery import claim_files
 from .loading import load, shown, unload
 
@@ -48,13 +48,15 @@ class _Source:
 
 
 def select(patterns: Sequence[str], *, unloadable: list[str] | None = None) -> list[Name]:
-    """The claims that the patterns name, each once.
+    """The claims that the patterns name, each once. With none, those of the ledger without the library.
 
     A file that cannot be loaded raises InputError, unless there is a list `unloadable` for its message.
     """
+    if not patterns:
+        return [Name(None, id) for id in shipped_ids(library=False)]
     sources: list[_Source] = []
     try:
-        for pattern in patterns or ["*"]:
+        for pattern in patterns:
             _read(pattern, sources, unloadable)
     finally:
         unload()

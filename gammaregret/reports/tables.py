@@ -18,7 +18,13 @@ from .._base.files import Json
 Row = Json
 
 UNBROKEN = ("proved", "survived", "vacuous")
-COLOURS = {"proved": "blue", "survived": "green", "refuted": "magenta", "vacuous": "yellow"}
+COLOURS = {
+    "proved": "blue",
+    "survived": "green",
+    "refuted": "magenta",
+    "vacuous": "yellow",
+    "doubted": "cyan",
+}
 
 
 def document(rows: Sequence[Row], seed: int, effort: str, incomplete: Sequence[str] = ()) -> Json:
@@ -130,6 +136,8 @@ def failure_rate(row: Row) -> str:
     if row["failure_limit"] is None:
         return ""
     limit, allowed = row["failure_limit"], f"{row['failure_allowed']:.2g}"
+    if row.get("too_few_trials"):
+        return f"too few trials to see p = {allowed}"
     return f"< {limit:.{3 if f'{limit:.2g}' == allowed else 2}g} (p = {allowed})"
 
 

@@ -2,13 +2,13 @@ from pathlib import Path
 
 import pytest
 
-from gammaregret.theory.ledger import LEDGER
+from gammaregret.theory.ledger import CLAIMS
 
 
 def test_the_ledger_is_listed_and_every_claim_can_be_shown(command):
     listed = [line.split()[0] for line in command("show").out.splitlines()[1:]]
-    assert listed == list(LEDGER)
-    for id, claim in LEDGER.items():
+    assert listed == list(CLAIMS)
+    for id, claim in CLAIMS.items():
         status, out, _ = command("show", id)
         assert status == 0
         assert claim.source

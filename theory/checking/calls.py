@@ -4,6 +4,7 @@ import contextlib
 
 import numpy as np
 
+from ..statements.batches import lender
 from ..statements.claims import Arguments, Claim
 from ..statements.comparison import TOLERANCE, Comparison, all_of, tap
 from . import pulse
@@ -13,8 +14,12 @@ from .choices import Instance, Source, require_known_internals
 def call(claim: Claim, arguments: Arguments, rng: np.random.Generator | None) -> Comparison:
     pulse.beat()
     claim.require_arguments(arguments)
-    outer = tap.count, tap.tolerance
-    tap.count, tap.tolerance = 0, TOLERANCE if claim.arithmetic == "real" else 0
+    outer = tap.count, tap.tolerance, tap.growing
+    tap.count, tap.tolerance, tap.growing = (
+        0,
+        TOLERANCE if claim.arithmetic == "real" else 0,
+        bool(claim.growing),
+    )
     try:
         outcome = claim.function(**claim.used_fixtures, **arguments, **({"rng": rng} if rng else {}))
         return outcome if isinstance(outcome, Comparison) else all_of(outcome)
@@ -23,7 +28,8 @@ def call(claim: Claim, arguments: Arguments, rng: np.random.Generator | None) ->
             stop.__traceback__
         ) from None
     finally:
-        tap.count, tap.tolerance = outer
+        tap.count, tap.tolerance, tap.growing = outer
+        lender.take_back()
 
 
 def generator(claim: Claim, seed: int) -> np.random.Generator | None:

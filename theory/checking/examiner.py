@@ -14,6 +14,7 @@ from .trials import Sample
 from .values import can_be_copied
 
 SCOUTING = 0.5  # The share of the trials that search may spend.
+SCOUTS = 16  # The most that one instance gets of those.
 AUDITS = 20  # So many of the first instances are run twice, to see that nothing unseeded is at work,
 CHEAP = 100_000  # if they simulate no more steps than this.
 
@@ -45,8 +46,8 @@ class Examiner:
         if self._audits < AUDITS and sample.steps <= CHEAP and not (sample.aside or sample.settled):
             self._audits += 1
             tester.audit(sample)
-        if sample.statistical:
-            tester.extend(sample, min(int(SCOUTING * tester.budget.trials / tester.budget.instances), 16))
+        if sample.statistical and sample.batch < SCOUTS:
+            tester.extend(sample, min(int(SCOUTING * tester.budget.trials / tester.budget.instances), SCOUTS))
         account.trials += sample.trials * sample.random
         account.steps += meter.steps - before
         if not sample.outcomes:

@@ -107,7 +107,7 @@ def replay(claim: Claim, witness: Witness) -> Result:
         set_aside=len(tester.aside),
         tightness=sample.tightness,
         witness=replace(witness, summary=summary, confirmed=sample.confirmed or None),
-        trials=sample.trials * sample.random,
+        trials=sample.draws * sample.random,
         note=note,
     )
 

@@ -42,7 +42,9 @@ class Race:
 
     def _needed(self, sample: Sample) -> int:
         """Enough trials to confirm p, where the budget has that many."""
-        return max(sample.enough if sample.enough <= self.trials else 0, FIRST_LOOK)
+        calls = math.ceil(sample.enough / sample.batch)
+        affordable = calls <= (self.trials if sample.batch == 1 else self._trials_at(sample.cost))
+        return max(calls if affordable else 0, FIRST_LOOK)
 
     def _affordable(self, runners: list[Runner]) -> list[Runner]:
         """Those whose runs are short enough to be repeated as often as is needed, or else the shortest."""
@@ -96,4 +98,4 @@ class Race:
 def _badness(sample: Sample) -> tuple[float, float]:
     if sample.of_a_mean or not sample.statistical:
         return 0, sample.scores[0]
-    return sample.failures / (sample.trials * sample.allowed), sample.scores[0]
+    return sample.failures / (sample.draws * sample.allowed), sample.scores[0]

@@ -23,6 +23,7 @@ class Result:
     trials: int = 0  # Of all instances that use `rng`.
     failure_limit: float | None = None  # 95% upper confidence limit, on the instance that looked worst,
     failure_allowed: float | None = None  # and that instance's p.
+    too_few_trials: bool = False  # Even with no failure, that instance's trials could not confirm p.
     set_aside: int = 0  # Instances on which floating point could not decide. They count nowhere else.
     error: str | None = None
     note: str = ""
@@ -73,10 +74,19 @@ class Result:
         except (TypeError, ValueError):  # The note says why.
             witness = None
         counts = ("instances", "informative", "informative_generated", "informative_stored", "set_aside")
-        figures = ("trials", "tightness", "failure_limit", "failure_allowed", "regimes", "by_gamma")
+        figures = (
+            "trials",
+            "tightness",
+            "failure_limit",
+            "failure_allowed",
+            "too_few_trials",
+            "regimes",
+            "by_gamma",
+        )
         return {
             "id": self.claim.id,
             "source": self.claim.source,
+            "seen": self.claim.seen,
             "statement": self.claim.statement,
             "uses": list(self.claim.uses),
             "expected": str(self.claim.expected),

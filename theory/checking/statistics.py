@@ -38,8 +38,17 @@ def mean_tail(values: Floats, bound: float, low: float) -> float:
     Betting a fixed share of one's wealth on each value is then no better than fair, so by Markov's
     inequality the wealth, averaged over the shares, reaches w with probability at most 1/w.
     """
+    return tail_of(log_wealth(values, bound, low))
+
+
+def log_wealth(values: Floats, bound: float, low: float) -> Floats:
+    """For each of the stakes. That of more values is the sum."""
     if bound <= low:
-        return 0.0 if values.max() > bound else 1.0
-    gains = np.maximum((values - bound) / (bound - low), -1)
-    log_wealth = logsumexp(np.log1p(np.outer(STAKES, gains)).sum(axis=1)) - np.log(len(STAKES))
-    return float(np.exp(-max(log_wealth, 0)))
+        return np.full(len(STAKES), math.inf if values.max() > bound else 0.0)
+    return np.asarray(
+        np.log1p(np.outer(STAKES, np.maximum((values - bound) / (bound - low), -1))).sum(axis=1)
+    )
+
+
+def tail_of(wealth: Floats) -> float:
+    return float(np.exp(-max(logsumexp(wealth) - np.log(len(STAKES)), 0)))

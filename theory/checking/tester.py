@@ -59,7 +59,7 @@ class Tester:
 
     def extend(self, sample: Sample, trials: int, most_steps: float = math.inf) -> Sample:
         """Afterwards the sample is `settled` only if that is not by rounding. If it is, it is set aside."""
-        before, seen = sample.trials, len(sample.outcomes)
+        before, seen = sample.draws, len(sample.outcomes)
         try:
             with meter.at_most(most_steps):
                 sample.extend(trials)
@@ -67,7 +67,7 @@ class Tester:
             if not self._judge.is_accident(sample.trial(), error):
                 raise Found("error", sample, error) from None
             self._set_aside(sample, Doubt.ROUNDING, f"{type(error).__name__}: {error}")
-        self.trials += (sample.trials - before) * sample.random
+        self.trials += (sample.draws - before) * sample.random
         if sample.settled and not sample.confirmed:
             self.audit(sample)
             self.weigh(sample)
@@ -85,7 +85,7 @@ class Tester:
             for outcome in [outcome for outcome in sample.outcomes if outcome.broken][:JURY]:
                 findings[finding := self._judge.violation(sample.trial(outcome))] += 1
                 real = [each for each in findings.elements() if isinstance(each, str)]
-                if 2 * len(real) > min(JURY, sample.failures):
+                if 2 * len(real) > min(JURY, sum(each.broken for each in sample.outcomes)):
                     break
             else:
                 finding = Doubt.OPEN if real or Doubt.OPEN in findings else Doubt.ROUNDING
@@ -108,7 +108,7 @@ class Tester:
             again.extend(1)
         except Exception:
             raise Found("unseeded", sample, RuntimeError(UNSEEDED)) from None
-        self.trials += again.random
+        self.trials += again.draws * again.random
         if repr(again.outcomes) != repr(sample.outcomes[-1:]) or _global_randomness() != state:
             raise Found("unseeded", sample, RuntimeError(UNSEEDED))
 
@@ -144,7 +144,7 @@ class Tester:
     def _hopeless(self, sample: Sample, level: float) -> bool:
         """Whether, failing only as often as it has, it would use up the steps without being refuted."""
         share = min(sample.steps / self.budget.steps, 1)
-        if share <= GLANCE or sample.of_a_mean or sample.failures == sample.trials:
+        if share <= GLANCE or sample.of_a_mean or sample.failures == sample.draws:
             return False
         return bool(sample.p_value > level**share)
 

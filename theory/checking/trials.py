@@ -1,6 +1,7 @@
 """Independent trials of one instance, and what they say about it."""
 
 import math
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.special import ndtri
 
 from ..._base.errors import InputError
 from ...algorithms.running.meter import meter
+from ..statements.batches import TOP, Batch
 from ..statements.claims import Claim
 from ..statements.comparison import FAR, Comparison, compare
 from . import statistics
@@ -16,14 +18,19 @@ from .calls import call, generator
 from .choices import Instance
 from .rounding import Trial
 
+ENTRIES_A_STEP = 10  # On the meter, so many entries of a batch count as one simulated step.
+
 
 class Sample:
-    """Trial k runs with `rng=numpy.random.default_rng(seed + k)`."""
+    """Trial k runs with `rng=numpy.random.default_rng(seed + k)`. One call may hold a batch of `draws`."""
 
     def __init__(self, claim: Claim, instance: Instance, seed: int):
         self.claim, self.instance, self.seed = claim, instance, seed
         self.trials = 0
-        self.failures = 0
+        self.failures = 0  # Among the draws.
+        self.batch = 1  # The most draws in one call.
+        self._met = 0  # The draws that met the hypotheses.
+        self._wealth = np.zeros((2, len(statistics.STAKES)))  # Of bets on a batched mean: above, and below.
         self.steps = 0  # On the meter, over all trials.
         self.random = False  # Whether a trial has drawn from `rng`.
         self.outcomes: list[Comparison] = []  # Of the trials that met the hypotheses.
@@ -40,7 +47,7 @@ class Sample:
         return self
 
     def set_aside(self) -> None:
-        self.aside, self.failures, self.outcomes, self._numbers = True, 0, [], []
+        self.aside, self.failures, self._met, self.outcomes, self._numbers = True, 0, 0, [], []
 
     def trial(self, outcome: Comparison | None = None) -> Trial:
         """The one that had this outcome, or else the last."""
@@ -55,6 +62,7 @@ class Sample:
         try:
             with self.instance.opened() as arguments:
                 outcome = call(self.claim, arguments, rng)
+            meter.steps += math.ceil(outcome.entries / ENTRIES_A_STEP) if outcome.batch else 0
         except UnsatisfiedAssumption:
             return
         finally:
@@ -64,9 +72,36 @@ class Sample:
             raise TypeError("a claim about a probability or a mean needs a parameter `rng` to draw from")
         if outcome.between and self.outcomes and abs(outcome.bound - self.outcomes[0].bound) > outcome.slack:
             raise InputError("in_expectation needs the same bound in every trial: move its random part over")
-        self.outcomes.append(outcome)
+        if outcome.hides and not self.claim.growing:
+            raise InputError(
+                "up_to_constant needs something that grows, as in @claim(growing={'n': (2, 4096)})"
+            )
+        self.outcomes.append(self._without_values(outcome))
         self._numbers.append(self.trials - 1)
-        self.failures += outcome.broken
+        self.failures += outcome.batch.failures if outcome.batch and outcome.broken else outcome.broken
+        size = outcome.batch.trials if outcome.batch else 1
+        self.batch, self._met = max(self.batch, size), self._met + size
+
+    def _without_values(self, outcome: Comparison) -> Comparison:
+        """Those of a batched mean are bet on at once, and need not be kept."""
+        if not (outcome.batch and outcome.between) or (values := outcome.batch.values) is None:
+            return outcome
+        (low, high), bound, slack = outcome.between, outcome.bound, outcome.slack
+        if not (outcome.nan or outcome.hides):
+            self._wealth[0] += outcome.relation != "≥" and statistics.log_wealth(values, bound + slack, low)
+            self._wealth[1] += outcome.relation != "≤" and statistics.log_wealth(
+                -values, slack - bound, -high
+            )
+        return replace(outcome, batch=replace(outcome.batch, values=None))
+
+    @property
+    def draws(self) -> int:
+        """The independent trials. A call that `assume` dropped counts as a whole batch that held."""
+        return self._met + (self.trials - len(self._numbers)) * self.batch
+
+    @property
+    def hides(self) -> str:
+        return next((outcome.hides for outcome in self.outcomes if outcome.hides), "")
 
     @property
     def statistical(self) -> bool:
@@ -84,7 +119,7 @@ class Sample:
 
     @property
     def enough(self) -> int:
-        """The fewest trials that can confirm p, or 0 where the claim states none."""
+        """The fewest draws that can confirm p, or 0 where the claim states none."""
         return statistics.trials_to_confirm(self.allowed) if self.outcomes and self.allowed else 0
 
     @property
@@ -110,35 +145,42 @@ class Sample:
         first = self.outcomes[0]
         if not self.of_a_mean:
             return max(self.outcomes, key=lambda c: (c.broken, c.nan, c.tightness or 0, c.ratio))
-        mean = np.mean([outcome.value for outcome in self.outcomes])
-        return compare(first.relation, mean, first.bound, tolerance=first.slack, scale=1, label="the mean")
+        weights = [outcome.batch.trials for outcome in self.outcomes if outcome.batch] or None
+        mean = np.average([outcome.value for outcome in self.outcomes], weights=weights)
+        shown = compare(first.relation, mean, first.bound, tolerance=first.slack, scale=1, label="the mean")
+        return shown.up_to_constant() if self.hides else shown
 
     @property
     def looks_broken(self) -> bool:
         if self.of_a_mean:
             return self.shown.broken
-        return self.failures > (self.allowed * self.trials if self.statistical else 0)
+        return self.failures > (self.allowed * self.draws if self.statistical else 0)
 
     @property
     def p_value(self) -> float:
         """The most likely that trials this bad can be where the claim is true."""
-        if not self.statistical:
+        if not self.statistical or self.hides:
             return 0.0 if self.failures else 1.0
         first = self.outcomes[0]
         if first.between is None:
-            return statistics.binomial_tail(self.failures, self.trials, self.allowed)
+            return statistics.binomial_tail(self.failures, self.draws, self.allowed)
         values, (low, high) = np.array([c.value for c in self.outcomes if not c.nan]), first.between
-        above = statistics.mean_tail(values, first.bound + first.slack, low) if values.size else 1
-        below = statistics.mean_tail(-values, first.slack - first.bound, -high) if values.size else 1
+        if first.batch or not values.size:
+            above, below = map(statistics.tail_of, self._wealth)
+        else:
+            above = statistics.mean_tail(values, first.bound + first.slack, low)
+            below = statistics.mean_tail(-values, first.slack - first.bound, -high)
         return {"≤": above, "≥": below, "=": 2 * min(above, below)}[first.relation]
 
     @property
     def tightness(self) -> float | None:
         """Of the mean, of the trial that only a share p exceeds, or of the worst trial."""
-        if not self.informative:
+        if not self.informative or self.hides:
             return None
         if self.of_a_mean:
             return self.shown.tightness
+        if batches := [outcome.batch for outcome in self.outcomes if outcome.batch]:
+            return _quantile(batches, self.allowed)
         found = sorted(c.tightness for c in self.outcomes if c.tightness is not None)
         return found[-1 - math.floor(self.allowed * len(found))] if found else None
 
@@ -152,6 +194,8 @@ class Sample:
             return mean.ratio, compare(mean.relation, mean.value, mean.bound).margin
         if not self.statistical:
             return max(c.ratio for c in self.outcomes), max(c.margin for c in self.outcomes)
+        if climbed := [outcome.batch.score for outcome in self.outcomes if outcome.batch]:
+            return (max(float(np.mean(climbed)), FAR),) * 2
         scores = np.array([(c.ratio, c.margin) for c in self.outcomes])
         ratio, margin = scores.mean(axis=0) + ndtri(1 - self.allowed) * scores.std(axis=0)
         return float(ratio), float(margin)
@@ -161,11 +205,19 @@ class Sample:
             return "the instance does not meet the claim's hypotheses"
         if not self.statistical:
             return str(self.shown)
-        if self.of_a_mean:
-            return f"{self.shown}, over {self.trials:,} trials"
-        return (
-            f"{self.failures:,} of {self.trials:,} trials failed, with p = {self.allowed:.4g}; {self.shown}"
-        )
+        if self.of_a_mean or self.hides:
+            return f"{self.shown}, over {self.draws:,} trials"
+        return f"{self.failures:,} of {self.draws:,} trials failed, with p = {self.allowed:.4g}; {self.shown}"
+
+
+def _quantile(batches: list[Batch], allowed: float) -> float | None:
+    """The quotient that only this share of the draws exceed. Batches too small to show it are pooled."""
+    if allowed * batches[0].trials >= TOP / 4:
+        quotient = float(np.median([batch.quotient for batch in batches]))
+    else:
+        rank = math.floor(allowed * sum(batch.trials for batch in batches))
+        quotient = float(np.sort(np.concatenate([batch.top for batch in batches]))[-1 - rank])
+    return quotient if math.isfinite(quotient) else None
 
 
 def _state(rng: np.random.Generator | None) -> Any:

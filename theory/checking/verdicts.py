@@ -22,6 +22,10 @@ UNCLEAR = {
     "nan": "A side was NaN.",
     "faint": f"The sides are so small that the tolerance hides a miss, which is no rounding. {SCALE}",
 }
+UNSEEN = {
+    seen: f"This statement was {seen}, so the slip may not be its authors': compare it with the paper."
+    for seen in ("recalled", "read at second hand")
+}
 
 
 def broken(evidence: Evidence, found: Found) -> Ending:
@@ -30,7 +34,8 @@ def broken(evidence: Evidence, found: Found) -> Ending:
         with contextlib.suppress(Exception):  # A predicate that fails on it must not cost the counterexample.
             evidence.rank(sample)
         witness = _witness(sample, "counterexample")
-        return {"verdict": Verdict.REFUTED, "witness": witness, "tightness": sample.tightness}
+        note = UNSEEN.get(sample.claim.seen, "")
+        return {"verdict": Verdict.REFUTED, "witness": witness, "tightness": sample.tightness, "note": note}
     if found.error is not None:
         witness = _witness(sample, "error", describe(found.error))
         return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "error": witness.summary}
@@ -68,11 +73,12 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
     if suspect := next((c for c in (worst, evidence.whole.tightest) if c and c.looks_broken), None):
         notes.append(f"One instance looks broken, but more effort is needed to tell: {suspect}.")
     if worst and worst.outcomes and not worst.of_a_mean:
-        ending["failure_limit"] = statistics.upper_limit(worst.failures, worst.trials)
+        ending["failure_limit"] = statistics.upper_limit(worst.failures, worst.draws)
         ending["failure_allowed"] = worst.allowed
-        if worst.trials < worst.enough:
+        ending["too_few_trials"] = worst.draws < worst.enough
+        if worst.draws < worst.enough:
             notes.append(
-                f"{worst.trials:,} trial{'s' * (worst.trials != 1)} cannot confirm p = {worst.allowed:.2g}, "
+                f"{worst.draws:,} trial{'s' * (worst.draws != 1)} cannot confirm p = {worst.allowed:.2g}, "
                 f"which takes at least {worst.enough:,} on one instance."
             )
         if worst.statistical and (dropped := worst.trials - len(worst.outcomes)):

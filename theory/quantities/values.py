@@ -1,12 +1,14 @@
 """Returns, values, and the luck of a run."""
 
 from collections.abc import Callable
+from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..._base.checks import Floats, Ints
-from ...mdps import Solution, TabularMDP, solve
+from ...mdps import AverageReward, Discounted, Solution, TabularMDP, solve
+from ...mdps.settings import require_setting
 
 if TYPE_CHECKING:
     from ...algorithms import Stretch
@@ -30,16 +32,70 @@ def policy_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
 
     In an episodic MDP it is [H + 1, S], the policy may have a first axis of stages, and integers are actions.
     """
+    shares = _shares(mdp, policy)
+    if horizon := mdp.setting.horizon:
+        return backward(mdp, mdp.rewards, lambda stage, q: (shares[stage] * q).sum(axis=1), horizon)
+    if mdp.gamma is None:
+        return np.asarray(_as_a_chain(mdp, shares).gain)
+    system = np.eye(mdp.n_states) - mdp.gamma * _chain(mdp, shares)
+    return np.asarray(np.linalg.solve(system, (shares * mdp.rewards).sum(axis=1)), dtype=np.float64)
+
+
+def policy_q_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
+    """Q^π, [S, A], or [H, S, A] in an episodic MDP. For average reward it is r − gain + P·bias."""
+    if isinstance(mdp.setting, AverageReward):
+        chain = _as_a_chain(mdp, _shares(mdp, policy))
+        return mdp.backup(chain.values) - np.reshape(np.asarray(chain.gain), (-1, 1))
+    values = policy_values(mdp, policy)
+    if mdp.setting.horizon:
+        return np.array([mdp.backup(later, stage) for stage, later in enumerate(values[1:])])
+    return mdp.backup(values)
+
+
+def resolvent(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
+    """(I − γP^π)⁻¹, [S, S]. Row s holds the discounted visits to each state, starting from s."""
+    require_setting("resolvent", Discounted, mdp.setting)
+    return np.asarray(
+        np.linalg.inv(np.eye(mdp.n_states) - mdp.gamma * _chain(mdp, _shares(mdp, policy))), np.float64
+    )
+
+
+def occupancy(mdp: TabularMDP, policy: Ints | Floats, start: int | Floats | None = None) -> Floats:
+    """d^π(s, a), which sums to 1, from a state or a distribution over them. That is `mdp.start` unless given.
+
+    Discounted, it is (1 − γ) Σ γ^t P(s_t = s, a_t = a). In an episodic MDP it is [H, S, A], and each stage
+    sums to 1. For average reward it is the long-run share of the steps.
+    """
+    shares, start = _shares(mdp, policy), mdp.start if start is None else start
+    states = np.eye(mdp.n_states)[start] if isinstance(start, Integral) else np.asarray(start, np.float64)
+    if mdp.setting.horizon:
+        stages = []
+        for stage, rule in enumerate(shares):
+            stages.append(states[:, None] * rule)
+            states = stages[-1].ravel() @ mdp.at_stage(stage)[0]
+        return np.array(stages)
+    if mdp.gamma is not None:
+        return np.asarray(((1 - mdp.gamma) * states @ resolvent(mdp, shares))[:, None] * shares)
+    chain = _chain(mdp, shares)[:, None]
+    limits = [solve(TabularMDP(chain, paid[:, None], mdp.setting)).gain for paid in np.eye(mdp.n_states)]
+    return np.asarray((np.array(limits) @ states)[:, None] * shares)
+
+
+def _shares(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
+    """[S, A], or [H, S, A] in an episodic MDP."""
     horizon, table = mdp.setting.horizon, np.asarray(policy)
     acts = table.ndim == 1 or (horizon and table.ndim == 2 and table.dtype.kind in "iu")
-    shares = np.eye(mdp.n_actions)[table.astype(np.int64)] if acts else table
-    if horizon:
-        staged = np.broadcast_to(shares, (horizon, *mdp.available.shape))
-        return backward(mdp, mdp.rewards, lambda stage, q: (staged[stage] * q).sum(axis=1), horizon)
-    chain, paid = np.einsum("sa,sat->st", shares, mdp.transitions), (shares * mdp.rewards).sum(axis=1)
-    if mdp.gamma is None:
-        return np.asarray(solve(TabularMDP(chain[:, None], paid[:, None], mdp.setting)).gain)
-    return np.asarray(np.linalg.solve(np.eye(mdp.n_states) - mdp.gamma * chain, paid), dtype=np.float64)
+    shares = np.asarray(np.eye(mdp.n_actions)[table.astype(np.int64)] if acts else table, np.float64)
+    return np.broadcast_to(shares, (horizon, *mdp.available.shape)) if horizon else shares
+
+
+def _chain(mdp: TabularMDP, shares: Floats) -> Floats:
+    return np.asarray(np.einsum("sa,sat->st", shares, mdp.transitions))
+
+
+def _as_a_chain(mdp: TabularMDP, shares: Floats) -> Solution:
+    paid = (shares * mdp.rewards).sum(axis=1, keepdims=True)
+    return solve(TabularMDP(_chain(mdp, shares)[:, None], paid, mdp.setting))
 
 
 def backward(mdp: TabularMDP, table: Floats, choose: Callable[[int, Floats], Floats], stages: int) -> Floats:

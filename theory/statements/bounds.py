@@ -28,17 +28,20 @@ COUNTS = {"S", "A", "T", "n", "J", "L"}
 class Bound:
     """An upper bound, or a `lower` one, that says something once `horizon` makes it better than `trivial`.
 
-    `where` defines symbols by others. A value that the caller gives for one takes its place.
+    `where` defines symbols by others. A value that the caller gives for one takes its place. A bound that
+    has no horizon needs neither of the two. It can still be called, shown and typeset.
     """
 
     expression: Expression
-    trivial: Expression
-    horizon: Symbol
+    trivial: Expression = None
+    horizon: Symbol = None
     where: Mapping[Symbol, Expression] = field(default_factory=dict)
     lower: bool = False
 
     def __post_init__(self) -> None:
-        if not getattr(self.horizon, "is_Symbol", False):
+        if self.horizon is not None and self.trivial is None:
+            raise InputError("a Bound with a horizon needs `trivial`, the value that holds for free")
+        if self.horizon is not None and not getattr(self.horizon, "is_Symbol", False):
             raise InputError(f"the horizon of a Bound must be a sympy Symbol, not {self.horizon!r}")
 
     def __call__(self, **values: ArrayLike) -> Floats:
@@ -49,7 +52,7 @@ class Bound:
 
         Any other symbol comes from the agent's attribute of that name.
         """
-        own = {name: getattr(agent, name, None) for name in self.names if name != self.horizon.name}
+        own = {name: getattr(agent, name, None) for name in self.names if name != str(self.horizon)}
         numbers = {name: float(value) for name, value in own.items() if isinstance(value, Real)}
         if mdp.gamma is not None:
             numbers["gamma"] = mdp.gamma
@@ -77,6 +80,8 @@ class Bound:
 
     def reaches(self, target: Expression, **values: float) -> int | None:
         """The first horizon at which the bound is better than `target`, if there is one."""
+        if self.horizon is None:
+            return None
         return first_horizon(lambda horizon: self._gain(target, horizon, values) > 0)
 
     def _gain(self, target: Expression, horizon: int, values: Mapping[str, float]) -> float:
@@ -90,6 +95,8 @@ class Bound:
         return self.vacuity({name: self.number(name, text) for name, text in given.items()})
 
     def vacuity(self, values: Mapping[str, float]) -> list[str]:
+        if self.horizon is None:
+            return [f"The bound is {float(self(**values)):,.6g}."]
         name = self.horizon.name
         others = {other: value for other, value in values.items() if other != name}
         answers = [f"Informative at no {name}."]
@@ -109,7 +116,7 @@ class Bound:
         """The value of a symbol, or of one of the `others`, checked by what its name means in the field."""
         if name not in (names := [*self.names, *others]):
             raise InputError(f"the bound has no {name!r}{nearest(name, names, or_list=True)}")
-        count, symbol = name in COUNTS or name == self.horizon.name, self._symbols().get(name)
+        count, symbol = name in COUNTS or name == str(self.horizon), self._symbols().get(name)
         try:
             value = float(text.replace(",", "") if count else text)
         except ValueError:
@@ -137,7 +144,7 @@ class Bound:
     def _symbols(self) -> dict[str, Symbol]:
         import sympy
 
-        parts = [self.expression, self.trivial, *self.where.values()]
+        parts = [self.expression, 0 if self.trivial is None else self.trivial, *self.where.values()]
         return {symbol.name: symbol for part in parts for symbol in sympy.sympify(part).free_symbols}
 
 

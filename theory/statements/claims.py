@@ -19,6 +19,7 @@ from ..._base.checks import whole
 from ..._base.errors import InputError
 from .bounds import Bound
 from .comparison import Comparison, all_of, at_least, at_most, equal
+from .ladders import Growing, ladders, on_ladders
 
 if TYPE_CHECKING:
     from .obligations import Obligation
@@ -30,6 +31,7 @@ Strategies = dict[str, Strategy | Callable[..., Strategy]]
 Over = Mapping[str, Strategy | Callable[..., Strategy]] | st.SearchStrategy[Arguments]
 Regimes = Mapping[str, Callable[..., object]]
 Arithmetic = Literal["real", "float"]
+Seen = Literal["", "read", "read at second hand", "recalled"]
 
 EFFORTS = {"quick": 0.1, "standard": 1, "deep": 10}
 
@@ -40,6 +42,7 @@ class Verdict(StrEnum):
     SURVIVED = "survived"
     VACUOUS = "vacuous"
     INCONCLUSIVE = "inconclusive"
+    DOUBTED = "doubted"
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,8 @@ class Claim:
     arithmetic: Arithmetic = "real"
     fixtures: Arguments = field(default_factory=dict)  # What pytest supplies, the same for every instance.
     in_ledger: bool = False  # It is found by its id, and not by its file.
+    growing: Growing = field(default_factory=dict)
+    seen: Seen = ""
 
     def __call__(self, *args: object, **kwargs: object) -> Comparison | Iterable[Comparison]:
         return self.function(*args, **kwargs)
@@ -91,6 +96,10 @@ class Claim:
     @property
     def statement(self) -> str:
         return inspect.getdoc(self.function) or ""
+
+    @property
+    def citation(self) -> str:
+        return ", ".join(filter(None, [self.source, self.seen]))
 
     @cached_property
     def takes_rng(self) -> bool:
@@ -133,22 +142,30 @@ class Claim:
     def strategy(self) -> st.SearchStrategy[Arguments]:
         """The strategy of the arguments. It raises here, not at import, so that other claims still run."""
         _require_no_lost_comparison(self.function, self.globals)
+        rungs = on_ladders(self.growing)
         if isinstance(self.over, st.SearchStrategy):
-            return self.over
+            both = st.tuples(st.fixed_dictionaries(rungs), self.over)
+            return both.map(lambda drawn: drawn[1] | drawn[0]) if rungs else self.over
+        if twice := [name for name in rungs if name in self.over]:
+            raise TypeError(f"take {twice[0]!r} out of `over`: the checker supplies a growing parameter")
+        over = {**rungs, **self.over}
         if "rng" in self.over:
             raise TypeError("take 'rng' out of `over`: the checker supplies it, so that no seed is hunted")
-        self.require_arguments(self.over)
+        self.require_arguments(over)
         parameters = inspect.signature(self.function).parameters
-        for name in self.over:
+        for name in over:
             if name not in parameters and all(p.kind != p.VAR_KEYWORD for p in parameters.values()):
-                raise TypeError(f"`over` names {name!r}, which is no parameter of the claim: add or drop it")
-        names, fixed = list(self.over), list(self.fixtures)
+                where = "growing" if name in rungs else "over"
+                raise TypeError(
+                    f"`{where}` names {name!r}, which is no parameter of the claim: add or drop it"
+                )
+        names, fixed = list(over), list(self.fixtures)
         needs = {
             name: _needs(name, maker, fixed + names[: names.index(name)])
             for name, maker in self.over.items()
             if callable(maker)
         }
-        return _in_order(self.over, needs, self.fixtures)
+        return _in_order(over, needs, self.fixtures)
 
 
 def _require_no_lost_comparison(function: Statement, names: Mapping[str, Any]) -> None:
@@ -159,14 +176,23 @@ def _require_no_lost_comparison(function: Statement, names: Mapping[str, Any]) -
     except (OSError, TypeError, SyntaxError):  # Its source is not at hand.
         return
     for node in ast.walk(tree) if isinstance(tree.body[0], ast.FunctionDef) else ():
-        match node:
-            case ast.Expr(
-                ast.Call(ast.Name(name))
-                | ast.Call(ast.Attribute(ast.Call(ast.Name(name)), "with_probability" | "in_expectation"))
-            ):
-                if any(names.get(name) is maker for maker in (at_most, at_least, equal, all_of)):
-                    line = first + node.lineno - 1
-                    raise TypeError(f"the {name}(…) on line {line} is never checked: yield it or return it")
+        if (
+            isinstance(node, ast.Expr)
+            and (name := _first_call(node.value))
+            and any(names.get(name) is maker for maker in (at_most, at_least, equal, all_of))
+        ):
+            line = first + node.lineno - 1
+            raise TypeError(f"the {name}(…) on line {line} is never checked: yield it or return it")
+
+
+def _first_call(node: ast.expr) -> str | None:
+    """The f of `f(…)`, even if it goes on to say how often it holds or up to what."""
+    match node:
+        case ast.Call(ast.Name(name)):
+            return name
+        case ast.Call(ast.Attribute(inner, "with_probability" | "in_expectation" | "up_to_constant")):
+            return _first_call(inner)
+    return None
 
 
 def _needs(name: str, maker: Callable[..., Any], earlier: list[str]) -> list[str]:
@@ -217,6 +243,8 @@ def claim(
     regimes: Regimes | None = None,
     note: str = "",
     arithmetic: Arithmetic = "real",
+    growing: Growing | None = None,
+    seen: Seen = "",
 ) -> Callable[[Statement], Claim]:
     """Make a claim of a function that returns a comparison, or yields several. Its docstring states it.
 
@@ -225,6 +253,8 @@ def claim(
     always tried. `regimes` names the kinds of instance that the claim must meet, each by a predicate over
     some of its parameters. `note` says what the check leaves out, and goes with every result that holds.
     A claim speaks of real numbers, so rounding never refutes it, unless `arithmetic` is "float".
+    `growing` gives the range of each parameter in which an `up_to_constant` bound must hold uniformly.
+    `seen` says how you know a statement of someone else's: "read", "read at second hand" or "recalled".
     """
     if not isinstance(id, str | None):
         raise TypeError(
@@ -232,6 +262,9 @@ def claim(
         )
     if arithmetic not in get_args(Arithmetic):
         raise InputError(f'arithmetic must be "real" or "float", not {arithmetic!r}')
+    if seen not in get_args(Seen):
+        raise InputError(f'seen must be "read", "read at second hand" or "recalled", not {seen!r}')
+    ladders(growing or {})
     if not isinstance(bound, Bound | None):
         raise InputError("bound= takes a Bound, as in Bound(expression, trivial=T, horizon=T)")
     lemmas = (uses,) if isinstance(uses, str) else uses
@@ -257,6 +290,8 @@ def claim(
             kinds,
             note,
             arithmetic,
+            growing=growing or {},
+            seen=seen,
         )
 
     return decorate

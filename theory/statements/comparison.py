@@ -7,24 +7,33 @@ a stretch at a time.
 
 import math
 import threading
-import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from decimal import Decimal
-from fractions import Fraction
-from typing import Any, Literal, NamedTuple, NoReturn, TypedDict, Unpack
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..._base.checks import non_negative, spell
+from ..._base.checks import Floats, non_negative
 from ..._base.errors import InputError
-from .sides import Number, Sides, doubles, flatten, fraction, is_rational, real
+from .batches import Entries, Loan, lender
+from .outcome import FAR, Comparison, Miss, Relation
+from .sides import Sides, doubles, flatten, real
 
-Relation = Literal["≤", "≥", "="]
+__all__ = [
+    "FAR",
+    "TOLERANCE",
+    "Comparison",
+    "Miss",
+    "all_of",
+    "at_least",
+    "at_most",
+    "compare",
+    "equal",
+    "tap",
+]
 
 TOLERANCE = 1e-9
-FAR = -3.0  # Below any score that an informative entry can have.
 FAINT = 1e-7  # A miss that the tolerance hides is worth a word if it is this share of the sides.
 NORMWISE = 1e-12  # Linear algebra leaves each entry of an identity off by such a share of the largest.
 
@@ -34,116 +43,12 @@ class Tap(threading.local):
 
     count = 0
     tolerance = TOLERANCE  # Of a comparison that names none.
+    growing = False  # Whether the claim has growing parameters, and so may hide a constant.
     # It may answer in place of `compare`.
     listener: "Callable[[int, Sides], Comparison | None] | None" = None
 
 
 tap = Tap()
-
-
-class Miss(NamedTuple):
-    """One entry of one comparison, with its sides as they were given."""
-
-    comparison: int
-    entry: int
-    value: Number
-    bound: Number
-    slack: float
-    step: int | None = None
-
-    def __str__(self) -> str:
-        return f"{spell(self.value)} against {spell(self.bound)}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """`value` and `bound` are the first broken entry or, where none is, the closest."""
-
-    relation: Relation = "≤"
-    value: float = 0.0
-    bound: float = 0.0
-    slack: float = 0.0  # tolerance · scale
-    label: str = ""
-    step: int | None = None
-    index: tuple[int, ...] = ()
-    entries: int = 0
-    broken: bool = False
-    nan: bool = False
-    informative: bool = False
-    tightness: float | None = None
-    margin: float = FAR  # The largest miss over the scale,
-    ratio: float = FAR  # and over the size of the sides. Search climbs both.
-    probability: float = 1.0
-    between: tuple[float, float] | None = None
-    miss: Miss | None = field(default=None, repr=False, compare=False)  # The entry that is shown.
-    faint: Miss | None = field(default=None, repr=False, compare=False)  # One too small for the tolerance.
-    aside: str = ""
-
-    def with_probability(self, probability: float) -> "Comparison":
-        """The statement holds in at least this share of trials."""
-        self._require_plain("with_probability")
-        if not probability <= 1:
-            raise InputError(f"with_probability takes 1 − p, which is at most 1, not {probability}")
-        if probability <= 0:  # Anything holds that often.
-            return Comparison(nan=self.nan)
-        return replace(self, probability=float(probability))
-
-    def in_expectation(self, between: tuple[float, float]) -> "Comparison":
-        """The statement holds for the mean of the value, which always lies in `between`."""
-        self._require_plain("in_expectation")
-        low, high = map(float, between)
-        if self.entries != 1:
-            raise InputError("in_expectation compares one number with one bound: index or sum the arrays")
-        if not -math.inf < low <= high < math.inf:
-            raise InputError(f"between must be a finite range (low, high), not {between}")
-        if self.value < low - self.slack or self.value > high + self.slack:
-            raise InputError(f"the value {spell(self.value)} is outside between={between}: widen the range")
-        free = {"≤": self.bound >= high, "≥": self.bound <= low, "=": False}[self.relation]
-        return replace(self, between=(low, high), informative=self.informative and not free)
-
-    def require(self) -> None:
-        """Assert the comparison."""
-        if self.statistical:
-            raise TypeError(
-                "one trial cannot settle a probability or a mean: use check() on a @claim that returns it"
-            )
-        if self.broken or self.nan:
-            raise AssertionError(str(self))
-        if self.faint:
-            warnings.warn(f"the tolerance hides a miss, {self.faint}: give a `scale`", stacklevel=2)
-
-    @property
-    def statistical(self) -> bool:
-        return self.probability < 1 or self.between is not None
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a comparison has no truth value: call .require(), or join several with all_of()")
-
-    def __str__(self) -> str:
-        if not self.entries:
-            return "nothing was compared"
-        relation = {"≤": ">", "≥": "<", "=": "≠"}[self.relation] if self.broken else self.relation
-        digits = 17 if self.broken and spell(self.value) == spell(self.bound) else 10
-        sides = f"{self.value:.{digits}g} {relation} {self.bound:.{digits}g}".replace("nan", "NaN")
-        if self.broken and self.miss and is_rational(self.miss.value) and is_rational(self.miss.bound):
-            sides = _exactly(fraction(self.miss.value), relation, fraction(self.miss.bound))
-        sides += f" ({self.aside})" * bool(self.aside)
-        step = "" if self.step is None else f"step {self.step:,}"
-        place = ", ".join(filter(None, [self.label, step, f"entry {list(self.index)}" * bool(self.index)]))
-        return f"{place}: {sides}" if place else sides
-
-    def _require_plain(self, where: str) -> None:
-        if self.statistical:
-            raise InputError(
-                f"{where} takes plain comparisons: call with_probability or in_expectation once, on the whole"
-            )
-
-
-def _exactly(value: Fraction, relation: str, bound: Fraction) -> str:
-    if max(max(abs(side.numerator), side.denominator) for side in (value, bound)) < 10**40:
-        return f"{value} {relation} {bound}"
-    one, other, gap = (Decimal(x.numerator) / x.denominator for x in (value, bound, abs(value - bound)))
-    return f"{one:.10g} {relation} {other:.10g}, by {gap:.3g}"
 
 
 class Options(TypedDict, total=False):
@@ -183,8 +88,11 @@ def all_of(*parts: Comparison | Iterable[Comparison]) -> Comparison:
         elif isinstance(part, list | tuple | Iterator):
             for piece in _yielded_and_returned(part) if isinstance(part, Generator) else part:
                 whole = _both(whole, piece if isinstance(piece, Comparison) else all_of(piece))
-                if whole.broken and isinstance(part, Iterator):
-                    break
+                if isinstance(part, Iterator):
+                    lender.take_back()
+                    if whole.broken and not tap.growing:
+                        break
+            whole = replace(whole, loans=None) if isinstance(part, Iterator) else whole
         else:
             raise TypeError(
                 f"a claim must return a comparison, not {type(part).__name__}: "
@@ -200,6 +108,10 @@ def _yielded_and_returned(parts: Generator[Any, Any, Any]) -> Iterator[Any]:
 
 def _both(one: Comparison, other: Comparison) -> Comparison:
     other._require_plain("all_of")
+    if one.entries and other.entries and one.hides != other.hides:
+        raise InputError(
+            "the parts of a claim must all hide the same: a constant, or logarithms too, or nothing"
+        )
     shown = max(one, other, key=_interest)
     return replace(
         shown,
@@ -210,12 +122,31 @@ def _both(one: Comparison, other: Comparison) -> Comparison:
         margin=max(one.margin, other.margin),
         ratio=max(one.ratio, other.ratio),
         faint=one.faint or other.faint,
+        hides=one.hides or other.hides,
+        quotient=max(one.quotient, other.quotient),
+        loans=_joined(one, other),
     )
+
+
+def _joined(one: Comparison, other: Comparison) -> tuple[Loan, ...] | None:
+    """One loan that was taken back says all that the others could."""
+    if one.loans is None or other.loans is None:
+        return None
+    return one.loans[:1] if one.loans and not one.loans[0].entries else one.loans + other.loans
 
 
 def _interest(c: Comparison) -> tuple[float, ...]:
     earliest = -(c.step or 0) if c.broken or c.nan else 0
-    return c.broken, c.nan, earliest, c.informative, c.tightness or 0, c.ratio, c.entries
+    return (
+        c.broken,
+        c.nan,
+        earliest,
+        c.quotient if c.hides else 0,
+        c.informative,
+        c.tightness or 0,
+        c.ratio,
+        c.entries,
+    )
 
 
 @np.errstate(all="ignore")
@@ -265,9 +196,15 @@ def compare(
 
     broken, nan = excess > 0, np.isnan(excess) | np.isnan(frees)
     is_broken, is_nan, tightness = bool(broken.any()), bool(nan.any()), float(quotients.max())
+    constants = _constants(relation, small, large, slack) if tap.growing else quotients
+    one_bound = math.prod(sides.given[1]) == 1
+    loan = lender.lend(Entries(values, excess, constants, ratios, one_bound, sides.shape, sides.kept))
     tight = relation != "=" and math.isfinite(tightness)
     closest = quotients if tight else ratios if leads.any() else miss
-    entry = int((broken if is_broken else nan if is_nan else closest).argmax())
+    shown = broken if is_broken else nan if is_nan else closest
+    if tap.growing and is_broken:  # It may yet hide a constant, and then the worst entry counts.
+        shown = np.where(broken, constants, -1)
+    entry = int(shown.argmax())
     index = sides.position(entry)
     step = None if steps is None else int(np.ravel(steps)[index[0] if index else 0])
 
@@ -294,7 +231,16 @@ def compare(
         miss=at(entry, step),
         faint=at(int(np.where(faint, size, 0).argmax())) if hidden else None,
         aside=sides.doubt_about_shapes() if is_broken else "",
+        quotient=float(constants.max()),
+        loans=(loan,),
     )
+
+
+def _constants(relation: Relation, small: Floats, large: Floats, slack: Floats) -> Floats:
+    """The least C with small ≤ C·large, for each entry, or both ways for an equation. Noise needs none."""
+    needed = np.where(large > slack / 100, np.maximum(small, 0) / large, np.where(small > slack, math.inf, 0))
+    needed[np.isnan(needed)] = 0
+    return np.maximum(needed, _constants("≤", large, small, slack)) if relation == "=" else needed
 
 
 def _score(number: float) -> float:

@@ -18,6 +18,7 @@ class Paper:
     bounds: by an agent's name, the claim whose `Bound` limits its regret. It is drawn beside its runs.
     exponents: by a label, the powers of T and of 1/(1 − γ) in a bound. A discounted sweep prints them.
     returns: by agent and Gymnasium id, the published return. `control` prints it beside the measured one.
+    library: its results are there to be cited, so `verify` checks them only if it is asked to.
     """
 
     title: str
@@ -26,6 +27,7 @@ class Paper:
     bounds: Mapping[str, Claim] = field(default_factory=dict)
     exponents: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     returns: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    library: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.claims, list | tuple) or not all(
@@ -39,9 +41,14 @@ class Paper:
             if name not in self.agents and name not in shipped_agents():
                 hint = nearest(name, [*self.agents, *shipped_agents()])
                 raise InputError(f"bounds names {name!r}, which is neither in agents nor shipped{hint}")
-            if not isinstance(claim, Claim) or claim.bound is None or claim.bound.lower:
+            if (
+                not isinstance(claim, Claim)
+                or not claim.bound
+                or claim.bound.lower
+                or claim.bound.horizon is None
+            ):
                 raise InputError(
-                    f"bounds[{name!r}] must be a claim with an upper bound, as in @claim(bound=…)"
+                    f"bounds[{name!r}] must be a claim whose bound= is an upper one with a horizon"
                 )
 
     @property

@@ -41,7 +41,7 @@ class _Points(NamedTuple):
 @default_style()
 def curve(claim: Claim, papers: Sequence[Paper], seed: int) -> Curve | None:
     """The example must have a parameter that is named as the bound's horizon is, or `steps`."""
-    if (bound := claim.bound) is None or not claim.examples:
+    if (bound := claim.bound) is None or bound.horizon is None or not claim.examples:
         return None
     example, symbol = claim.examples[0], bound.horizon.name
     if (name := symbol if symbol in example else "steps") not in example:

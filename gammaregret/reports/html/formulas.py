@@ -36,12 +36,13 @@ class Formula(NamedTuple):
 
 def formula(bound: Bound) -> Formula:
     where = [_terms(meaning, symbol) for symbol, meaning in _definitions(bound).items()]
-    return Formula(_terms(bound.expression), _terms(bound.trivial), where, bound.lower)
+    trivial = [] if bound.trivial is None else _terms(bound.trivial)
+    return Formula(_terms(bound.expression), trivial, where, bound.lower)
 
 
 def _definitions(bound: Bound) -> dict[Expression, Expression]:
     """Those of `bound.where` that the bound needs, at any depth."""
-    parts = [bound.expression, bound.trivial]
+    parts = [bound.expression, 0 if bound.trivial is None else bound.trivial]
     needed: set[Expression] = set()
     while parts:
         fresh = (sympy.sympify(parts.pop()).free_symbols & set(bound.where)) - needed

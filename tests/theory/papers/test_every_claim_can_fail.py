@@ -1,14 +1,10 @@
 """Break the text of each claim that holds, and see the checker refute it."""
 
-import inspect
-import sys
-from types import ModuleType
-
 import pytest
 
 from gammaregret import check
 from gammaregret.theory.ledger import LEDGER
-from gammaregret.theory.statements.claims import claims_in
+from tests.theory.papers.breaking import broken
 
 # A claim, a piece of its module, and what to put in its place.
 BREAKS = [
@@ -108,16 +104,6 @@ BREAKS = [
     ("yeh/main-q", " + gamma ** (L + 1) * H,", ","),
     ("yeh/main", "expression=2 * gamma * beta * w", "expression=2 * gamma**3 * beta * w"),
 ]
-
-
-def broken(id, old, new):
-    original = sys.modules[LEDGER[id].function.__module__]
-    source = inspect.getsource(original)
-    assert source.count(old) == 1
-    module = ModuleType(original.__name__)
-    module.__package__ = original.__package__
-    exec(source.replace(old, new), vars(module))
-    return next(claim for claim in claims_in(module) if claim.id == id)
 
 
 def test_no_claim_that_holds_is_left_out():
