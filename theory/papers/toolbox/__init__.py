@@ -1,0 +1,8 @@
+"""The lemmas that most proofs about learning in MDPs are built from."""
+
+from ...statements import Paper
+from . import counting, divergences, least_squares, martingales, means, planning, values
+
+MODULES = (means, martingales, least_squares, values, counting, divergences, planning)
+
+PAPER = Paper("The toolbox", MODULES, library=True)

@@ -1,0 +1,62 @@
+"""What the lemmas draw: levels, sample sizes, distributions and sequences of points."""
+
+from functools import cache
+
+import numpy as np
+from hypothesis import strategies as st
+
+from ...._base.checks import Floats
+from ...strategies import distributions, point_sets, reals, ridges
+
+TRIALS = 1000  # In one call of a claim.
+
+
+def scales(low: float, high: float) -> st.SearchStrategy[float]:
+    """Positive numbers, spread evenly over the powers of ten."""
+    return ridges(low, high)
+
+
+@cache
+def counts(least: int, most: int) -> st.SearchStrategy[int]:
+    return scales(least, most).map(round)
+
+
+def deltas(least: float = 1e-3) -> st.SearchStrategy[float]:
+    return scales(least, 0.9)
+
+
+def small_delta(delta: float) -> bool:
+    return delta <= 0.01
+
+
+def _normalized(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum())
+
+
+@cache
+def chances(size: int) -> st.SearchStrategy[Floats]:
+    """Distributions on so many points, some of which may be very rare."""
+    return distributions(size) | st.tuples(*[scales(1e-6, 1)] * size).map(np.array).map(_normalized)
+
+
+def dice() -> st.SearchStrategy[Floats]:
+    """Any distribution on a few points, or a power law on up to 64, from the uniform to a steep one."""
+    power_laws = st.builds(lambda size, tilt: np.arange(1.0, size + 1) ** -tilt, counts(2, 64), reals(0, 3))
+    return st.integers(2, 5).flatmap(chances) | power_laws.map(_normalized)
+
+
+@st.composite
+def sequences(draw: st.DrawFn, longest: int = 300) -> Floats:
+    """Rows of the unit ball: a few points in turn or in blocks, which may start short and grow.
+
+    Scaling the points and √λ together changes no lemma about them, so the unit ball loses nothing.
+    """
+    points, times = draw(point_sets(6, 4)), np.arange(draw(counts(1, longest)))
+    order = times % len(points) if draw(st.booleans()) else times * len(points) // len(times)
+    first, growth = draw(st.just(1.0) | scales(0.01, 1)), draw(reals(1, 2))
+    return np.asarray(points[order] * np.minimum(first * growth**times, 1)[:, None])
+
+
+def radius(points: Floats) -> float:
+    """L, the largest norm of a row."""
+    return float(np.linalg.norm(points, axis=1).max())

@@ -1,0 +1,129 @@
+"""The lemmas behind linear bandits. V_t = λI + Σ_{s≤t} x_s x_sᵀ, and ‖x‖²_M = xᵀMx."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sympy import Symbol, log
+
+from ...._base.checks import Floats
+from ...statements import Bound, Budget, Comparison, at_most, claim
+from ...strategies import ridges
+from ..symbols import L, d, delta, n, ridge
+from .draws import radius, sequences
+from .means import LEVEL
+from .noisy_sums import adaptive, experiments, noisy_sums
+
+R, log_det = Symbol("R", positive=True), Symbol("log_det", nonnegative=True)
+LARGEST_LOG_DET = d * log(1 + n * L**2 / (d * ridge))
+
+SELF_NORMALISED = Bound(R**2 * (log_det + 2 * log(1 / delta)), where=LEVEL | {log_det: LARGEST_LOG_DET})
+POTENTIAL = Bound(2 * LARGEST_LOG_DET, trivial=n, horizon=n)
+COUNT = Bound(3 * d / log(2) * log(1 + L**2 / (ridge * log(2))), trivial=n, horizon=n)
+
+OVER = {"points": sequences(), "ridge": ridges()}
+REGIMES: dict[str, Any] = {
+    "d ≥ 2, λ ≤ L²": lambda points, ridge: points.shape[1] >= 2 and ridge <= radius(points) ** 2,
+    "n ≥ 100": lambda points: len(points) >= 100,
+}
+DOUBLING = np.minimum(0.0101 * 1.42 ** np.arange(100.0), 1)[:, None]  # Each point just doubles V, at first.
+
+
+@claim(
+    "toolbox/self-normalised",
+    source="Abbasi-Yadkori, Pál and Szepesvári (2011), Theorem 1",
+    seen="read at second hand",
+    over=experiments(longest=300),
+    regimes={"d ≥ 2, points depend on the noise": adaptive, "n ≥ 100": lambda n: n >= 100},
+    examples=[
+        {
+            "arms": np.ones((1, 1)),
+            "greedy": False,
+            "normal": True,
+            "noise": 1.0,
+            "ridge": 1.0,
+            "n": 100,
+            "delta": 0.05,
+        }
+    ],
+    bound=SELF_NORMALISED,
+    budget=Budget(instances=250, trials=300),
+    note="Runs have at most 300 steps, and δ is at least 0.005.",
+)
+def self_normalised(
+    arms: Floats,
+    greedy: bool,
+    normal: bool,
+    noise: float,
+    ridge: float,
+    n: int,
+    delta: float,
+    rng: np.random.Generator,
+) -> Comparison:
+    """The noise in a least-squares fit stays small at all times, however the points are chosen.
+
+    Let each x_t be chosen from the past. Given the past, let η_t be R-sub-Gaussian, which means that
+    E exp(uη_t) ≤ exp(u²R²/2) for all u. Let V_t = λI + Σ_{s≤t} x_s x_sᵀ and S_t = Σ_{s≤t} η_s x_s. With
+    probability at least 1 − δ, for all t, S_tᵀV_t⁻¹S_t ≤ R²(ln det(V_t/λ) + 2 ln(1/δ)).
+    The bound takes `log_det`, or else its largest value for n points of norm at most L in dimension d.
+    """
+    runs = noisy_sums(arms, greedy, normal, noise, ridge, n, rng)
+    most = SELF_NORMALISED(R=noise, log_det=runs.log_dets, delta=delta)
+    return at_most(runs.squares, most, trivial=runs.largest).with_probability(1 - delta, independent=True)
+
+
+def widths(points: Floats, ridge: float) -> tuple[Floats, float]:
+    """x_tᵀV_{t−1}⁻¹x_t for each t, and ln det(V_n/λ)."""
+    outers = points[:, :, None] * points[:, None]
+    grams = np.concatenate([[ridge * np.eye(points.shape[1])], outers]).cumsum(axis=0)
+    squares = (points * np.linalg.solve(grams[:-1], points[..., None])[..., 0]).sum(axis=1)
+    return squares, float(np.linalg.slogdet(grams[-1] / ridge)[1])
+
+
+@claim(
+    "toolbox/elliptical-potential",
+    source="Abbasi-Yadkori, Pál and Szepesvári (2011), Lemma 11",
+    seen="read at second hand",
+    over=OVER,
+    regimes=REGIMES,
+    examples=[
+        {"points": np.tile(np.eye(2), (50, 1)), "ridge": 1.0},
+        {"points": DOUBLING[:14], "ridge": 1e-4},
+    ],
+    bound=POTENTIAL,
+    budget=Budget(instances=800),
+)
+def elliptical_potential(points: Floats, ridge: float) -> Iterator[Comparison]:
+    """New points cannot keep on being surprising.
+
+    Take x_1, …, x_n of norm at most L in dimension d, and V_t = λI + Σ_{s≤t} x_s x_sᵀ with λ > 0. Then
+    Σ_t min(1, x_tᵀV_{t−1}⁻¹x_t) ≤ 2 ln det(V_n/λ) ≤ 2d ln(1 + nL²/(dλ)).
+    """
+    (n, d), (squares, log_det) = points.shape, widths(points, ridge)
+    most = POTENTIAL(n=n, d=d, L=radius(points), ridge=ridge)
+    yield at_most(np.minimum(squares, 1).sum(), 2 * log_det, trivial=n, scale=n, label="the sum")
+    # On a line, the second step says only that no point is longer than L.
+    yield at_most(2 * log_det, most, trivial=most if d == 1 else None, scale=n, label="the determinant")
+
+
+@claim(
+    "toolbox/elliptical-count",
+    source="Lattimore and Szepesvári (2020), Exercise 19.3",
+    seen="recalled",
+    over=OVER,
+    regimes=REGIMES,
+    examples=[{"points": DOUBLING, "ridge": 1e-4}],
+    bound=COUNT,
+    uses=["toolbox/elliptical-potential"],
+    budget=Budget(instances=800),
+)
+def elliptical_count(points: Floats, ridge: float) -> Comparison:
+    """However long the sequence is, only a few of its points are very surprising.
+
+    Take points of norm at most L in dimension d, and V_t = λI + Σ_{s≤t} x_s x_sᵀ with λ > 0. Then
+    x_tᵀV_{t−1}⁻¹x_t ≥ 1 for at most (3d/ln 2) ln(1 + L²/(λ ln 2)) values of t.
+    """
+    (n, d), longest = points.shape, radius(points)
+    surprises = np.count_nonzero(widths(points, ridge)[0] >= 1)
+    possible = n if longest**2 >= ridge else 0
+    return at_most(surprises, COUNT(d=d, L=longest, ridge=ridge), trivial=possible)
