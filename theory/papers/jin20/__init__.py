@@ -1,0 +1,8 @@
+"""Jin, Yang, Wang and Jordan (2020), on reinforcement learning with linear function approximation."""
+
+from ...statements import Paper
+from . import theorem, weights
+
+MODULES = (weights, theorem)
+
+PAPER = Paper("Jin et al. (2020)", MODULES, library=True)

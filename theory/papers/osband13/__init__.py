@@ -1,0 +1,8 @@
+"""Osband, Russo and Van Roy (2013), (More) efficient reinforcement learning via posterior sampling."""
+
+from ...statements import Paper
+from . import sampling, theorem
+
+MODULES = (sampling, theorem)
+
+PAPER = Paper("Osband et al. (2013)", MODULES, bounds={"psrl": theorem.bayesian_regret}, library=True)

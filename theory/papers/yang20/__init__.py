@@ -1,0 +1,8 @@
+"""Yang, Jin, Wang, Wang and Jordan (2020), on optimistic value iteration with kernels."""
+
+from ...statements import Paper
+from . import theorem, widths
+
+MODULES = (widths, theorem)
+
+PAPER = Paper("Yang et al. (2020)", MODULES, bounds={"kovi": theorem.regret}, library=True)
