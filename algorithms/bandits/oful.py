@@ -69,7 +69,7 @@ def _estimates(tables: Tables, state: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class OFUL:
-    """`features` are the arms x, [A, d]. Unless given they are the MDP's, or else one-hot.
+    """`features` are the arms x, [A, d]. Unless given they are the bandit's, or else one-hot.
 
     As [S, A, d] they make each state a set of arms on offer. `ridge` is λ, max(1, L²) unless given, where L
     is the length of the longest arm. `noise` is R, and `norm` is B ≥ ‖θ‖, √d unless given. A watcher sees

@@ -52,7 +52,7 @@ def observe(tables: Tables, state: int, action: int, reward: float, next_state: 
                 arrivals, share = counts.arrivals[s, a], 1 / counts.visits[s, a]
                 mean = dot(arrivals, values) * share
                 bonus = (
-                    math.sqrt(8 * u * variance(arrivals, counts.visits[s, a], values, mean) * share)
+                    math.sqrt(8 * u * variance(arrivals, counts.visits[s, a], values, mean, horizon) * share)
                     + 8 * u * horizon * share
                     + math.sqrt(8 * dot(arrivals, errors)) * share
                 )
@@ -62,12 +62,12 @@ def observe(tables: Tables, state: int, action: int, reward: float, next_state: 
 
 
 @jit
-def variance(arrivals: Floats, visits: float, values: Floats, mean: float) -> float:
-    """A visit with no arrival was a true end, after which the value is 0."""
+def variance(arrivals: Floats, visits: float, values: Floats, mean: float, horizon: float) -> float:
+    """A visit with no arrival was a true end, whose value is in the reward. A mixture counts at its worst."""
     total, ends = 0.0, visits
     for state in range(len(values)):
         total, ends = total + arrivals[state] * (values[state] - mean) ** 2, ends - arrivals[state]
-    return (total + ends * mean**2) / visits
+    return horizon**2 / 4 if 0 < ends < visits else total / visits
 
 
 def _q_values(tables: Tables, state: int) -> Floats:

@@ -7,7 +7,7 @@ all stages. The prior has independent Dirichlet rows, and uniform means of Berno
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from ..._base.checks import Floats, Ints, positive
+from ..._base.checks import Floats, Ints, within
 from ...mdps import Episodic
 from ..running.compiled import CompiledLearner, allocate, jit, maximum
 from ..running.protocol import Task
@@ -74,7 +74,7 @@ class PSRL:
     made_for: ClassVar = Episodic
 
     def __post_init__(self) -> None:
-        positive("prior", self.prior)
+        within("prior", self.prior, 0.01, 1e9)  # Below that, whole rows of gamma variables underflow.
 
     def __call__(self, task: Task) -> CompiledLearner[Tables]:
         horizon, states, actions = shape = staged_shape(task, self)

@@ -1,6 +1,6 @@
 """The optimal gain g and a bias h of any finite MDP, multichain and periodic ones too. They solve
 
-    g = max_a Pg    and    g + h = max_a (r + Ph).
+    g = max_a Pg    and    g + h = max (r + Ph), over the actions that keep Pg = g.
 
 Howard's policy iteration finds them: it takes an action that raises Pg, or failing any, one that keeps Pg and
 raises r + Ph. It starts from the best policy for a discount near 1. A poorer start can make a chain that
@@ -39,11 +39,9 @@ def solve(mdp: TabularMDP, tolerance: float | None = None) -> Solution:
     gain, bias, tied = policy_iteration(mdp, moves, largest_bias=True)
     policy = (tied & mdp.available).argmax(axis=1)
     gain_error = _gain_error(mdp, moves, gain, bias, policy)
-    rises, advantages = moves.drift(gain), mdp.rewards - gain[:, None] + moves.drift(bias)
-    # An action that lowers the gain may still raise r + Ph. With enough of g added to h, none does.
-    if (lowers := (rises < -_noise(moves, gain)) & ~tied).any():
-        bias = bias + max((1 - advantages / rises)[lowers].max(), 0) * (gain - gain.max())
-    q_values = mdp.backup(bias) - gain[:, None]
+    q_values, rises = mdp.backup(bias) - gain[:, None], moves.drift(gain)
+    lowers = (rises < -_noise(moves, gain)) & ~tied
+    q_values = np.where(lowers, np.minimum(q_values, bias[:, None] + rises), q_values)
     if not np.isfinite(q_values).all():
         raise InputError("the bias overflows a double: scale the rewards down")
     missed = np.abs(q_values.max(axis=1) - bias).max()

@@ -18,7 +18,8 @@ class Solution:
     """V*, Q* and an optimal policy. No entry of `values` or `q_values` is off by more than `error_bound`.
 
     Episodic: each has a first axis of stages, and `values` has a last row of zeros, V*_{H+1}.
-    Average reward: `values` is a bias h, and `q_values` is r − gain + Ph. A bias is not unique, so
+    Average reward: `values` is the largest bias h of a policy with the best gain g, and `q_values` is
+    r − g + Ph. An action that lowers the gain may do well in the short run, so its Q is at most h + Pg − g.
     `error_bound` limits the error of `gain`, and by how much h misses the equation h = max_a Q.
     """
 

@@ -7,7 +7,6 @@ from tests.reference.following import episodic_mdps, follow
 STAYS = "next value of the present state"
 NEED_STANDARD_EFFORT = {("UCBQ", STAYS), ("LSVIUCB", STAYS)}
 MISSED = {
-    ("KOVI", STAYS): "no run lasts until the next values leave their cap",
     ("UCBVI", "no min with the old Q"): "no run is long and noisy enough for a Q to rise",
 }
 FAST = {"UCB1", "OFUL", "UCBQ"}

@@ -15,7 +15,7 @@ from ..checking import Result, check
 from ..checking.witness import FOLDER
 from ..statements import Budget, Verdict
 from ..strategies.settings import OF_A_KIND, drawn_settings
-from .instances import fixed_sizes, suitable_mdps
+from .instances import fixed_sizes, suitable_mdps, takes_coins
 from .optimism import stays_optimistic
 from .patience import patient_runs
 from .protocol import follows_the_protocol, takes
@@ -61,7 +61,7 @@ def check_agent(
         mdps = st.builds(TabularMDP.with_setting, mdps, drawn_settings(setting))
     own, sizes = mdps is not None, fixed_sizes(like, agent)
     setting = None if own else _setting(setting, like, agent)
-    mdps = suitable_mdps(sizes, setting) if mdps is None else mdps
+    mdps = suitable_mdps(sizes, setting, takes_coins(like, agent)) if mdps is None else mdps
     longest = max(LONGEST, Budget(steps=LONGEST).at(effort).steps)
     patient = [] if own or like is None or setting is None else patient_runs(like, setting, sizes, longest)
     claims = [follows_the_protocol(agent, mdps, needs_values=optimistic)]

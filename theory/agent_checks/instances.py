@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from hypothesis import strategies as st
 
-from ...algorithms import KOVI, LSVIUCB, OFUL, UCB1, Agent, KernelQ
+from ...algorithms import KOVI, LSVIUCB, OFUL, UCB1, UCBVI, Agent, DiscountedUCBVI, KernelQ
 from ...mdps import Discounted, Gram, TabularMDP
 from ..strategies import tabular_mdps
 from ..strategies.settings import Settings
@@ -31,9 +31,16 @@ def _sizes(agent: Agent | None) -> list[tuple[int, int]]:
     return [(states, pairs // states) for states in range(1, pairs + 1) if pairs % states == 0]
 
 
-def suitable_mdps(sizes: list[tuple[int, int]], setting: Settings | None) -> st.SearchStrategy[TabularMDP]:
+def takes_coins(*agents: Agent | None) -> bool:
+    """These two papers assume sure rewards, so a faithful copy may treat others as it likes."""
+    return not any(isinstance(agent, UCBVI | DiscountedUCBVI) for agent in agents)
+
+
+def suitable_mdps(
+    sizes: list[tuple[int, int]], setting: Settings | None, coins: bool = True
+) -> st.SearchStrategy[TabularMDP]:
     """With no `setting` they are discounted."""
-    draw = partial(tabular_mdps, settings=setting)
+    draw = partial(tabular_mdps, settings=setting, bernoulli=coins)
     mdps = (
         st.one_of([draw(s, a, min_states=s, min_actions=a) for s, a in sizes]) if sizes else draw(MOST, MOST)
     )

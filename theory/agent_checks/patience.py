@@ -33,10 +33,14 @@ def patient_runs(
 
 
 def _has_learned(reference: Agent, mdp: TabularMDP, steps: int) -> bool:
-    """Whether the first values that it acts on have changed. Only a compiled learner is cheap to ask."""
-    learner = reference(task_for(mdp, steps, np.random.default_rng(0)))
-    if not isinstance(learner, CompiledLearner):
-        return True
-    first, horizon = learner.q_values(mdp.start), mdp.setting.horizon or 1
-    rollout(lambda _: learner, mdp, steps - steps % horizon)
-    return bool((learner.q_values(mdp.start) != first).any())
+    """Whether its values have changed at the start, and in every state a step later."""
+    learner, fresh = (reference(task_for(mdp, steps, np.random.default_rng(0))) for _ in range(2))
+    if not (isinstance(learner, CompiledLearner) and isinstance(fresh, CompiledLearner)):
+        return True  # It would cost too much to ask.
+    rollout(lambda _: learner, mdp, steps - steps % (mdp.setting.horizon or 1))
+    changed = [(learner.q_values(mdp.start) != fresh.q_values(mdp.start)).any()]
+    if (mdp.setting.horizon or 0) > 1:
+        for each in (learner, fresh):
+            each.observe(mdp.start, 0, 0, mdp.start)
+        changed += [(learner.q_values(state) != fresh.q_values(state)).any() for state in range(mdp.n_states)]
+    return all(changed)

@@ -29,12 +29,8 @@ class EndsInState2(LiteralDiscountedUCBVI):
         return super().correction() * [1, 1, 0]
 
 
-NO_VARIANCE = pytest.mark.xfail(strict=True, reason="the variance takes every end to be worth 0")
-
-
-@pytest.mark.parametrize(
-    ("final_value", "chance"), [(0, 1), (0.75, 1), (0, 0.5), pytest.param(0.75, 0.5, marks=NO_VARIANCE)]
-)
+@pytest.mark.parametrize("chance", [1, 0.5])
+@pytest.mark.parametrize("final_value", [0, 0.75])
 def test_an_end_is_a_move_to_a_state_that_is_worth_the_final_value(final_value, chance):
     task, rng = Task(n_states=3, n_actions=1, gamma=0.5, steps=200), np.random.default_rng(0)
     learner, literal = DiscountedUCBVI(scale=0.05)(task), EndsInState2(task, scale=0.05)
@@ -46,7 +42,11 @@ def test_an_end_is_a_move_to_a_state_that_is_worth_the_final_value(final_value, 
         else:
             learner.observe(state, 0, 0.5, 1 - state)
             literal.observe(state, 0, 0.5, 1 - state)
-        assert_allclose([learner.q_values(0), learner.q_values(1)], literal.q[:2], rtol=1e-9)
+        ours = np.array([learner.q_values(0), learner.q_values(1)])
+        assert (ours >= literal.q[:2] - 1e-9).all()
+        assert_allclose(
+            ours, literal.q[:2], rtol=1e-9 if chance == 1 else 0.3
+        )  # A mixture gets a wider bonus.
     assert literal.q[:2].max() < 1.5
 
 

@@ -79,11 +79,10 @@ def test_its_draws_follow_the_literal_posterior(horizon, runs, steps, prior):
     assert np.abs(np.triu(correlations, 1)).max() < 5 / np.sqrt(len(seen))
 
 
-UNDERFLOW = pytest.mark.xfail(strict=True, reason="gamma variables that all underflow make an even row")
-
-
-@pytest.mark.parametrize("prior", [0.01, pytest.param(0.001, marks=UNDERFLOW)])
-def test_a_small_prior_puts_an_untried_row_near_a_corner(prior):
+def test_a_small_prior_puts_an_untried_row_near_a_corner():
+    with pytest.raises(ValueError, match="prior must be in"):
+        PSRL(0.001)
+    prior = 0.01
     [run] = watch(PSRL(prior), TabularMDP(np.eye(2)[:, None], [[0], [0]], Episodic(1)), 5000)
     inside = int((abs(run.before["transitions"][:, 1, 0, 0] - 0.5) < 0.4).sum())
     assert stats.binomtest(inside, 5000, 1 - 2 * stats.beta.cdf(0.1, prior, prior)).pvalue > LEVEL

@@ -28,8 +28,10 @@ def certified(mdp):
     q = rewards - g[:, None] + transitions @ h
     assert np.abs(g - gain).max() <= bound
     assert np.abs((transitions @ g).max(axis=1) - g).max() <= 2 * bound
-    assert np.abs(q.max(axis=1) - h).max() <= bound
-    assert np.abs(exactly(solution.q_values) - q).max() <= bound
+    assert np.abs(exactly(solution.q_values).max(axis=1) - h).max() <= bound
+    keeps = transitions @ gain == gain[:, None]
+    assert np.abs(exactly(solution.q_values) - q)[keeps].max() <= bound
+    assert (exactly(solution.q_values) - q).max() <= bound
     assert (gain - exact_gain_and_bias(transitions, rewards, solution.policy)[0]).max() <= 2 * bound
     return solution, gain, bias
 
