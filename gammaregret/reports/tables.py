@@ -17,7 +17,7 @@ from .._base.files import Json
 
 Row = Json
 
-UNBROKEN = ("proved", "survived", "vacuous")
+UNBROKEN = ("proved", "survived", "vacuous", "doubted")
 COLOURS = {
     "proved": "blue",
     "survived": "green",
@@ -129,6 +129,8 @@ def informative(row: Row) -> str:
 
 
 def tightness(row: Row) -> str:
+    if row.get("constant") is not None:
+        return f"constant {row['constant']:#.3g}"
     return "" if row["tightness"] is None else f"{row['tightness']:#.3g}"
 
 

@@ -13,6 +13,8 @@ from .values import copied
 
 RANGES = ("γ < 0.1", "0.1 ≤ γ < 0.5", "0.5 ≤ γ < 0.9", "γ ≥ 0.9")
 CUTS = (0.1, 0.5, 0.9)
+NEAR, SHARP = 0.9, 0.998  # Tightness. Above the second, a bound is simply sharp.
+LATELY = 0.7  # The share of the instances that are not the latest.
 
 
 class Figures(TypedDict):
@@ -41,6 +43,7 @@ class Evidence:
         self.ranges = {name: Tally() for name in RANGES}
         self.stored = 0  # Of the informative instances.
         self.closest: Sample | None = None  # Stands in where no comparison has a tightness.
+        self._records: list[tuple[int, float]] = []  # The instances so far, at each new best tightness.
 
     def read_regimes(self) -> None:
         """Apart from `__init__`, so that a slip in them is the claim's error and stops no other claim."""
@@ -73,8 +76,18 @@ class Evidence:
             for tally in tallies or self._tallies(sample):
                 if tally.tightest is None or tightness > (tally.tightest.tightness or 0):
                     tally.tightest = sample
+                    if tally is self.whole and not sample.statistical:
+                        self._records.append((tally.instances, tightness))
         elif sample.informative and (not self.closest or sample.scores > self.closest.scores):
             self.closest = sample
+
+    @property
+    def still_rising(self) -> bool:
+        """Whether the tightness is near 1, and the latest instances closed a good part of the gap."""
+        earlier = [tightness for count, tightness in self._records if count <= LATELY * self.whole.instances]
+        if not earlier or not NEAR < (best := self._records[-1][1]) < SHARP:
+            return False
+        return best - earlier[-1] > (1 - best) / 2
 
     def favourites(self) -> list[Sample]:
         tallies = (*self.regimes.values(), *self.ranges.values())

@@ -21,6 +21,7 @@ from .codec import Drawn, encode
 from .confirming import confirm
 from .evidence import Evidence
 from .examiner import Examiner
+from .ladder import Ladder, hides_a_constant
 from .results import Result
 from .schedule import Hunt
 from .shrinking import shrink
@@ -70,9 +71,14 @@ def _stages(examiner: Examiner, stored: bool, folder: Path | None) -> verdicts.E
     try:
         if stored:
             try_stored(examiner, saved_counterexample(folder, tester.claim) if folder else None)
-        worst = Hunt(examiner).run()
-        if (found := tester.unclear) is None:
-            return verdicts.unbroken(tester, evidence, worst)
+        if hides_a_constant(examiner):
+            growth = Ladder(examiner).run()
+            if (found := tester.unclear) is None:
+                return verdicts.up_to_a_constant(tester, evidence, growth)
+        else:
+            worst = Hunt(examiner).run()
+            if (found := tester.unclear) is None:
+                return verdicts.unbroken(tester, evidence, worst)
     except Found as suspect:
         found = suspect
     simpler = [] if found.fault == "unseeded" else shrink(examiner, found)
@@ -93,6 +99,8 @@ def replay(claim: Claim, witness: Witness) -> Result:
     summary, note = str(sample), verdicts.UNCLEAR[tester.unclear.fault] if tester.unclear else ""
     if sample.aside:
         summary, note = tester.aside[sample.instance][1], "Floating point cannot decide this instance."
+    if sample.hides and not note:
+        note = "One instance cannot show whether a ratio grows: `verify` climbs the ladders."
     if sample.confirmed:
         verdict = Verdict.REFUTED
     elif note or not sample.outcomes:

@@ -8,7 +8,7 @@ from ..statements.claims import Claim, Verdict
 from .evidence import Figures
 from .witness import Witness
 
-UNBROKEN = (Verdict.PROVED, Verdict.SURVIVED, Verdict.VACUOUS)
+UNBROKEN = (Verdict.PROVED, Verdict.SURVIVED, Verdict.VACUOUS, Verdict.DOUBTED)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -29,6 +29,11 @@ class Result:
     note: str = ""
     regimes: dict[str, Figures] = field(default_factory=dict)
     by_gamma: dict[str, Figures] = field(default_factory=dict)  # Of a claim that draws an MDP.
+    # Of a claim that hides a constant: the least that fits all that was seen, and for each growing parameter
+    # the power that the ratio goes as, and its worst ratio on each rung.
+    constant: float | None = None
+    exponents: dict[str, float | None] = field(default_factory=dict)
+    ratios: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
 
     @property
     def informative(self) -> int:
@@ -54,6 +59,7 @@ class Result:
         counts = (
             f"{self.informative:,} of {self.instances:,} instances informative{_tightness(self.tightness)}"
         )
+        counts += "" if self.constant is None else f", constant {self.constant:.3g}"
         closest = ". The one that came closest:" if self.witness and self.witness.kind == "tightest" else ""
         head = f"{self.claim.id}: {self.verdict}{expected}, {counts}{closest}"
         groups = [*self.regimes.items(), *self.by_gamma.items()] if self.verdict in UNBROKEN else []
@@ -93,6 +99,9 @@ class Result:
             "verdict": str(self.verdict),
             "as_expected": self.as_expected,
             **{name: getattr(self, name) for name in (*counts, *figures, "error", "note")},
+            "constant": self.constant,
+            "exponents": self.exponents,
+            "ratios": {name: list(map(list, points)) for name, points in self.ratios.items()},
             "details": self.details(),
             "witness": witness,
             "witness_file": self.witness.path.as_posix() if self.witness and self.witness.path else None,

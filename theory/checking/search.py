@@ -33,6 +33,7 @@ class Search:
     starts: list[Point] = field(default_factory=list)
     summits: list[Point] = field(default_factory=list)
     explored: int = 0
+    change: Callable[[Tape, Random], Tape] = mutate
 
     def run(self) -> None:
         while self.spent() < (EXPLORE if self.explored >= FEW else 2 * EXPLORE):
@@ -41,11 +42,15 @@ class Search:
             if self.spent() >= 1:
                 return
             if self.summits and self.spent() >= 1 - POLISH:
-                self._climb(max(self.summits, key=lambda point: point.scores[0]), 0, until=1)
+                self.climb(max(self.summits, key=lambda point: point.scores[0]), 0, until=1)
             elif self.starts:
                 score = int(turn % 3 == 2)
-                self._climb(self._next_start(score), score, until=1 - POLISH)
+                self.climb(self._next_start(score), score, until=1 - POLISH)
             self._explore()
+
+    @property
+    def best(self) -> Point | None:
+        return max([*self.summits, *self.starts], key=lambda point: point.scores[0], default=None)
 
     def _explore(self) -> None:
         """A draw with no score, as that of an identity that holds, is nowhere to climb from."""
@@ -59,11 +64,11 @@ class Search:
         self.starts.sort(key=lambda point: -point.scores[score])
         return self.starts.pop(self.random.choice([0, self.random.randrange(len(self.starts)) // 2]))
 
-    def _climb(self, point: Point, score: int, until: float) -> None:
+    def climb(self, point: Point, score: int, until: float) -> None:
         behind: Point | None = None
         stalled = 0
         while stalled < 25 + min(len(point.tape), 50) and self.spent() < until:
-            tape = extrapolate(behind.tape, point.tape) if behind else mutate(point.tape, self.random)
+            tape = extrapolate(behind.tape, point.tape) if behind else self.change(point.tape, self.random)
             found, behind, stalled = self.attempt(tape, point.seed), None, stalled + 1
             if found is None or (gain := found.scores[score] - point.scores[score]) < 0:
                 continue

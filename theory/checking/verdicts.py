@@ -1,6 +1,7 @@
 """The last stage: from what was found, or from the evidence, to a verdict."""
 
 import contextlib
+import math
 import traceback
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from ..statements.claims import Verdict
 from . import statistics
 from .calls import notes_of
 from .evidence import Evidence, Tally
+from .growth import FEWEST, Growth, exponent
 from .rounding import Doubt
 from .tester import FAINT_LOOKS, Found, Tester
 from .trials import Sample
@@ -16,6 +18,7 @@ from .witness import Kind, Witness, claim_file
 
 Ending = dict[str, Any]  # Fields of a result.
 
+VAST = 1e6  # A constant.
 MOSTLY = 9  # A claim with so many instances set aside for each that was decided has not been checked.
 SCALE = "Give the comparison `scale=bound` if such a miss counts, or `scale=1` if it does not."
 UNCLEAR = {
@@ -70,6 +73,8 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
         ending |= {"witness": _witness(shown, "tightest"), "tightness": shown.tightness}
         if _underflows(shown):
             notes.append("Both sides underflow to 0 on the closest instance: compare their logarithms.")
+    if evidence.still_rising:
+        notes.append("Its tightness was near 1 and still rising when the budget ended: try deep effort.")
     if suspect := next((c for c in (worst, evidence.whole.tightest) if c and c.looks_broken), None):
         notes.append(f"One instance looks broken, but more effort is needed to tell: {suspect}.")
     if worst and worst.outcomes and not worst.of_a_mean:
@@ -100,6 +105,43 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
         else:
             notes.append(f"sympy did not establish {unproved[0] if obligations else 'anything'}.")
     return ending | {"note": " ".join([*notes, claim.note]).strip()}
+
+
+def up_to_a_constant(tester: Tester, evidence: Evidence, growth: Growth) -> Ending:
+    """No finite run refutes an O(·), so at worst it is doubted."""
+    ending = unbroken(tester, evidence, None)
+    if ending["verdict"] == Verdict.INCONCLUSIVE:
+        return ending
+    finite = {name: [p for p in points if p[1] < math.inf] for name, points in growth.ratios.items()}
+    constant = max((ratio for points in finite.values() for _, ratio in points), default=None)
+    ending |= {
+        "constant": constant,
+        "exponents": {name: exponent(points) for name, points in finite.items()},
+        "ratios": finite,
+        "witness": growth.worst and _witness(growth.worst, "tightest"),
+    }
+    if growth.doubted:
+        notes = [_growing(name, growth.ratios[name], growth.logs) for name in growth.doubted]
+        notes += ["If it may yet level off, widen the range.", UNSEEN.get(tester.claim.seen, "")]
+        return ending | {"verdict": Verdict.DOUBTED, "note": "\n".join(filter(None, notes))}
+    if short := [name for name, points in growth.ratios.items() if len(points) < FEWEST]:
+        note = (
+            f"Too few values of {short[0]} gave a ratio. Either they miss the hypotheses, or both sides are "
+            "so small that they may be rounding: narrow the range, or give the comparison `scale=bound`."
+        )
+        return ending | {"verdict": Verdict.INCONCLUSIVE, "note": note}
+    if constant and constant > VAST:
+        ending["note"] += " So large a constant may mean that the ratio has no limit in some other parameter."
+    return ending | {"note": ending["note"].strip()}
+
+
+def _growing(name: str, points: list[tuple[float, float]], logs: bool) -> str:
+    if points[-1][1] == math.inf:
+        return f"No constant fits: however large {name} is, the bound can be 0 where the value is not."
+    shown = ", ".join(f"{ratio:.3g} at {value:,.10g}" for value, ratio in points[::-2][::-1])
+    faster = ", faster than a power of its logarithm" * logs
+    power = f"That is about {name}^{exponent(points):.2f}."
+    return f"The worst ratio keeps growing with {name}{faster}: {shown}. {power}"
 
 
 def _underflows(sample: Sample) -> bool:

@@ -144,8 +144,9 @@ class Claim:
         _require_no_lost_comparison(self.function, self.globals)
         rungs = on_ladders(self.growing)
         if isinstance(self.over, st.SearchStrategy):
-            both = st.tuples(st.fixed_dictionaries(rungs), self.over)
-            return both.map(lambda drawn: drawn[1] | drawn[0]) if rungs else self.over
+            both = st.tuples(*rungs.values(), self.over)
+            merged = both.map(lambda drawn: drawn[-1] | dict(zip(rungs, drawn, strict=False)))
+            return merged if rungs else self.over
         if twice := [name for name in rungs if name in self.over]:
             raise TypeError(f"take {twice[0]!r} out of `over`: the checker supplies a growing parameter")
         over = {**rungs, **self.over}

@@ -29,6 +29,7 @@ __all__ = [
     "at_least",
     "at_most",
     "compare",
+    "constants",
     "equal",
     "tap",
 ]
@@ -196,14 +197,14 @@ def compare(
 
     broken, nan = excess > 0, np.isnan(excess) | np.isnan(frees)
     is_broken, is_nan, tightness = bool(broken.any()), bool(nan.any()), float(quotients.max())
-    constants = _constants(relation, small, large, slack) if tap.growing else quotients
+    needed = constants(relation, values, bounds, slack) if tap.growing else quotients
     one_bound = math.prod(sides.given[1]) == 1
-    loan = lender.lend(Entries(values, excess, constants, ratios, one_bound, sides.shape, sides.kept))
+    loan = lender.lend(Entries(values, excess, needed, ratios, one_bound, sides.shape, sides.kept))
     tight = relation != "=" and math.isfinite(tightness)
     closest = quotients if tight else ratios if leads.any() else miss
     shown = broken if is_broken else nan if is_nan else closest
     if tap.growing and is_broken:  # It may yet hide a constant, and then the worst entry counts.
-        shown = np.where(broken, constants, -1)
+        shown = np.where(broken, needed, -1)
     entry = int(shown.argmax())
     index = sides.position(entry)
     step = None if steps is None else int(np.ravel(steps)[index[0] if index else 0])
@@ -231,16 +232,18 @@ def compare(
         miss=at(entry, step),
         faint=at(int(np.where(faint, size, 0).argmax())) if hidden else None,
         aside=sides.doubt_about_shapes() if is_broken else "",
-        quotient=float(constants.max()),
+        quotient=float(needed.max()) if tap.growing else -math.inf,
         loans=(loan,),
     )
 
 
-def _constants(relation: Relation, small: Floats, large: Floats, slack: Floats) -> Floats:
-    """The least C with small ≤ C·large, for each entry, or both ways for an equation. Noise needs none."""
-    needed = np.where(large > slack / 100, np.maximum(small, 0) / large, np.where(small > slack, math.inf, 0))
-    needed[np.isnan(needed)] = 0
-    return np.maximum(needed, _constants("≤", large, small, slack)) if relation == "=" else needed
+def constants(relation: Relation, values: Floats, bounds: Floats, slack: Floats) -> Floats:
+    """The least constant that makes each entry hold. Two sides that may be mere rounding tell nothing: −∞."""
+    if relation == "=":
+        return np.maximum(constants("≤", values, bounds, slack), constants("≥", values, bounds, slack))
+    small, large = (bounds, values) if relation == "≥" else (values, bounds)
+    needed = np.maximum(small, 0) / np.maximum(large, 0)
+    return np.where(((large > slack / 100) | (small > slack)) & ~np.isnan(needed), needed, -math.inf)
 
 
 def _score(number: float) -> float:

@@ -1,0 +1,114 @@
+"""Whether a ratio grows without limit up a ladder, or is only still climbing to one.
+
+With x = ln(parameter), a lost logarithm gives a ratio that rises as x or √x, and a wrong power one that rises
+faster. A ratio with a limit must slow down more than x^¼ does. So a ratio *grows* if it rises clearly over
+the top of the ladder, and no stretch at the very top clearly slows down that much.
+
+Where logarithms are allowed, ln(ratio) = c + a·x + k·ln x is fitted, and the ratio grows if a is clearly a
+power.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._base.checks import Floats
+from .trials import Sample
+
+FEWEST = 4  # Rungs with a ratio.
+BRISK = 0.25  # A ratio rises clearly if it goes as this power of x,
+SLOW = 0.1  # or as this one, if it is clearly not slowing down.
+LIMIT = 0.25  # It slows down if it bends below x to this power.
+POWER = 0.13  # The least a that no few logarithms are likely to feign.
+
+
+@dataclass(frozen=True)
+class Growth:
+    ratios: dict[str, list[tuple[float, float]]]  # For each parameter, its values and their worst ratios
+    doubted: list[str]  # The parameters in which the ratio grows
+    logs: bool
+    worst: Sample | None
+
+
+class Fit(NamedTuple):
+    weight: float
+    error: float
+
+
+class Curve(NamedTuple):
+    x: Floats
+    ratios: Floats
+    errors: Floats  # The standard errors of their logarithms
+
+    def top(self, share: float, least: int = 3) -> "Curve":
+        count = max(round(share * len(self.x)), least)
+        return Curve(self.x[-count:], self.ratios[-count:], self.errors[-count:])
+
+    def elasticity(self, scatter: bool = True) -> Fit:
+        """The power of x that the ratio goes as."""
+        return _fit(np.log(self.ratios), self.errors, np.log(self.x), scatter=scatter)
+
+    def bend(self) -> Fit:
+        """Of the ratio against x^LIMIT."""
+        scaled, ratios = (self.x / self.x[-1]) ** LIMIT, self.ratios / self.ratios.max()
+        return _fit(ratios, self.errors * ratios, (scaled - 1) ** 2, scaled, scatter=False)
+
+    def power(self) -> Fit:
+        return _fit(np.log(self.ratios), self.errors, self.x, np.log(self.x))
+
+
+def exponent(points: list[tuple[float, float]]) -> float | None:
+    """The power of the parameter that the ratio goes as, over the top half of the ladder."""
+    values, ratios = np.array(points, np.float64).reshape(-1, 2).T
+    if (curve := _curve(values, ratios, np.zeros(len(values)))) is None:
+        return None
+    half = curve.top(1 / 2)
+    return _fit(np.log(half.ratios), half.errors, half.x).weight
+
+
+def grows(points: Floats, logs: bool) -> bool:
+    """Each row has a parameter's value, the ratio, and its standard error as a share of it."""
+    values, ratios, errors = points.T
+    if len(ratios) > 1 and np.isinf(ratios[-2:]).all():
+        return True
+    if (curve := _curve(values, ratios, errors)) is None:
+        return False
+    by_chance = curve._replace(errors=errors[-len(curve.x) :] + 1e-9)
+    half, last = curve.top(0.55, FEWEST), by_chance.top(0).elasticity(scatter=False)
+    if last.weight + 2 * last.error < SLOW:  # It has levelled off.
+        return False
+    rise = half.elasticity()
+    if logs:
+        power, shorter = (
+            curve.top(0.75, 5).power(),
+            (curve.top(0, count).power() for count in (4, len(half.x))),
+        )
+        stays = all(fit.weight + 2 * fit.error > POWER for fit in shorter)
+        return stays and power.weight - 2 * power.error > POWER and rise.weight > 2 * rise.error
+    bends = [curve.top(share).bend() for share in (0, 0.4, 0.55, 0.7, 0.85)]
+    if any(bend.weight < -3 * bend.error for bend in bends[:3]):
+        return False
+    # The nearer to the top that a bend can be told from chance, the more it counts.
+    bend = next((bend for bend in bends[2:] if abs(bend.weight) > 2 * bend.error), bends[-1])
+    steady = bend is bends[2] and bend.weight > 3 * bend.error
+    return bend.weight > -bend.error / 2 and rise.weight - 2.5 * rise.error > (SLOW if steady else BRISK)
+
+
+def _curve(values: Floats, ratios: Floats, errors: Floats) -> Curve | None:
+    """The rungs above the last that has no ratio. A search that falls short counts as chance."""
+    usable = (values > 1) & (ratios > 0) & np.isfinite(ratios)
+    if (count := int(np.append(usable[::-1], False).argmin())) < FEWEST:
+        return None
+    fourth = np.diff(np.log(ratios[-count:][-9:]), 4)
+    roughness = np.median(np.abs(fourth)) / (0.675 * np.sqrt(70)) if fourth.size else 0
+    return Curve(np.log(values[-count:]), ratios[-count:], np.maximum(errors[-count:], roughness + 1e-9))
+
+
+def _fit(y: Floats, errors: Floats, *columns: Floats, scatter: bool = True) -> Fit:
+    """The least-squares weight of the first column. With `scatter`, the misfit counts as error too."""
+    design = np.column_stack([*columns, np.ones(len(y))])
+    inverse = np.linalg.pinv(design)
+    if scatter and (freedom := len(y) - design.shape[1]) > 0:
+        errors = np.maximum(errors, np.sqrt(np.square(design @ inverse @ y - y).sum() / freedom))
+    return Fit(float(inverse[0] @ y), float(np.linalg.norm(inverse[0] * errors)))

@@ -1,0 +1,43 @@
+"""value/bound on one instance of a claim that hides a constant, and how far chance may have moved it."""
+
+import math
+
+import numpy as np
+
+from ..._base.checks import Floats, Ints
+from ..statements.comparison import constants
+from .trials import Sample
+
+RESAMPLES = 100
+
+
+def ratio(sample: Sample) -> float:
+    """Of the mean, of the trial that only a share p exceeds, or of the worst. It is −∞ if all is noise."""
+    return (
+        float(_estimates(sample, np.arange(len(sample.outcomes))[None])[0]) if sample.outcomes else -math.inf
+    )
+
+
+def relative_error(sample: Sample) -> float:
+    """By the bootstrap."""
+    if not sample.random or not 0 < (found := ratio(sample)) < math.inf:
+        return 0.0
+    picks = np.random.default_rng(0).integers(len(sample.outcomes), size=(RESAMPLES, len(sample.outcomes)))
+    return float(np.clip(_estimates(sample, picks) / found, 0, 10).std())
+
+
+def _estimates(sample: Sample, picks: Ints) -> Floats:
+    """One for each row of `picks`, which index the outcomes."""
+    first = sample.outcomes[0]
+    if sample.of_a_mean:
+        means = np.array([outcome.value for outcome in sample.outcomes])[picks].mean(axis=1)
+        return constants(
+            first.relation, means, np.full(len(means), first.bound), np.full(len(means), first.slack)
+        )
+    if first.batch:
+        return np.asarray(
+            np.array([c.batch.quotient for c in sample.outcomes if c.batch])[picks].mean(axis=1)
+        )
+    quotients = np.sort(np.array([outcome.quotient for outcome in sample.outcomes])[picks], axis=1)
+    exceeding = math.floor(sample.allowed * sample.trials) if sample.statistical else 0
+    return quotients[:, max(picks.shape[1] - 1 - exceeding, 0)]

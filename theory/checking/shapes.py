@@ -1,0 +1,110 @@
+"""Changes to a whole sequence of an instance: its length, and its shape.
+
+A sum over a sequence is often largest where the terms are equal, or fall as a power or geometrically.
+Changing one entry at a time does not get there.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+
+import numpy as np
+
+from ..._base.checks import Floats
+from .choices import Address, Choice, Tape
+from .drawing import clamp, ends
+from .mutation import mutate
+
+SHORTEST = 3  # Entries of a sequence.
+LONGEST = 1000  # The most that a size is raised by.
+
+Shape = Callable[[Floats], Floats]  # From the indices 1 … n to numbers of size at most 1.
+
+SHAPES: list[Shape] = [
+    lambda t: t**0,
+    lambda t: 1.0 * (t == 1),
+    lambda t: t**-0.5,
+    lambda t: -((-1.0) ** t),
+    lambda t: 1 / t,
+    lambda t: 0.5 ** (t - 1),
+    lambda t: t / t[-1],
+    lambda t: 1.0 * (t == t[-1]),
+    lambda t: t**-0.25,
+    lambda t: 0.9 ** (t - 1),
+    lambda t: 0.5 ** (t[-1] - t),
+    lambda t: t[::-1] ** -0.5,
+    lambda t: 1.0 * (2 * t <= t[-1]),
+    lambda t: t**-2.0,
+    lambda t: -(t**0),
+]
+
+
+def sequences(tape: Tape) -> list[list[Address]]:
+    """Runs of numbers that have one range and lie equally deep, split by argument where that is plain."""
+    alike: dict[object, list[Address]] = defaultdict(list)
+    for address, (kind, _, limits) in tape.items():
+        if kind in (int, float):
+            alike[kind, len(address), ends(limits)].append(address)
+    found = []
+    for addresses in alike.values():
+        apart: dict[Address, list[Address]] = defaultdict(list)
+        for address in addresses:
+            apart[address[:2]].append(address)
+        long = [each for each in apart.values() if len(each) >= SHORTEST]
+        found += long or [addresses] * (len(addresses) >= SHORTEST)
+    return found
+
+
+def shaped(tape: Tape, shape: Shape, among: Sequence[list[Address]]) -> Tape:
+    """Each of these sequences in that shape, as large as its range allows."""
+    tape = dict(tape)
+    for sequence in among:
+        zero = clamp(0, limits := tape[sequence[0]].limits)
+        far = max(reversed(ends(limits)), key=lambda end: abs(end - zero))
+        reach = far - zero if abs(far) < 1e12 else math.copysign(1, far)
+        _write(tape, sequence, zero + reach * shape(np.arange(1.0, len(sequence) + 1)))
+    return tape
+
+
+def longer(tape: Tape) -> Iterator[Tape]:
+    """With one choice raised that may be a size, or one list made to go on. The caller sees which it was."""
+    entries = {address for sequence in sequences(tape) for address in sequence}
+    for address, (kind, value, limits) in tape.items():
+        if kind is bool and not value and address[-1] == 0 and len(address) > 2:  # A list ends here.
+            for length in (LONGEST // 4, 40):
+                more = {
+                    (*address[:-2], place, 0): Choice(bool, place < length, limits)
+                    for place in range(length + 1)
+                }
+                yield tape | more
+        elif kind in (int, float) and address not in entries:
+            high = min(ends(limits)[1], value + LONGEST)
+            for raised in dict.fromkeys([high, kind(value + (high - value) / 4)]):
+                if raised > value:
+                    yield tape | {address: Choice(kind, kind(raised), limits)}
+
+
+def bend(parent: Tape, random: Random) -> Tape:
+    """A smooth change to one sequence, or any change to the choices outside them."""
+    if not (found := sequences(parent)) or random.random() < 0.1:
+        return mutate(parent, random)
+    entries = {address for sequence in found for address in sequence}
+    others = {address: choice for address, choice in parent.items() if address not in entries}
+    if others and random.random() < 0.5:
+        return {address: parent[address] for address in entries} | mutate(others, random)
+    tape, sequence = dict(parent), random.choice(found)
+    zero, t = clamp(0, parent[sequence[0]].limits), np.arange(1.0, len(sequence) + 1)
+    logs = random.choice([t**0, np.log(t), t / t[-1], 1 / t, np.log(t[::-1])])
+    values = np.array([float(parent[address].value - zero) for address in sequence])
+    _write(tape, sequence, zero + values * np.exp(random.gauss(0, 10 ** random.uniform(-2, 0)) * logs))
+    return tape
+
+
+def _write(tape: Tape, sequence: list[Address], values: Floats) -> None:
+    for address, value in zip(sequence, values.tolist(), strict=True):
+        kind, _, limits = tape[address]
+        if math.isfinite(value):
+            tape[address] = Choice(
+                kind, kind(clamp(value if kind is float else round(value), limits)), limits
+            )
