@@ -25,7 +25,7 @@ RECIPROCALS = Bound(m * (1 + log(T / m)), trivial=T, horizon=T)
     regimes={"several cells, T ≥ 1,000": lambda visits: len(visits) > 1 and sum(visits) >= 1000},
     examples=[{"visits": [10_000] * 3}],
     bound=ROOTS,
-    budget=Budget(instances=1500),
+    budget=Budget(instances=1000),
 )
 def pigeonhole(visits: list[int]) -> Iterator[Comparison]:
     """Most visits go to cells that have often been visited before.

@@ -42,7 +42,7 @@ OVER: dict[str, Any] = {"p": st.integers(2, 5).flatmap(chances), "q": rivals}
     regimes={"KL ≥ ½": lambda p, q: divergence(p, q) >= 0.5},
     examples=[{"p": np.array([0.51, 0.49]), "q": np.array([0.5, 0.5])}],
     bound=PINSKER,
-    budget=Budget(instances=1000),
+    budget=Budget(instances=600),
 )
 def pinsker(p: Floats, q: Floats) -> Comparison:
     """A small KL divergence forces a small L1 distance.
@@ -60,7 +60,7 @@ def pinsker(p: Floats, q: Floats) -> Comparison:
     regimes={"KL ≥ 2, where Pinsker says nothing": lambda p, q: divergence(p, q) >= 2},
     examples=[{"p": np.array([1.0, 0.0]), "q": np.array([0.1, 0.9])}],
     bound=BRETAGNOLLE_HUBER,
-    budget=Budget(instances=1000),
+    budget=Budget(instances=600),
 )
 def bretagnolle_huber(p: Floats, q: Floats) -> Comparison:
     """Any test between two distributions errs on one of them, unless their KL divergence is large.

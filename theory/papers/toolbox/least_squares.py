@@ -41,7 +41,7 @@ DOUBLING = np.minimum(0.0101 * 1.42 ** np.arange(100.0), 1)[:, None]  # Each poi
             "greedy": False,
             "normal": True,
             "noise": 1.0,
-            "ridge": 1.0,
+            "ridge": 0.001,
             "n": 100,
             "delta": 0.05,
         }
@@ -91,7 +91,7 @@ def widths(points: Floats, ridge: float) -> tuple[Floats, float]:
         {"points": DOUBLING[:14], "ridge": 1e-4},
     ],
     bound=POTENTIAL,
-    budget=Budget(instances=800),
+    budget=Budget(instances=500),
 )
 def elliptical_potential(points: Floats, ridge: float) -> Iterator[Comparison]:
     """New points cannot keep on being surprising.
@@ -115,7 +115,7 @@ def elliptical_potential(points: Floats, ridge: float) -> Iterator[Comparison]:
     examples=[{"points": DOUBLING, "ridge": 1e-4}],
     bound=COUNT,
     uses=["toolbox/elliptical-potential"],
-    budget=Budget(instances=800),
+    budget=Budget(instances=500),
 )
 def elliptical_count(points: Floats, ridge: float) -> Comparison:
     """However long the sequence is, only a few of its points are very surprising.

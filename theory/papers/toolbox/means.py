@@ -20,7 +20,8 @@ BERNSTEIN = Bound(
     sqrt(2 * sigma**2 * log(1 / delta) / n) + log(1 / delta) / (3 * n), trivial=1, horizon=n, where=LEVEL
 )
 EMPIRICAL = Bound(sqrt(2 * v * log(2 / delta) / n) + 7 * log(2 / delta) / (3 * (n - 1)), where=LEVEL)
-WEISSMAN = Bound(sqrt(2 * log((2**S - 2) / delta) / n), trivial=2, horizon=n, where=LEVEL)
+LOG_EVENTS = S * log(2) + log(1 - 2 ** (1 - S))  # ln(2^S − 2), in a form that cannot overflow.
+WEISSMAN = Bound(sqrt(2 * (LOG_EVENTS + log(1 / delta)) / n), trivial=2, horizon=n, where=LEVEL)
 
 COIN, FAIR = np.array([0.0, 1.0]), np.array([0.5, 0.5])
 NOTE = "δ is at least 0.001, since a smaller one takes too many trials to test."
@@ -39,7 +40,11 @@ def samples(least: int = 1) -> dict[str, Any]:
             "n ≥ 1,000, δ ≤ 0.01": lambda n, delta: n >= 1000 and small_delta(delta),
             "a rare value": lambda p: 0 < p.min() <= 0.01,
         },
-        "examples": [{"values": COIN, "p": FAIR, "n": 1000, "delta": 0.01}],
+        "examples": [
+            {"values": COIN, "p": FAIR, "n": 1000, "delta": 0.01},
+            {"values": COIN, "p": np.array([0.9999, 0.0001]), "n": 100, "delta": 0.005},  # Seldom a single 1.
+            {"values": COIN, "p": np.array([0.95, 0.05]), "n": 100, "delta": 0.002},  # Seldom no 1 at all.
+        ],
         "budget": Budget(instances=800, trials=1500),
         "note": NOTE,
         "seen": "recalled",

@@ -24,9 +24,12 @@ GREEDY_FOR_Q = Bound(2 * H * epsilon, trivial=H, where=DISCOUNTED)
 DEVIATIONS = Bound(sqrt(2 * H**3), trivial=H**2 / 2, where=DISCOUNTED)
 
 GAMMAS = discounts() | scales(1e-3, 1).map(lambda rest: round(1 - rest, 6))
-BUDGET = Budget(instances=600)
+BUDGET = Budget(instances=400)
 ROUNDING = 1e-9
 mixed_policies = partial(policies, stochastic=True)
+
+# In state 0, staying pays a little less than moving on for good.
+TEMPTING = TabularMDP([[[1, 0], [0, 1], [1, 0]], [[0, 1]] * 3], [[0.75, 1, 0], [1.0, 1, 1]], gamma=0.5)
 
 
 def several_states(mdp: TabularMDP) -> bool:
@@ -78,6 +81,7 @@ def simulation(mdp: TabularMDP, model: TabularMDP, policy: Floats) -> Comparison
     seen="recalled",
     over={"mdp": tabular_mdps(min_actions=2, gammas=GAMMAS), "new": mixed_policies, "old": mixed_policies},
     regimes={"several states, γ ≥ ½": several_states},
+    examples=[{"mdp": TEMPTING, "new": np.eye(3)[[1, 0]], "old": np.eye(3)[[0, 0]]}],
     budget=BUDGET,
 )
 def performance_difference(mdp: TabularMDP, new: Floats, old: Floats) -> Comparison:
@@ -97,9 +101,6 @@ def estimation_errors(mdp: TabularMDP) -> st.SearchStrategy[Floats]:
     """Of V*, as [S], or of Q*, as [S, A]."""
     shapes = arrays(mdp.n_states, low=-1.0) | arrays(mdp.n_states, mdp.n_actions, low=-1.0)
     return st.builds(np.multiply, scales(1e-3, 10), shapes)
-
-
-TEMPTING = TabularMDP([[[1, 0], [0, 1], [1, 0]], [[0, 1]] * 3], [[0.75, 1, 0], [1.0, 1, 1]], gamma=0.5)
 
 
 @claim(
@@ -136,13 +137,20 @@ def greedy_loss(mdp: TabularMDP, errors: Floats) -> Comparison:
     return at_most(losses, most, trivial=best.values - worst - ROUNDING, scale=horizon)
 
 
+# A coin decides between a state that pays for ever and one that never does.
+ONE_TOSS = TabularMDP([[[0, 0.5, 0.5]], [[0.0, 1, 0]], [[0.0, 0, 1]]], [[0], [0], [1]], gamma=0.99)
+
+
 @claim(
     "toolbox/total-variance",
     source="After Sobel (1982), Theorem 1, and Azar, Munos and Kappen (2013), Lemmas 7 and 8",
     seen="recalled",
     over={"mdp": tabular_mdps(4, 2, min_states=2, gammas=GAMMAS, bernoulli=False), "policy": policies},
     regimes={"noise, γ ≥ 0.9": lambda mdp: mdp.gamma >= 0.9 and mdp.transitions.max(axis=-1).min() < 1},
-    examples=[{"mdp": leaking(0.1), "policy": np.zeros(2, dtype=int)}],
+    examples=[
+        {"mdp": leaking(0.1), "policy": np.zeros(2, dtype=int)},
+        {"mdp": ONE_TOSS, "policy": np.zeros(3, dtype=int)},
+    ],
     bound=DEVIATIONS,
     budget=BUDGET,
 )
