@@ -1,0 +1,63 @@
+"""Break each lemma of the toolbox and each correction a little, and see the checker refute it."""
+
+import pytest
+
+from gammaregret import check
+from gammaregret.theory.ledger import LIBRARY
+from tests.theory.papers.breaking import broken
+
+FOLDERS = ("toolbox/", "agrawal17/", "kingma15/", "russac19/", "zhao20/")
+
+# A claim, a piece of its module, and what to put in its place.
+BREAKS = [
+    ("toolbox/hoeffding", "Bound(sqrt(log(1 / delta) / (2 * n))", "Bound(sqrt(log(1 / delta) / (4 * n))"),
+    ("toolbox/bernstein", "sqrt(2 * sigma**2", "sqrt(sigma**2"),
+    ("toolbox/bernstein", " + log(1 / delta) / (3 * n)", ""),
+    ("toolbox/empirical-bernstein", "sqrt(2 * v", "sqrt(0.7 * v"),
+    ("toolbox/empirical-bernstein", "7 * log(2 / delta)", "2 * log(2 / delta)"),
+    ("toolbox/weissman", "2 * (LOG_EVENTS", "1.2 * (LOG_EVENTS"),
+    ("toolbox/weissman", "(LOG_EVENTS +", "(log(S) +"),
+    ("toolbox/azuma", "sqrt(2 * squares", "sqrt(1.2 * squares"),
+    ("toolbox/freedman", "+ 2 * v *", "+ v *"),
+    ("toolbox/freedman", "SKEW = b *", "SKEW = 0 * b *"),
+    ("toolbox/self-normalised", "log_det + 2 * log(1 / delta)", "log_det + log(1 / delta)"),
+    ("toolbox/self-normalised", "(log_det + 2", "(log_det / 4 + 2"),
+    ("toolbox/elliptical-potential", ".sum(), 2 * log_det", ".sum(), 1.4 * log_det"),
+    ("toolbox/elliptical-potential", "Bound(2 * LARGEST_LOG_DET", "Bound(1.99 * LARGEST_LOG_DET"),
+    ("toolbox/elliptical-count", "Bound(3 * d", "Bound(d"),
+    ("toolbox/simulation", "epsilon_p / 2", "epsilon_p / 2.1"),
+    ("toolbox/simulation", "Bound(H * epsilon_r", "Bound(0.99 * H * epsilon_r"),
+    ("toolbox/performance-difference", "resolvent(mdp, new)", "resolvent(mdp, old)"),
+    ("toolbox/greedy-loss", "Bound(2 * gamma * H", "Bound(1.95 * gamma * H"),
+    ("toolbox/greedy-loss", "Bound(2 * H", "Bound(1.95 * H"),
+    ("toolbox/total-variance", "gamma**2 * squared", "gamma * squared"),
+    ("toolbox/total-variance", "summed, horizon**2 / 4,", "summed, horizon**2 / 5,"),
+    ("toolbox/total-variance", "sqrt(2 * H**3)", "sqrt(H**3 / 16)"),
+    ("toolbox/pigeonhole", "Bound(2 * sqrt", "Bound(1.98 * sqrt"),
+    ("toolbox/pigeonhole", "(1 + log(T / m))", "(0.57 + log(T / m))"),
+    ("toolbox/pinsker", "sqrt(2 * KL)", "sqrt(1.99 * KL)"),
+    ("toolbox/bretagnolle-huber", "exp(-KL) / 2", "exp(-KL) / 1.1"),
+    ("toolbox/value-iteration", "gamma**k * H", "gamma ** (k + 1) * H"),
+    ("toolbox/value-iteration", "horizon * change", "mdp.gamma * horizon * change"),
+    ("toolbox/policy-iteration", "gamma**k * H", "gamma ** (k + 1) * H"),
+    ("toolbox/policy-iteration", "ceiling(H * log(H))", "H * log(H)"),
+    ("toolbox/policy-iteration", "better, q_values.argmax", "better, q_values.argmin"),
+    ("agrawal17/lem-c.2", "sqrt((S - 1) / n)", "sqrt((S - 1) / (3 * n))"),
+    ("agrawal17/lem-c.2", "+ sqrt(2 * log(1 / delta) / n)", "+ sqrt(log(1 / delta) / (4 * n))"),
+    ("kingma15/lem-10.3", "sqrt(1 + log(T))", "sqrt(0.99 + log(T))"),
+    ("kingma15/lem-10.3", "sqrt(1 + log(T))", "sqrt(1 + 0.9 * log(T))"),
+    ("russac19/cor-3", "(0, delta / n)", "(0, delta)"),
+    ("russac19/cor-3", "(2 * log(1 / delta) +", "(log(1 / delta) / 2 +"),
+    ("zhao20/lem-3", "L * sqrt(d * m / ridge)", "0.49 * L * sqrt(d * m / ridge)"),
+]
+
+
+def test_no_claim_that_holds_is_left_out():
+    holding = {id for id, claim in LIBRARY.items() if id.startswith(FOLDERS) and claim.expected != "refuted"}
+    assert {id for id, _, _ in BREAKS} == holding
+
+
+@pytest.mark.parametrize(("id", "old", "new"), BREAKS, ids=[id for id, _, _ in BREAKS])
+def test_a_broken_statement_is_refuted(id, old, new):
+    result = check(broken(id, old, new), effort="quick", witnesses=None)
+    assert result.verdict == "refuted", str(result)
