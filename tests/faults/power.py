@@ -19,7 +19,7 @@ from gammaregret.algorithms import DoubleQ, KernelQ
 from gammaregret.mdps import Gram
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.theory.statements import Comparison
-from tests.faults import kernel, planning, rounding, tabular
+from tests.faults import constants, kernel, planning, rounding, tabular
 from tests.faults.lemmas import LEMMAS
 
 PAGE = Path(__file__).parents[2] / "docs" / "power.md"
@@ -160,7 +160,23 @@ def theorems_table():
     return table(["Fault", "Theorem 4.2.1", "Theorem 5.4.17"], [*body, total])
 
 
+def constants_row(job):
+    name, wrong = job
+    return sum(
+        check(constants.PAIRS[name](wrong), seed, witnesses=None).verdict == "doubted" for seed in SEEDS
+    )
+
+
+def constants_table():
+    jobs = list(product(constants.PAIRS, (True, False)))
+    rows = np.reshape(run_all("constants", constants_row, jobs, workers=None), (-1, 2))
+    body = [[name, *row] for name, row in zip(constants.PAIRS, rows.tolist(), strict=True)]
+    total = ["**All**", *(f"**{count} of {len(rows) * len(SEEDS)}**" for count in rows.sum(axis=0))]
+    return table(["Pair", "Wrong one doubted", "True one doubted"], [*body, total])
+
+
 SECTIONS = {
+    "constants": ("Statements that hide a constant", constants_table),
     "theorems": ("Agents that do not plan, against the theorem alone", theorems_table),
     "lemmas": ("Wrong lemmas", lemmas_table),
     "true": ("True facts that invite rounding", partial(rounding_table, rounding.TRUE)),

@@ -21,7 +21,7 @@ Symbol = Any
 Definitions = tuple[tuple[Symbol, Expression], ...]
 ReadMDP = Callable[[str, float], TabularMDP]  # From a source and γ.
 
-COUNTS = {"S", "A", "T", "n", "J", "L"}
+COUNTS = {"S", "A", "T", "n", "J"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,8 @@ class Bound:
         """The value of a symbol, or of one of the `others`, checked by what its name means in the field."""
         if name not in (names := [*self.names, *others]):
             raise InputError(f"the bound has no {name!r}{nearest(name, names, or_list=True)}")
-        count, symbol = name in COUNTS or name == str(self.horizon), self._symbols().get(name)
+        symbol = self._symbols().get(name)
+        count = name in COUNTS or name == str(self.horizon) or bool(symbol is not None and symbol.is_integer)
         try:
             value = float(text.replace(",", "") if count else text)
         except ValueError:

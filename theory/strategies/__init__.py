@@ -8,9 +8,7 @@ from .horizons import regret_horizons
 from .kernels import embeddings, gram_matrices, kernel_mdps, point_sets
 from .planning import planning_mdps, regret_mdps
 from .regimes import regret_regimes
-from .scalars import arrays, discounts, distributions, reals, ridges
-from .scalars import lengths as lengths
-from .scalars import magnitudes as magnitudes
+from .scalars import arrays, discounts, distributions, lengths, magnitudes, reals, ridges
 from .tabular import perturbed_mdps, policies, tabular_mdps, value_vectors
 
 __all__ = [
@@ -20,6 +18,8 @@ __all__ = [
     "embeddings",
     "gram_matrices",
     "kernel_mdps",
+    "lengths",
+    "magnitudes",
     "perturbed_mdps",
     "planning_mdps",
     "point_sets",

@@ -17,7 +17,7 @@ from ...theory.quantities.losses import worst_policy
 from ...theory.statements import Bound, Claim, Comparison, Paper
 from ...theory.statements.horizon import first_horizon
 from ...theory.strategies.horizons import bites_from, rate
-from ..plots import Mask, against_bounds, default_style, regret_against_bounds
+from ..plots import Mask, against_bounds, default_style, literal, log_axes, regret_against_bounds
 from .pictures import plot_url
 
 SPAN = np.geomspace(1 / 64, 4, 49)  # Horizons, as multiples of the example's.
@@ -41,7 +41,7 @@ class _Points(NamedTuple):
 @default_style()
 def curve(claim: Claim, papers: Sequence[Paper], seed: int) -> Curve | None:
     """The example must have a parameter that is named as the bound's horizon is, or `steps`."""
-    if (bound := claim.bound) is None or bound.horizon is None or not claim.examples:
+    if (bound := claim.bound) is None or bound.horizon is None or claim.growing or not claim.examples:
         return None
     example, symbol = claim.examples[0], bound.horizon.name
     if (name := symbol if symbol in example else "steps") not in example:
@@ -69,6 +69,17 @@ def curve(claim: Claim, papers: Sequence[Paper], seed: int) -> Curve | None:
         axes.plot(times[broken], points.values[broken], "r.", label="the bound is broken")
         axes.legend(fontsize="small")
     return Curve(plot_url(figure), mdp, symbol, points.horizon)
+
+
+@default_style()
+def ratio_url(name: str, points: Sequence[Sequence[float]]) -> str:
+    """Of a claim that hides a constant. The axis spans a factor of 4 at least, so that level looks level."""
+    values, ratios = np.array(points, np.float64).T
+    figure, axes = log_axes(literal(name), "the worst ratio")
+    if (shown := ratios > 0).any():
+        axes.plot(values[shown], ratios[shown], marker="o")
+        axes.set_ylim(ratios[shown].min() / 2, ratios.max() * 2)
+    return plot_url(figure)
 
 
 def _one_run(name: str, paper: Paper, bound: Bound, mdp: TabularMDP, times: Floats, seed: int) -> _Points:

@@ -21,7 +21,7 @@ from .. import tables
 from ..tables import Row
 from . import graph
 from .costs import Costs, cost_figure
-from .curves import Curve, curve
+from .curves import Curve, curve, ratio_url
 from .formulas import Formula, formula
 from .options import Options
 from .pictures import plot_url
@@ -38,6 +38,7 @@ class Entry:
     proof: Proof
     formula: Formula | None
     curve: Curve | None
+    ratios: dict[str, str]  # A picture for each growing parameter.
     graphs: dict[str, graph.Graph]
 
     @property
@@ -79,6 +80,7 @@ def _entries(rows: Sequence[Row], seed: int) -> Iterator[Entry]:
             proof=proof,
             formula=None if claim.bound is None else formula(claim.bound),
             curve=_curve(claim, name, seed) if claim.bound else None,
+            ratios={name: ratio_url(name, points) for name, points in row["ratios"].items() if points},
             graphs=dict(_graphs(row["witness"]["arguments"] if row["witness"] else {})),
         )
 

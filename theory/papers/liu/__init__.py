@@ -16,6 +16,7 @@ from . import (
     exploration,
     kernel_q_lemmas,
     kernel_q_optimism,
+    kernel_q_rates,
     kernel_q_regret,
     lower_bound,
     regret,
@@ -36,6 +37,7 @@ MODULES = (
     kernel_q_lemmas,
     kernel_q_optimism,
     kernel_q_regret,
+    kernel_q_rates,
 )
 
 PAPER = Paper(
