@@ -19,7 +19,8 @@ verify: .venv/.installed
 	$(BIN)/gammaregret verify
 
 classics: .venv/.installed
-	$(BIN)/gammaregret verify --library --effort $(EFFORT)
+	mkdir -p .gammaregret
+	$(BIN)/gammaregret verify --library --effort $(EFFORT) --json .gammaregret/classics.json
 
 test: .venv/.installed
 	$(PYTEST)

@@ -87,7 +87,7 @@ class Evidence:
         earlier = [tightness for count, tightness in self._records if count <= LATELY * self.whole.instances]
         if not earlier or not NEAR < (best := self._records[-1][1]) < SHARP:
             return False
-        return best - earlier[-1] > (1 - best) / 2
+        return best - earlier[-1] > (1 - best) / 5
 
     def favourites(self) -> list[Sample]:
         tallies = (*self.regimes.values(), *self.ranges.values())

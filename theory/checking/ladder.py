@@ -49,6 +49,7 @@ class Station(Account):
     cost: float = 0
     best: list[Try] = field(default_factory=list)  # From the largest ratio down
     shapes: dict[Shape, float] = field(default_factory=dict)  # With the ratio that each gave
+    borrowed: set[Instance] = field(default_factory=set)
     final: Sample | None = None  # The best, with trials that had no part in picking it
 
 
@@ -126,13 +127,15 @@ class Ladder:
             yield {}, self._random.getrandbits(52), None
         for other in (other for other in near if other.best):
             best, step = other.best[0], station.rung - other.rung
-            yield best.tape, best.style, best.shape
-            if len(self._rows) > 1:  # The worst instances may lie on a diagonal.
+            if is_new := best.sample.instance not in station.borrowed:
+                station.borrowed.add(best.sample.instance)
+                yield best.tape, best.style, best.shape
+            if is_new and len(self._rows) > 1:  # The worst instances may lie on a diagonal.
                 along = [rung + step for rung in self._rungs(best.tape)]
                 yield self._at(best.tape, along), best.style, best.shape
             for shape in sorted(other.shapes, key=other.shapes.__getitem__)[-2:]:
                 if shape not in station.shapes:
-                    yield best.tape, best.style, shape
+                    yield (station.best[0] if station.best else best).tape, best.style, shape
 
     def _own(self, station: Station) -> Iterator[tuple[Tape, int, Shape | None]]:
         """The corners of the other ladders, each shape, and then new draws and changes to the best."""
@@ -184,9 +187,10 @@ class Ladder:
     ) -> tuple[Instance | None, Tape]:
         address, pin = self._pins[station.axis]
         pinned = {address: pin._replace(value=station.rung)}
-        instance, tape = self._examiner.source.draw(Drawer(Random(style), tape | pinned))
-        if shape is None:
-            return instance, tape
+        if not (shape and any(tape is each.tape for each in station.best)):  # Else its sizes are known.
+            instance, tape = self._examiner.source.draw(Drawer(Random(style), tape | pinned))
+            if shape is None:
+                return instance, tape
         free = dict(list(tape.items())[len(self._pins) :])
         return self._examiner.source.draw(Drawer(Random(style), shaped(tape, shape, sequences(free))))
 

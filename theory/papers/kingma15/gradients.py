@@ -6,9 +6,9 @@ from sympy import Symbol, log, sqrt
 
 from ...._base.checks import Floats
 from ...statements import Bound, Budget, Comparison, at_most, claim
-from ...strategies import reals
+from ...strategies import magnitudes, reals
 from ..symbols import T
-from ..toolbox.draws import counts, scales
+from ..toolbox.draws import counts
 
 G, norm = Symbol("G", positive=True), Symbol("norm", nonnegative=True)
 
@@ -32,7 +32,7 @@ def weighted_sum(g: Floats) -> float:
     source="Kingma and Ba (2015), Lemma 10.3",
     seen="read",
     expected="refuted",
-    over={"limit": scales(0.01, 100), "g": gradients},
+    over={"limit": magnitudes(0.01, 100), "g": gradients},
     examples=[{"limit": 0.25, "g": np.array([0.25])}, {"limit": 1.0, "g": np.arange(1.0, 32) ** -0.5}],
     bound=AS_IT_READS,
 )
@@ -51,7 +51,7 @@ def as_it_reads(limit: float, g: Floats) -> Comparison:
     "kingma15/lem-10.3",
     source="After Kingma and Ba (2015), Lemma 10.3, as in Reddi, Kale and Kumar (2018)",
     seen="recalled",
-    over={"g": scales(0.01, 100).flatmap(gradients)},
+    over={"g": magnitudes(0.01, 100).flatmap(gradients)},
     regimes={"T ≥ 100": lambda g: len(g) >= 100},
     examples=[{"g": np.arange(1.0, 101) ** -0.5}],
     bound=CORRECTED,

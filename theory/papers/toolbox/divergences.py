@@ -9,7 +9,8 @@ from sympy import Symbol, exp, sqrt
 
 from ...._base.checks import Floats
 from ...statements import Bound, Budget, Comparison, at_least, at_most, claim
-from .draws import chances, scales
+from ...strategies import magnitudes
+from .draws import chances
 
 KL = Symbol("KL", nonnegative=True)
 
@@ -27,7 +28,7 @@ def divergence(p: Floats, q: Floats) -> float:
 
 def rivals(p: Floats) -> st.SearchStrategy[Floats]:
     """Any distribution on the same points, or one that lies part of the way from p to it."""
-    shares = st.just(1.0) | scales(1e-3, 1)
+    shares = st.just(1.0) | magnitudes(1e-3, 1)
     return st.builds(lambda share, other: (1 - share) * p + share * other, shares, chances(len(p)))
 
 

@@ -6,23 +6,18 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ...._base.checks import Floats
-from ...strategies import distributions, point_sets, reals, ridges
+from ...strategies import distributions, magnitudes, point_sets, reals
 
 TRIALS = 1000  # In one call of a claim.
 
 
-def scales(low: float, high: float) -> st.SearchStrategy[float]:
-    """Positive numbers, spread evenly over the powers of ten."""
-    return ridges(low, high)
-
-
 @cache
 def counts(least: int, most: int) -> st.SearchStrategy[int]:
-    return scales(least, most).map(round)
+    return magnitudes(least, most).map(round)
 
 
 def deltas(least: float = 1e-3) -> st.SearchStrategy[float]:
-    return scales(least, 0.9)
+    return magnitudes(least, 0.9)
 
 
 def small_delta(delta: float) -> bool:
@@ -36,7 +31,7 @@ def _normalized(weights: Floats) -> Floats:
 @cache
 def chances(size: int) -> st.SearchStrategy[Floats]:
     """Distributions on so many points, some of which may be very rare."""
-    return distributions(size) | st.tuples(*[scales(1e-6, 1)] * size).map(np.array).map(_normalized)
+    return distributions(size) | st.tuples(*[magnitudes(1e-6, 1)] * size).map(np.array).map(_normalized)
 
 
 def dice() -> st.SearchStrategy[Floats]:
@@ -53,7 +48,7 @@ def sequences(draw: st.DrawFn, longest: int = 300) -> Floats:
     """
     points, times = draw(point_sets(6, 4)), np.arange(draw(counts(1, longest)))
     order = times % len(points) if draw(st.booleans()) else times * len(points) // len(times)
-    first, growth = draw(st.just(1.0) | scales(0.01, 1)), draw(reals(1, 2))
+    first, growth = draw(st.just(1.0) | magnitudes(0.01, 1)), draw(reals(1, 2))
     return np.asarray(points[order] * np.minimum(first * growth**times, 1)[:, None])
 
 

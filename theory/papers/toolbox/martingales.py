@@ -6,9 +6,9 @@ from sympy import log, sqrt, symbols
 
 from ...._base.checks import Floats
 from ...statements import Bound, Budget, Comparison, at_most, claim
-from ...strategies import reals
+from ...strategies import magnitudes, reals
 from ..symbols import c, delta, n
-from .draws import TRIALS, counts, deltas, scales, small_delta
+from .draws import TRIALS, counts, deltas, small_delta
 from .means import LEVEL, NOTE
 
 b, v, squares = symbols("b v squares", positive=True)
@@ -28,7 +28,7 @@ def step_sizes() -> st.SearchStrategy[Floats]:
     """Up to 200, which stay the same, shrink or grow as a power of t."""
     return st.builds(
         lambda first, steps, power: first * np.arange(1.0, steps + 1) ** power,
-        scales(0.1, 10),
+        magnitudes(0.1, 10),
         counts(1, 200),
         st.just(0.0) | reals(-1, 1),
     )
@@ -36,7 +36,7 @@ def step_sizes() -> st.SearchStrategy[Floats]:
 
 def rises_and_falls(deepest: float) -> st.SearchStrategy[Floats]:
     """A rise and a fall for when the sum is at most 0, and another two for when it is above."""
-    move = st.tuples(scales(0.01, 1), scales(0.001, deepest))
+    move = st.tuples(magnitudes(0.01, 1), magnitudes(0.001, deepest))
     return (move.map(lambda same: (same, same)) | st.tuples(move, move)).map(np.array)
 
 
@@ -87,7 +87,7 @@ def azuma(sizes: Floats, moves: Floats, delta: float, rng: np.random.Generator) 
 def allowances(sizes: Floats, moves: Floats) -> st.SearchStrategy[float]:
     """From a hundredth of the most that the variances can sum to, up to a little more than all of it."""
     most = float(sizes @ sizes * moves.prod(axis=1).max())
-    return scales(0.01, 1.01).map(lambda share: share * most)
+    return magnitudes(0.01, 1.01).map(lambda share: share * most)
 
 
 @claim(

@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ...._base.checks import Floats
-from ...strategies import point_sets, ridges
-from .draws import counts, deltas, scales
+from ...strategies import magnitudes, point_sets, ridges
+from .draws import counts, deltas
 
 ENTRIES = 20_000  # Steps times trials, in one call of a claim.
 
@@ -26,7 +26,7 @@ def experiments(longest: int) -> dict[str, Any]:
         "arms": point_sets(4, 3),
         "greedy": st.booleans(),
         "normal": st.booleans(),
-        "noise": scales(0.1, 10),
+        "noise": magnitudes(0.1, 10),
         "ridge": ridges(1e-3, 100),
         "n": counts(1, longest),
         "delta": deltas(0.005),

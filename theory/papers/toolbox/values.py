@@ -11,9 +11,8 @@ from ...._base.checks import Floats, Ints
 from ....mdps import TabularMDP, solve
 from ...quantities import next_variance, policy_q_values, policy_values, resolvent
 from ...statements import Bound, Budget, Comparison, at_most, claim, equal
-from ...strategies import arrays, discounts, perturbed_mdps, policies, tabular_mdps
+from ...strategies import arrays, discounts, magnitudes, perturbed_mdps, policies, tabular_mdps
 from ..symbols import H, epsilon, gamma
-from .draws import scales
 
 epsilon_r, epsilon_p = symbols("epsilon_r epsilon_p", nonnegative=True)
 DISCOUNTED = {H: 1 / (1 - gamma)}
@@ -23,7 +22,7 @@ GREEDY_FOR_V = Bound(2 * gamma * H * epsilon, trivial=H, where=DISCOUNTED)
 GREEDY_FOR_Q = Bound(2 * H * epsilon, trivial=H, where=DISCOUNTED)
 DEVIATIONS = Bound(sqrt(2 * H**3), trivial=H**2 / 2, where=DISCOUNTED)
 
-GAMMAS = discounts() | scales(1e-3, 1).map(lambda rest: round(1 - rest, 6))
+GAMMAS = discounts() | magnitudes(1e-3, 1).map(lambda rest: round(1 - rest, 6))
 BUDGET = Budget(instances=400)
 ROUNDING = 1e-9
 mixed_policies = partial(policies, stochastic=True)
@@ -42,7 +41,7 @@ def leaking(share: float) -> TabularMDP:
 
 
 def models(mdp: TabularMDP) -> st.SearchStrategy[TabularMDP]:
-    sizes = st.tuples(st.just(0.0) | scales(1e-4, 1), scales(1e-4, 2) | st.just(0.0))
+    sizes = st.tuples(st.just(0.0) | magnitudes(1e-4, 1), magnitudes(1e-4, 2) | st.just(0.0))
     return sizes.flatmap(lambda most: perturbed_mdps(mdp, *most))
 
 
@@ -100,7 +99,7 @@ def performance_difference(mdp: TabularMDP, new: Floats, old: Floats) -> Compari
 def estimation_errors(mdp: TabularMDP) -> st.SearchStrategy[Floats]:
     """Of V*, as [S], or of Q*, as [S, A]."""
     shapes = arrays(mdp.n_states, low=-1.0) | arrays(mdp.n_states, mdp.n_actions, low=-1.0)
-    return st.builds(np.multiply, scales(1e-3, 10), shapes)
+    return st.builds(np.multiply, magnitudes(1e-3, 10), shapes)
 
 
 @claim(
