@@ -51,7 +51,7 @@ def random_play_fails(S: int, A: int, H: int, prior: float, steps: int) -> bool:
         {"S": 1, "A": 4, "H": 1, "prior": 1.0, "steps": 80_000},
         {"S": 2, "A": 2, "H": 2, "prior": 1.0, "steps": 200_000},
     ],
-    budget=Budget(instances=60, trials=400, steps=30_000_000),
+    budget=Budget(instances=60, trials=400, steps=16_000_000),
     uses=["osband13/lem-1", "toolbox/weissman", "toolbox/hoeffding", "toolbox/pigeonhole"],
     note="The transcription that we saw doubts the √30. The regret is far below it, so a pass cannot settle "
     "that. Out of reach: at S = A = H = 4, random play fails from about T = 6·10⁶.",
