@@ -1,5 +1,6 @@
 """Write the parts of the manual that come from the code: `python docs/generate.py`, or `make docs`."""
 
+import json
 from itertools import pairwise
 from pathlib import Path
 
@@ -37,7 +38,7 @@ from gammaregret.mdps import (
 )
 from gammaregret.reports.html import cost_figure, read_costs
 from gammaregret.reports.plots import log_axes, regret_against_bound
-from gammaregret.theory.ledger import LEDGER
+from gammaregret.theory.ledger import LEDGER, LIBRARY
 from gammaregret.theory.papers.liu.double_q_regret import REGRET
 from gammaregret.theory.papers.yeh.sample_complexity import Q_ERROR, sizes
 
@@ -48,7 +49,7 @@ def claims_page():
     lines = [
         "# The ledger",
         "",
-        "Every claim that `gammaregret verify` checks. `make docs` writes this page from the code.",
+        "Every claim that `gammaregret verify` checks by default. `make docs` writes this page.",
         "H = 1/(1 − γ), and p = δ = 0.05 unless a claim draws them. An id that ends in `-literal` is the",
         "statement as our copy reads: see the [errata](errata.md).",
         "",
@@ -61,6 +62,55 @@ def claims_page():
             statement = statement.replace(sign, "\\" + sign)
         uses = ", ".join(f"`{id}`" for id in claim.uses)
         lines.append(f"| `{claim.id}` | {claim.expected} | {claim.source} | {statement} | {uses} |")
+    return "\n".join(lines) + "\n"
+
+
+HORIZONS = {  # For each regret theorem, the sizes at which to say from when its bound is below T.
+    "auer02/thm-1": [{"A": 2, "gap": 1}, {"A": 10, "gap": 0.1}],
+    "abbasi11/thm-3": [{"d": d, "L": 1, "B": 1, "R": 0.5} for d in (2, 10)],
+    **{
+        id: [{"S": 1, "A": 2, "H": 1}, {"S": 2, "A": 2, "H": 2}]
+        for id in ("jin18/thm-1", "azar17/thm-1", "osband13/thm-1", "jin20/thm-3.1", "yang20/thm-4.2")
+    },
+    "jaksch10/thm-2": [{"S": 2, "A": 2, "D": 1}, {"S": 6, "A": 2, "D": 15}],
+    "he21/thm-4.3": [{"S": 1, "A": 2, "gamma": 0}, {"S": 2, "A": 2, "gamma": 0.9}],
+}
+
+
+def classics_page(rows):
+    """`rows` are those that `make classics` leaves."""
+    lines = [
+        "# The classics, checked",
+        "",
+        "Every result of [the library](library.md), as `make classics` ends it on seed 0. `make docs` then",
+        "writes this page. `gammaregret show ID` gives a statement. [Tightness](concepts.md) is the largest",
+        "value/bound that was seen, and is an estimate for a random claim. An identity has none.",
+        "",
+        "| Id | Source | Seen | Verdict | Tightness |",
+        "| --- | --- | --- | --- | --- |",
+    ]
+    for row in rows:
+        tightness = "" if row["tightness"] is None else f"{row['tightness']:#.2g}"
+        lines.append(f"| `{row['id']}` | {row['source']} | {row['seen']} | {row['verdict']} | {tightness} |")
+    lines += [
+        "",
+        "## From when a regret theorem says anything",
+        "",
+        "Before so many steps, its bound is no smaller than what holds for free. δ is 0.05.",
+        "",
+        "| Id | At the smallest sizes | From step | At these | From step |",
+        "| --- | --- | --- | --- | --- |",
+    ]
+    for id, cases in HORIZONS.items():
+        cells = [
+            f"{', '.join(f'{name} = {value}' for name, value in each.items())} | "
+            f"{LIBRARY[id].bound.informative_from(**each):,}"
+            for each in cases
+        ]
+        lines.append(f"| `{id}` | {' | '.join(cells)} |")
+    lines += ["", "## The readings that are false"]
+    for row in (row for row in rows if row["verdict"] == "refuted"):
+        lines += ["", f"### `{row['id']}`", "", "```text", row["statement"], "", *row["details"], "```"]
     return "\n".join(lines) + "\n"
 
 
@@ -193,6 +243,9 @@ def architecture():
 
 if __name__ == "__main__":
     (DOCS / "claims.md").write_text(claims_page(), encoding="utf-8")
+    if (classics := DOCS.parent / ".gammaregret" / "classics.json").exists():  # From `make classics`.
+        rows = json.loads(classics.read_bytes())["claims"]
+        (DOCS / "classics.md").write_text(classics_page(rows), encoding="utf-8")
     for draw in (
         architecture,
         regret_of_double_q,

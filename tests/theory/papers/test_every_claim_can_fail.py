@@ -101,6 +101,14 @@ BREAKS = [
         "points * np.eye(len(gram))[0]",
     ),
     ("yeh/information-gain", " + scaled * tails / 2", ""),
+    *(
+        (
+            f"liu/{name}-as-stated",
+            "agent(KernelQ,",
+            "agent(lambda gram, ridge, beta: KernelQ(gram, ridge, 0),",
+        )
+        for name in ("thm-5.4.17", "cor-5.4.25", "cor-5.4.27")
+    ),
     ("yeh/main-q", " + gamma ** (L + 1) * H,", ","),
     ("yeh/main", "expression=2 * gamma * beta * w", "expression=2 * gamma**3 * beta * w"),
 ]
@@ -116,6 +124,6 @@ def test_no_claim_that_holds_is_left_out():
 def test_a_broken_statement_is_refuted(id, old, new):
     claim = broken(id, old, new)
     result = check(claim, witnesses=None)
-    assert result.verdict == "refuted", str(result)
+    assert result.verdict == ("doubted" if claim.growing else "refuted"), str(result)
     if claim.proof:
         assert not all(obligation.holds() for obligation in claim.proof())

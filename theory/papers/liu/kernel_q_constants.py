@@ -27,7 +27,7 @@ def entropy(functions: Expression, operators: Expression) -> Expression:
     return functions.subs(epsilon, radii[0]) + operators.subs(epsilon, radii[1])
 
 
-# The theorem is stated with O(·), which no run can contradict. This is the last explicit line of its proof.
+# The theorem is stated with O(·), which no run can refute. This is the last explicit line of its proof.
 REGRET = Bound(
     (6 * rho * sqrt(ridge) + 2 * epsilon * sqrt(T * d) + 4 * sigma * sqrt(d * Lambda + log(2 / p) + c))
     * sqrt(T * d * Lambda * H**5 / (ridge * log(1 + 1 / ridge)))
