@@ -75,7 +75,7 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
             notes.append("Both sides underflow to 0 on the closest instance: compare their logarithms.")
     if evidence.still_rising:
         notes.append("Its tightness was near 1 and still rising when the budget ended: try deep effort.")
-    if suspect := next((c for c in (worst, evidence.whole.tightest) if c and c.looks_broken), None):
+    if suspect := next((c for c in (worst, evidence.whole.tightest) if c and _looks_broken(c)), None):
         notes.append(f"One instance looks broken, but more effort is needed to tell: {suspect}.")
     if worst and worst.outcomes and not worst.of_a_mean:
         ending["failure_limit"] = statistics.upper_limit(worst.failures, worst.draws)
@@ -142,6 +142,12 @@ def _growing(name: str, points: list[tuple[float, float]], logs: bool) -> str:
     faster = ", faster than a power of its logarithm" * logs
     power = f"That is about {name}^{exponent(points):.2f}."
     return f"The worst ratio keeps growing with {name}{faster}: {shown}. {power}"
+
+
+def _looks_broken(sample: Sample) -> bool:
+    """The mean of a sample never equals its expectation, so that takes some evidence."""
+    equation = sample.looks_broken and sample.of_a_mean and sample.shown.relation == "="
+    return sample.p_value < 0.05 if equation else sample.looks_broken
 
 
 def _underflows(sample: Sample) -> bool:

@@ -30,7 +30,7 @@ def returns(rewards: Floats, gamma: float, tail: float) -> Floats:
 def policy_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     """V^π, for an action in each state or a distribution over the actions. For average reward it is the gain.
 
-    In an episodic MDP it is [H + 1, S], the policy may have a first axis of stages, and integers are actions.
+    In an episodic MDP it is [H + 1, S], the policy may have a first axis of stages.
     """
     shares = _shares(mdp, policy)
     if horizon := mdp.setting.horizon:
@@ -84,7 +84,9 @@ def occupancy(mdp: TabularMDP, policy: Ints | Floats, start: int | Floats | None
 def _shares(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     """[S, A], or [H, S, A] in an episodic MDP."""
     horizon, table = mdp.setting.horizon, np.asarray(policy)
-    acts = table.ndim == 1 or (horizon and table.ndim == 2 and table.dtype.kind in "iu")
+    acts = table.ndim == 1 or (horizon and table.shape == (horizon, mdp.n_states))
+    if acts and table.shape == mdp.available.shape:  # H = S = A. The type of its entries may have changed.
+        acts = table.dtype.kind in "iu" or np.abs(table.astype(np.float64).sum(axis=1) - 1).max() > 1e-6
     shares = np.asarray(np.eye(mdp.n_actions)[table.astype(np.int64)] if acts else table, np.float64)
     return np.broadcast_to(shares, (horizon, *mdp.available.shape)) if horizon else shares
 

@@ -50,7 +50,8 @@ class Bound:
     def values_on(self, mdp: TabularMDP, agent: object = None) -> dict[str, float]:
         """S and A from the MDP, and its gamma, or its horizon H, or for average reward its diameter D.
 
-        Any other symbol comes from the agent's attribute of that name.
+        d is the number of its features, if it has any. Any other symbol comes from the agent's attribute of
+        that name.
         """
         own = {name: getattr(agent, name, None) for name in self.names if name != str(self.horizon)}
         numbers = {name: float(value) for name, value in own.items() if isinstance(value, Real)}
@@ -60,6 +61,8 @@ class Bound:
             numbers["H"] = mdp.setting.horizon
         elif "D" in self.names:
             numbers["D"] = steps_across(mdp)
+        if mdp.features is not None and "d" in self.names:
+            numbers["d"] = mdp.features.shape[-1]
         return numbers | {"S": mdp.n_states, "A": mdp.n_actions}
 
     def at(self, horizons: ArrayLike, mdp: TabularMDP, agent: object = None) -> Floats:

@@ -6,6 +6,7 @@ states, self-loops and round numbers.
 
 from .horizons import regret_horizons
 from .kernels import embeddings, gram_matrices, kernel_mdps, point_sets
+from .linear import linear_mdps
 from .planning import planning_mdps, regret_mdps
 from .regimes import regret_regimes
 from .scalars import arrays, discounts, distributions, lengths, magnitudes, reals, ridges
@@ -19,6 +20,7 @@ __all__ = [
     "gram_matrices",
     "kernel_mdps",
     "lengths",
+    "linear_mdps",
     "magnitudes",
     "perturbed_mdps",
     "planning_mdps",

@@ -5,4 +5,4 @@ from . import theorem, weights
 
 MODULES = (weights, theorem)
 
-PAPER = Paper("Jin et al. (2020)", MODULES, library=True)
+PAPER = Paper("Jin et al. (2020)", MODULES, bounds={"lsvi-ucb": theorem.regret}, library=True)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from ...._base.checks import Floats
 from ....mdps import Episodic, TabularMDP
-from ...strategies import arrays, distributions, reals
+from ...strategies import arrays, distributions, linear_mdps, reals
+from ...strategies.linear import rows
 from ..jin18.episodes import SHORT, horizon
 
 SLACK = 1e-9  # For rounding, in a hypothesis.
@@ -70,12 +71,6 @@ def assume_linear(mdp: TabularMDP, *, every_part: bool = True) -> None:
     assume(found and max(found.rewards, found.parts if every_part else found.whole) <= most)
 
 
-def _rows(count: int, size: int) -> st.SearchStrategy[Floats]:
-    """Probability vectors, many of them sure."""
-    row = st.integers(0, size - 1).map(lambda entry: np.eye(size)[entry]) | distributions(size)
-    return st.tuples(*[row] * count).map(np.array)
-
-
 def _assembled(
     phi: Floats, stages: list[tuple[Floats, Floats]], setting: Episodic, coins: bool
 ) -> TabularMDP:
@@ -94,13 +89,8 @@ def _shapes(draw: st.DrawFn, least: int, most: int) -> tuple[int, int, int, Epis
     return states, actions, d, setting, draw(st.sampled_from([1, setting.horizon]))
 
 
-@st.composite
-def mixtures(draw: st.DrawFn, most: int = 3) -> TabularMDP:
-    """Each pair is a mixture of d kinds of pair, and each kind has a reward and a row."""
-    states, actions, d, setting, stages = draw(_shapes(1, most))
-    phi = draw(_rows(states * actions, d)).reshape(states, actions, d)
-    tables = [(draw(arrays(d)), draw(_rows(d, states))) for _ in range(stages)]
-    return _assembled(phi, tables, setting, draw(st.booleans()))
+def mixtures(most: int = 3) -> st.SearchStrategy[TabularMDP]:
+    return linear_mdps(max_dimension=most, settings=SHORT)
 
 
 @st.composite
@@ -123,7 +113,7 @@ def signed_mdps(draw: st.DrawFn, most: int = 4, *, every_part: bool = True) -> T
         theta /= max(float(np.linalg.norm(theta)) / math.sqrt(d), 1)
 
         shares = draw(distributions(d - 1))[:, None]
-        up, down = (shares * draw(_rows(d - 1, states)) / 2 for _ in range(2))
+        up, down = (shares * draw(rows(d - 1, states)) / 2 for _ in range(2))
         centre, tilts = (up + down).sum(axis=0) / constant, (up - down) / scales[:, None]
         if every_part:
             room = np.sqrt(np.maximum(d - (_sets(states) @ centre) ** 2, 0))
