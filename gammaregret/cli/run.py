@@ -92,6 +92,7 @@ def _bound(claim: Claim, spec: str, agent: Agent, mdp: TabularMDP, times: Ints) 
         "source": claim.source or claim.id,
         "agent": spec,
         "p": values.get("p"),
+        "own_constants": bool(claim.seen) and ":" in spec,
         "bound": float(curve[-1]),
         "informative_from": claim.bound.informative_from(**values),
         "bound_curve": [float(bound) if np.isfinite(bound) else None for bound in curve],
@@ -131,6 +132,8 @@ def _verdict_on(row: Row, steps: int, worst: float) -> Iterator[str]:
     else:
         says = "informative"
     yield f"At T = {steps:,}, {row['source']} bounds the regret of {row['agent']} by {bound:,.0f}: {says}."
+    if row["own_constants"]:
+        yield "That is its formula. With other constants than the paper's, the theorem may not apply."
     yield (
         f"The bound is informative from T = {horizon:,} at the earliest."
         if horizon

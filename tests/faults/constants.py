@@ -14,11 +14,12 @@ from gammaregret.mdps import AverageReward, TabularMDP, solve
 from gammaregret.theory.strategies import arrays, distributions, reals, tabular_mdps
 
 N = {"n": (2, 4096)}
+RANDOM = Budget(instances=600, trials=10_000, steps=1_000_000)
 VECTORS = {"x": lambda n: arrays(n, low=-1, high=1)}
 
 
 def norms(wrong):
-    @claim(growing=N, over=VECTORS)
+    @claim(growing={"n": (2, 1024)}, over=VECTORS)
     def statement(n, x):
         return at_most(abs(x).sum(), n ** (0.25 if wrong else 0.5) * np.linalg.norm(x)).up_to_constant()
 
@@ -26,7 +27,7 @@ def norms(wrong):
 
 
 def one_large_entry(wrong):
-    @claim(growing=N, over=VECTORS)
+    @claim(growing={"n": (2, 1024)}, over=VECTORS)
     def statement(n, x):
         return at_most(np.linalg.norm(x), abs(x).sum() / (n**0.25 if wrong else 1)).up_to_constant()
 
@@ -34,7 +35,7 @@ def one_large_entry(wrong):
 
 
 def weighted_sum(wrong):
-    @claim(growing=N, over=VECTORS)
+    @claim(growing={"n": (2, 1024)}, over=VECTORS)
     def statement(n, x):
         bound = np.linalg.norm(x) * (1 if wrong else math.sqrt(math.log(n)))
         return at_most(x @ np.arange(1, n + 1) ** -0.5, bound).up_to_constant()
@@ -111,8 +112,28 @@ def three_parameters(wrong):
     return statement
 
 
+def one_full_column(wrong):
+    @claim(growing={"n": (1, 16)}, over={"weights": lambda n: arrays(n, n)})
+    def statement(n, weights):
+        rows = (weights + 1e-9) / (weights + 1e-9).sum(axis=1, keepdims=True)
+        return at_most(np.linalg.norm(rows, 2), n ** (0.25 if wrong else 0.5)).up_to_constant()
+
+    return statement
+
+
+def list_up_to_a_length(wrong):
+    @claim(growing={"n": (1, 512)}, over={"cells": lambda n: st.lists(st.integers(0, 2), max_size=n)})
+    def statement(n, cells):
+        total = sum(
+            (1 / np.arange(1, count + 1)).sum() for count in np.bincount(np.array(cells, int), minlength=3)
+        )
+        return at_most(total, 1 if wrong else math.log(1 + n)).up_to_constant()
+
+    return statement
+
+
 def entropy(wrong):
-    @claim(growing={"n": (2, 1024)}, over={"p": lambda n: distributions(n)})
+    @claim(growing={"n": (2, 256)}, over={"p": lambda n: distributions(n)})
     def statement(n, p):
         return at_most(-p[p > 0] @ np.log(p[p > 0]), 1 if wrong else math.log(n)).up_to_constant()
 
@@ -129,7 +150,7 @@ def simulation(wrong):
 
 
 def random_walk(wrong):
-    @claim(growing=N, over={"bias": reals(0.05, 0.95)})
+    @claim(growing=N, over={"bias": reals(0.05, 0.95)}, budget=RANDOM)
     def statement(n, bias, rng):
         distance = abs(rng.binomial(n, bias) - n * bias)
         return at_most(distance, n ** (0.25 if wrong else 0.5)).in_expectation((0, n)).up_to_constant()
@@ -138,16 +159,16 @@ def random_walk(wrong):
 
 
 def largest_of_normals(wrong):
-    @claim(growing=N)
+    @claim(growing=N, budget=RANDOM)
     def statement(n, rng):
         bound = 1 if wrong else math.sqrt(math.log(n))
-        return at_most(rng.normal(size=n).max(), bound).up_to_constant().in_expectation((-10, 10))
+        return at_most(rng.normal(size=n).max(), bound).up_to_constant().in_expectation()
 
     return statement
 
 
 def union_bound(wrong):
-    @claim(growing=N, over={"rate": reals(0.1, 2)})
+    @claim(growing=N, over={"rate": reals(0.1, 2)}, budget=RANDOM)
     def statement(n, rate, rng):
         bound = (1 if wrong else math.log(n)) / rate
         return at_most(rng.exponential(1 / rate, n), bound).with_probability(0.9).up_to_constant()
@@ -156,7 +177,7 @@ def union_bound(wrong):
 
 
 def batched_deviation(wrong):
-    @claim(growing={"n": (4, 10**5)}, over={"mean": reals()}, budget=Budget(steps=2_000_000))
+    @claim(growing={"n": (4, 10**5)}, over={"mean": reals()}, budget=RANDOM)
     def statement(n, mean, rng):
         errors = abs(rng.binomial(n, mean, size=2000) / n - mean)
         return (
@@ -169,7 +190,7 @@ def batched_deviation(wrong):
 
 
 def coupons(wrong):
-    @claim(growing={"n": (2, 2048)})
+    @claim(growing={"n": (2, 2048)}, budget=RANDOM)
     def statement(n, rng):
         draws = rng.geometric(np.arange(1, n + 1) / n).sum()
         return at_most(draws, n * (1 if wrong else math.log(n))).with_probability(0.95).up_to_constant()
@@ -189,7 +210,7 @@ def logarithms_are_free(wrong):
 
 
 def logarithms_of_a_maximum(wrong):
-    @claim(growing=N)
+    @claim(growing=N, budget=RANDOM)
     def statement(n, rng):
         value = math.sqrt(n) * rng.exponential(size=n).max()
         return at_most(value, n ** (0.25 if wrong else 0.5)).with_probability(0.9).up_to_constant(logs=True)

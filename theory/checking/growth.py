@@ -75,17 +75,14 @@ def grows(points: Floats, logs: bool) -> bool:
     if (curve := _curve(values, ratios, errors)) is None:
         return False
     by_chance = curve._replace(errors=errors[-len(curve.x) :] + 1e-9)
-    half, last = curve.top(0.55, FEWEST), by_chance.top(0).elasticity(scatter=False)
+    last = by_chance.top(0).elasticity(scatter=False)
     if last.weight + 2 * last.error < SLOW:  # It has levelled off.
         return False
-    rise = half.elasticity()
-    if logs:
-        power, shorter = (
-            curve.top(0.75, 5).power(),
-            (curve.top(0, count).power() for count in (4, len(half.x))),
-        )
-        stays = all(fit.weight + 2 * fit.error > POWER for fit in shorter)
-        return stays and power.weight - 2 * power.error > POWER and rise.weight > 2 * rise.error
+    return _grows_as_a_power(curve) if logs else _grows_at_the_top(curve)
+
+
+def _grows_at_the_top(curve: Curve) -> bool:
+    rise = curve.top(0.55, FEWEST).elasticity()
     bends = [curve.top(share).bend() for share in (0, 0.4, 0.55, 0.7, 0.85)]
     if any(bend.weight < -3 * bend.error for bend in bends[:3]):
         return False
@@ -95,14 +92,29 @@ def grows(points: Floats, logs: bool) -> bool:
     return bend.weight > -bend.error / 2 and rise.weight - 2.5 * rise.error > (SLOW if steady else BRISK)
 
 
+def _grows_as_a_power(curve: Curve) -> bool:
+    half = curve.top(0.55, FEWEST)
+    power, rise = curve.top(0.75, 5).power(), half.elasticity()
+    stays = all(fit.weight + 2 * fit.error > POWER for fit in (half.power(), curve.top(0, 4).power()))
+    return stays and power.weight - 2 * power.error > POWER and rise.weight > 2 * rise.error
+
+
 def _curve(values: Floats, ratios: Floats, errors: Floats) -> Curve | None:
     """The rungs above the last that has no ratio. A search that falls short counts as chance."""
     usable = (values > 1) & (ratios > 0) & np.isfinite(ratios)
     if (count := int(np.append(usable[::-1], False).argmin())) < FEWEST:
         return None
-    fourth = np.diff(np.log(ratios[-count:][-9:]), 4)
-    roughness = np.median(np.abs(fourth)) / (0.675 * np.sqrt(70)) if fourth.size else 0
-    return Curve(np.log(values[-count:]), ratios[-count:], np.maximum(errors[-count:], roughness + 1e-9))
+    x, ratios = np.log(values[-count:]), ratios[-count:]
+    return Curve(x, ratios, np.maximum(errors[-count:], _roughness(x[-9:], np.log(ratios[-9:])) + 1e-9))
+
+
+def _roughness(x: Floats, y: Floats) -> float:
+    """The noise that would leave five neighbours as far from a cubic as they typically are."""
+    misses = [
+        np.linalg.svd(np.vander(x[k : k + 5] - x[k + 2], 4))[0][:, -1] @ y[k : k + 5]
+        for k in range(len(x) - 4)
+    ]
+    return float(np.median(np.abs(misses)) / 0.675) if misses else 0.0
 
 
 def _fit(y: Floats, errors: Floats, *columns: Floats, scatter: bool = True) -> Fit:

@@ -24,12 +24,13 @@ from .examiner import SCOUTING, Account, Examiner
 from .growth import Growth
 from .mutation import mutate
 from .ratios import ratio, relative_error
-from .shapes import SHAPES, Shape, bend, sequences, shaped
+from .shapes import Shape, bend, longer, sequences, shaped, shapes_for
 from .trials import Sample
 
 CHOICES = 100  # An instance with so many more choices costs as much as one more.
 CHAMPIONS = 8  # Of a station's random instances, so many get more trials.
 FEWEST_TRIALS = 24
+LONGEST, SIZES = 8192, 4  # The most entries that a list is made to have, and the most choices tried as sizes.
 RISING = 0.02  # A power of the parameter.
 PROBES = 200  # Draws in which to meet the claim's hypotheses once.
 
@@ -47,6 +48,7 @@ class Station(Account):
     axis: int = 0
     rung: int = 0
     cost: float = 0
+    stretched: bool = False
     best: list[Try] = field(default_factory=list)  # From the largest ratio down
     shapes: dict[Shape, float] = field(default_factory=dict)  # With the ratio that each gave
     borrowed: set[Instance] = field(default_factory=set)
@@ -111,9 +113,20 @@ class Ladder:
         """What its neighbours found is tried whatever it costs."""
         for tape, style, shape in self._borrowed(station):
             self._try(station, tape, style, shape)
+        if station.best and not station.stretched:
+            station.stretched = True
+            self._stretch(station, station.best[0])
         idle, own = 0, self._own(station)
         while self._spent(station) < until and idle < 40:
             idle = 0 if self._try(station, *next(own)) else idle + 1
+
+    def _stretch(self, station: Station, best: Try) -> None:
+        """A list that may be as long as a growing parameter is seldom drawn so."""
+        values = [
+            ladder[rung] for ladder, rung in zip(self._values.values(), self._rungs(best.tape), strict=True)
+        ]
+        for tape in itertools.islice(longer(self._free(best.tape), [int(min(max(values), LONGEST))]), SIZES):
+            self._try(station, best.tape | tape, best.style, best.shape)
 
     def _spent(self, station: Station) -> float:
         budget = self._budget
@@ -148,8 +161,8 @@ class Ladder:
             corners = itertools.product(*({0, len(row) - 1} for row in self._rows))
             for corner in itertools.islice((each for each in corners if not each[station.axis]), 16):
                 yield self._at(best(), list(corner)), random.getrandbits(52), None
-        for shape in SHAPES:
-            if shape not in station.shapes and sequences(dict(list(best().items())[len(self._pins) :])):
+        for shape in shapes_for(sequences(self._free(best()))):
+            if shape not in station.shapes:
                 yield best(), random.getrandbits(52), shape
         for turn in itertools.count():
             if turn % 4 == 0 or not station.best:
@@ -191,8 +204,12 @@ class Ladder:
             instance, tape = self._examiner.source.draw(Drawer(Random(style), tape | pinned))
             if shape is None:
                 return instance, tape
-        free = dict(list(tape.items())[len(self._pins) :])
-        return self._examiner.source.draw(Drawer(Random(style), shaped(tape, shape, sequences(free))))
+        return self._examiner.source.draw(
+            Drawer(Random(style), shaped(tape, shape, sequences(self._free(tape))))
+        )
+
+    def _free(self, tape: Tape) -> Tape:
+        return dict(list(tape.items())[len(self._pins) :])
 
     def _rungs(self, tape: Tape) -> list[int]:
         return [tape[address].value for address, _ in self._pins]

@@ -24,7 +24,7 @@ from .examiner import SCOUTING, Account, Examiner
 from .mutation import mutate
 from .race import Race
 from .search import Point, Search
-from .shapes import SHAPES, bend, longer, sequences, shaped
+from .shapes import bend, longer, sequences, shaped, shapes_for
 from .trials import Sample
 
 STEPS_KEPT = 0.2  # The share of the steps that search must leave, once it has met a random instance.
@@ -96,7 +96,8 @@ class Hunt:
             tape for instance, tape in drawn if instance and _has_a_sequence(instance) and sequences(tape)
         ]
         search, points = self._search(Leg(share=EXTRA), change=bend), [best]
-        for shape, tape in product(SHAPES, sorted(tapes, key=len, reverse=True)):
+        shapes = shapes_for([each for tape in tapes for each in sequences(tape)])
+        for shape, tape in product(shapes, sorted(tapes, key=len, reverse=True)):
             found = sequences(tape)
             for among in [found, *([each] for each in found[:SIZES] if len(found) > 1)]:
                 if search.spent() < 1 / 2:

@@ -7,7 +7,9 @@ Changing one entry at a time does not get there.
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,25 +21,57 @@ from .mutation import mutate
 SHORTEST = 3  # Entries of a sequence.
 LONGEST = 1000  # The most that a size is raised by.
 
-Shape = Callable[[Floats], Floats]  # From the indices 1 … n to numbers of size at most 1.
+
+class Places(NamedTuple):
+    """Of the entries of a sequence, from 1. One that is no table is a single row."""
+
+    t: Floats
+    row: Floats
+    column: Floats
+
+
+Shape = Callable[[Places], Floats]  # Numbers of size at most 1.
 
 SHAPES: list[Shape] = [
-    lambda t: t**0,
-    lambda t: 1.0 * (t == 1),
-    lambda t: t**-0.5,
-    lambda t: -((-1.0) ** t),
-    lambda t: 1 / t,
-    lambda t: 0.5 ** (t - 1),
-    lambda t: t / t[-1],
-    lambda t: 1.0 * (t == t[-1]),
-    lambda t: t**-0.25,
-    lambda t: 0.9 ** (t - 1),
-    lambda t: 0.5 ** (t[-1] - t),
-    lambda t: t[::-1] ** -0.5,
-    lambda t: 1.0 * (2 * t <= t[-1]),
-    lambda t: t**-2.0,
-    lambda t: -(t**0),
+    lambda at: at.t**0,
+    lambda at: 1.0 * (at.t == 1),
+    lambda at: at.t**-0.5,
+    lambda at: 2.0 * (at.t % 2 == 1) - 1.0,
+    lambda at: 1 / at.t,
+    lambda at: 0.5 ** (at.t - 1),
+    lambda at: at.t / at.t[-1],
+    lambda at: 1.0 * (at.t == at.t[-1]),
+    lambda at: at.t**-0.25,
+    lambda at: 0.9 ** (at.t - 1),
+    lambda at: 0.5 ** (at.t[-1] - at.t),
+    lambda at: at.t[::-1] ** -0.5,
+    lambda at: 1.0 * (2 * at.t <= at.t[-1]),
+    lambda at: at.t**-2.0,
+    lambda at: -(at.t**0),
 ]
+TABLES: list[Shape] = [
+    lambda at: 1.0 * (at.column == 1),
+    lambda at: 1.0 * (at.row == 1),
+    lambda at: 1.0 * ((at.row - at.column) % at.column.max() == 0),
+    lambda at: 1.0 * (at.column <= at.row),
+    lambda at: at.row**-0.5,
+    lambda at: at.column**-0.5,
+]
+
+
+def shapes_for(among: Sequence[list[Address]]) -> list[Shape]:
+    is_a_table = any(_places(sequence).row[-1] > 1 for sequence in among)
+    return [*SHAPES[:2], *TABLES * is_a_table, *SHAPES[2:]] if among else []
+
+
+def _places(sequence: list[Address]) -> Places:
+    """The entries of a row have the same address, up to where the first two differ."""
+    depth = next(k for k, (one, other) in enumerate(zip(*sequence[:2], strict=True)) if one != other)
+    lengths = [len(list(row)) for _, row in groupby(sequence, lambda address: address[:depth])]
+    columns = np.concatenate([np.arange(1.0, length + 1) for length in lengths])
+    return Places(
+        np.arange(1.0, len(sequence) + 1), np.repeat(np.arange(1.0, len(lengths) + 1), lengths), columns
+    )
 
 
 def sequences(tape: Tape) -> list[list[Address]]:
@@ -63,16 +97,16 @@ def shaped(tape: Tape, shape: Shape, among: Sequence[list[Address]]) -> Tape:
         zero = clamp(0, limits := tape[sequence[0]].limits)
         far = max(reversed(ends(limits)), key=lambda end: abs(end - zero))
         reach = far - zero if abs(far) < 1e12 else math.copysign(1, far)
-        _write(tape, sequence, zero + reach * shape(np.arange(1.0, len(sequence) + 1)))
+        _write(tape, sequence, zero + reach * shape(_places(sequence)))
     return tape
 
 
-def longer(tape: Tape) -> Iterator[Tape]:
+def longer(tape: Tape, lengths: Sequence[int] = (LONGEST // 4, 40)) -> Iterator[Tape]:
     """With one choice raised that may be a size, or one list made to go on. The caller sees which it was."""
     entries = {address for sequence in sequences(tape) for address in sequence}
     for address, (kind, value, limits) in tape.items():
         if kind is bool and not value and address[-1] == 0 and len(address) > 2:  # A list ends here.
-            for length in (LONGEST // 4, 40):
+            for length in lengths:
                 more = {
                     (*address[:-2], place, 0): Choice(bool, place < length, limits)
                     for place in range(length + 1)

@@ -72,6 +72,8 @@ class Sample:
             raise TypeError("a claim about a probability or a mean needs a parameter `rng` to draw from")
         if outcome.between and self.outcomes and abs(outcome.bound - self.outcomes[0].bound) > outcome.slack:
             raise InputError("in_expectation needs the same bound in every trial: move its random part over")
+        if outcome.between and not outcome.hides and np.isinf(outcome.between).any():
+            raise InputError("between must be a finite range (low, high), unless the claim hides a constant")
         if outcome.hides and not self.claim.growing:
             raise InputError(
                 "up_to_constant needs something that grows, as in @claim(growing={'n': (2, 4096)})"

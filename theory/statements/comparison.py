@@ -6,8 +6,7 @@ a stretch at a time.
 """
 
 import math
-import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
@@ -17,8 +16,8 @@ from numpy.typing import ArrayLike
 from ..._base.checks import Floats, non_negative
 from ..._base.errors import InputError
 from .batches import Entries, Loan, lender
-from .outcome import FAR, Comparison, Miss, Relation
-from .sides import Sides, doubles, flatten, real
+from .outcome import FAR, TOLERANCE, Comparison, Miss, Relation, tap
+from .sides import doubles, flatten, real
 
 __all__ = [
     "FAR",
@@ -34,22 +33,8 @@ __all__ = [
     "tap",
 ]
 
-TOLERANCE = 1e-9
 FAINT = 1e-7  # A miss that the tolerance hides is worth a word if it is this share of the sides.
 NORMWISE = 1e-12  # Linear algebra leaves each entry of an identity off by such a share of the largest.
-
-
-class Tap(threading.local):
-    """The comparisons of one call of a claim are numbered, so that a second call can read the same one."""
-
-    count = 0
-    tolerance = TOLERANCE  # Of a comparison that names none.
-    growing = False  # Whether the claim has growing parameters, and so may hide a constant.
-    # It may answer in place of `compare`.
-    listener: "Callable[[int, Sides], Comparison | None] | None" = None
-
-
-tap = Tap()
 
 
 class Options(TypedDict, total=False):

@@ -42,5 +42,7 @@ def _ladder(name: str, ends: tuple[float, float]) -> list[float]:
     whole = isinstance(low, Integral) and isinstance(high, Integral)
     rungs = [low, *map(round, inner), high] if whole else [float(f"{x:.6g}") for x in (low, *inner, high)]
     if len(rungs := sorted(set(rungs))) < FEWEST or high < 4 * low:
-        raise InputError(f"growing[{name!r}] is too short to show growth: widen {ends!r}")
+        raise InputError(
+            f"growing[{name!r}] is too short to show growth: {ends!r} needs five values, and a factor of 4"
+        )
     return rungs

@@ -1,7 +1,9 @@
 """What is kept of a comparison, and what a claim may say of it: how often it holds, and up to what."""
 
 import math
+import threading
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -13,12 +15,26 @@ from ..._base.checks import spell
 from ..._base.errors import InputError
 from . import batches
 from .batches import Batch, Loan
-from .sides import Number, fraction, is_rational
+from .sides import Number, Sides, fraction, is_rational
 
 Relation = Literal["≤", "≥", "="]
 Hidden = Literal["", "a constant", "logarithms"]
 
+TOLERANCE = 1e-9
 FAR = -3.0  # Below any score that an informative entry can have.
+
+
+class Tap(threading.local):
+    """The comparisons of one call of a claim are numbered, so that a second call can read the same one."""
+
+    count = 0
+    tolerance = TOLERANCE  # Of a comparison that names none.
+    growing = False  # Whether the claim has growing parameters, and so may hide a constant.
+    # It may answer in place of `compare`.
+    listener: "Callable[[int, Sides], Comparison | None] | None" = None
+
+
+tap = Tap()
 
 
 class Miss(NamedTuple):
@@ -77,18 +93,22 @@ class Comparison:
         batch = batches.for_a_probability(self.loans, 1 - float(probability)) if many else None
         return replace(self, probability=float(probability), batch=batch)
 
-    def in_expectation(self, between: tuple[float, float], *, independent: bool = False) -> "Comparison":
+    def in_expectation(
+        self, between: tuple[float, float] = (-math.inf, math.inf), *, independent: bool = False
+    ) -> "Comparison":
         """The statement holds for the mean of the value, which always lies in `between`.
 
-        With `independent`, the value is an array of trials.
+        With `independent`, the value is an array of trials. A claim that hides a constant needs no range.
         """
         self._require_plain("in_expectation")
         low, high = map(float, between)
         batch = batches.for_a_mean(self.loans) if independent else None
         if self.entries != 1 and batch is None:
             raise InputError("in_expectation compares one number with one bound: index or sum the arrays")
-        if not -math.inf < low <= high < math.inf:
-            raise InputError(f"between must be a finite range (low, high), not {between}")
+        if not (low <= high and (tap.growing or math.isfinite(high - low))):
+            raise InputError(
+                f"between must be a finite range (low, high) that holds the value, not {between}"
+            )
         values = np.array([self.value]) if batch is None or batch.values is None else batch.values
         for value in (values.min(), values.max()):
             if value < low - self.slack or value > high + self.slack:

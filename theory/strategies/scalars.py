@@ -33,9 +33,9 @@ def lengths(most: int) -> st.SearchStrategy[int]:
 
 
 @cache
-def arrays(*shape: int, low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[Floats]:
+def arrays(*shape: int | tuple[int, ...], low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[Floats]:
     entries: st.SearchStrategy[Any] = reals(low, high)
-    for size in reversed(shape):
+    for size in reversed(np.hstack([*shape, ()]).astype(int).tolist()):  # One tuple will do too, as in numpy.
         entries = st.tuples(*[entries] * size)
     return entries.map(np.array)
 

@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,11 +24,10 @@ def checked(function, growing=N, **options):
     return check(claim(growing=growing, **options)(function), effort="quick", witnesses=None)
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in PAIRS if name not in ("norms", "one_large_entry", "weighted_sum")]
-)
+@pytest.mark.parametrize("name", PAIRS)
 def test_the_wrong_one_of_a_pair_is_doubted_and_the_true_one_is_not(name):
-    verdicts = [check(PAIRS[name](wrong), effort="quick", witnesses=None).verdict for wrong in (False, True)]
+    claims = [replace(PAIRS[name](wrong), budget=Budget(200, 3000, 300_000)) for wrong in (False, True)]
+    verdicts = [check(each, witnesses=None).verdict for each in claims]
     assert verdicts == ["survived", "doubted"]
 
 

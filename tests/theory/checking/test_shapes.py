@@ -40,7 +40,7 @@ def test_a_long_smooth_counterexample_is_found(name):
 
 
 def test_without_shapes_it_is_not(monkeypatch):
-    monkeypatch.setattr(schedule, "SHAPES", [])
+    monkeypatch.setattr(schedule, "shapes_for", lambda among: [])
     monkeypatch.setattr(schedule, "OVERTIME", 0)
     assert check(adam(SEQUENCES["list"]), witnesses=None).verdict == "survived"
 
