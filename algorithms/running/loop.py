@@ -14,7 +14,7 @@ from ...mdps import TabularMDP
 from .compiled import CompiledLearner, allocate, jit, specialized
 from .meter import TooLong, meter
 from .protocol import Agent, Learner, ValuedLearner, index, learner_for, minding, task_for
-from .world import Path, World, add_up_regrets, respond, world_of
+from .world import Optimum, Path, World, count_all_regrets, count_regrets, respond, world_of
 
 Seed = int | np.random.Generator
 
@@ -153,11 +153,13 @@ def _stretches(
         path.states[0], path.regrets[0], path.pseudo_regrets[0] = state, regret, pseudo_regret
         meter.steps += n * step_cost(learner)
         if compiled:
-            _compiled_loop(compiled.choose, compiled.update)(compiled.tables, words, world, path)
+            _compiled_loop(compiled.choose, compiled.update, world.horizon > 0)(
+                compiled.tables, words, world, optimum, path
+            )
         else:
             with minding(mdp.setting):
                 _python_loop(learner, world, path, done)
-        add_up_regrets(optimum, path)
+            count_all_regrets(optimum, path)
         state, regret, pseudo_regret = path.states[-1], path.regrets[-1], path.pseudo_regrets[-1]
         yield Stretch(
             np.arange(done + 1, done + n + 1),
@@ -174,9 +176,11 @@ def _stretches(
 
 
 @cache
-def _compiled_loop(act: Callable[..., int], observe: Callable[..., None]) -> Callable[..., None]:
+def _compiled_loop(
+    act: Callable[..., int], observe: Callable[..., None], episodic: bool
+) -> Callable[..., None]:
     @jit
-    def loop(tables: object, memory: Floats, world: World, path: Path) -> None:
+    def loop(tables: object, memory: Floats, world: World, optimum: Optimum, path: Path) -> None:
         stage, noise, states, actions, rewards, next_states, _, _, snapshots = path
         state = states[0]
         for t in range(len(states)):
@@ -184,13 +188,18 @@ def _compiled_loop(act: Callable[..., int], observe: Callable[..., None]) -> Cal
                 snapshots[t, word] = memory[word]
             if t == len(actions):
                 break
+            stage = (
+                stage if episodic else 0
+            )  # A constant, so that a run with no episodes pays nothing for them.
             action = act(tables, state)
             if not 0 <= action < world.rewards.shape[2]:
                 raise ValueError("the agent chose an action out of range")
-            reward, next_state, stage, onward = respond(world, stage, state, action, noise[t, 0], noise[t, 1])
+            reward, next_state, later, onward = respond(world, stage, state, action, noise[t, 0], noise[t, 1])
+            onward = onward if episodic else next_state
             observe(tables, state, action, reward, next_state)
             actions[t], rewards[t], next_states[t], states[t + 1] = action, reward, next_state, onward
-            state = onward
+            count_regrets(optimum, path, t, stage)
+            stage, state = later, onward
 
     return loop
 

@@ -99,12 +99,16 @@ def respond(
 
 
 @jit
-def add_up_regrets(optimum: Optimum, path: Path) -> None:
+def count_regrets(optimum: Optimum, path: Path, t: int, stage: int) -> None:
+    """Of step t, which the path already holds."""
     due, ahead, gaps = optimum
-    stage, regret, pseudo_regret = path.first_stage, path.regrets[0], path.pseudo_regrets[0]
+    state = path.states[t]
+    lost = due[stage, state] - path.rewards[t] - ahead[stage, path.next_states[t]]
+    path.regrets[t + 1] = path.regrets[t] + lost
+    path.pseudo_regrets[t + 1] = path.pseudo_regrets[t] + gaps[stage, state, path.actions[t]]
+
+
+@jit
+def count_all_regrets(optimum: Optimum, path: Path) -> None:
     for t in range(len(path.actions)):
-        state = path.states[t]
-        regret += due[stage, state] - path.rewards[t] - ahead[stage, path.next_states[t]]
-        pseudo_regret += gaps[stage, state, path.actions[t]]
-        path.regrets[t + 1], path.pseudo_regrets[t + 1] = regret, pseudo_regret
-        stage = stage + 1 if stage + 1 < len(due) else 0
+        count_regrets(optimum, path, t, (path.first_stage + t) % len(optimum.due))

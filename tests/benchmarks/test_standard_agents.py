@@ -103,7 +103,6 @@ def test_ucbvi_against_rlberry(peer, figure):
     def run(steps):
         env = peer("rlberry.envs.finite_mdp").FiniteMDP(EPISODIC.rewards.copy(), EPISODIC.transitions.copy())
         agent = peer("rlberry_scool.agents.ucbvi").UCBVIAgent(env, horizon=20)
-        agent.writer = None
         agent.fit(steps // 20)
         assert agent.N_sa.sum() == steps
 

@@ -36,7 +36,7 @@ SHAPES: list[Shape] = [
     lambda at: at.t**0,
     lambda at: 1.0 * (at.t == 1),
     lambda at: at.t**-0.5,
-    lambda at: 2.0 * (at.t % 2 == 1) - 1.0,
+    lambda at: np.where(at.t % 2 == 1, 1.0, -1.0),
     lambda at: 1 / at.t,
     lambda at: 0.5 ** (at.t - 1),
     lambda at: at.t / at.t[-1],
@@ -53,7 +53,7 @@ TABLES: list[Shape] = [
     lambda at: 1.0 * (at.column == 1),
     lambda at: 1.0 * (at.row == 1),
     lambda at: 1.0 * ((at.row - at.column) % at.column.max() == 0),
-    lambda at: 1.0 * (at.column <= at.row),
+    lambda at: np.where(at.column <= at.row, 1.0, 0.0),
     lambda at: at.row**-0.5,
     lambda at: at.column**-0.5,
 ]
