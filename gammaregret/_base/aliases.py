@@ -42,7 +42,7 @@ MOVED = {
     "inputs": "collection.inputs",
     "mdps.layouts": "mdps.formats.layouts",
     "mdps.reading": "mdps.formats.reading",
-    "mdps.solver": "mdps.solvers.discounted",
+    "mdps.solver": "mdps.solvers",
     "outputs": "reports.outputs",
     "plots": "reports.plots",
     "report": "reports.tables",

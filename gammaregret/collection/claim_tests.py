@@ -99,7 +99,7 @@ def _fixture_names(claim: Claim) -> list[str]:
     for taker in (*makers, *regimes):
         with suppress(TypeError, ValueError):  # It is a strategy, or else the checker will object.
             names += required(taker)
-    names = [name for name in dict.fromkeys(names) if name not in supplied]
+    names = [name for name in dict.fromkeys(names) if name not in supplied and name not in claim.growing]
     drawn = _drawn(claim) if names else None
     return [] if drawn is None else [name for name in names if name not in drawn]
 

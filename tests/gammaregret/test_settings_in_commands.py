@@ -8,6 +8,7 @@ from gammaregret.algorithms import LSVIUCB, UCBQ, rollout
 from gammaregret.mdps import AverageReward, Episodic, combination_lock, linear_mdp
 from gammaregret.sweep.exponents import fits
 from gammaregret.sweep.plan import Plan
+from gammaregret.theory.ledger import LIBRARY
 
 CLAIMS = """
 from gammaregret import at_most, claim
@@ -44,9 +45,15 @@ def test_run_tells_an_agent_the_features(command):
     status, out, _ = command("run", "linear_mdp", *given, "--json", "-", "--plot", "regret.png")
     document, mdp = json.loads(out), linear_mdp(setting=Episodic(3))
     run, result = rollout(LSVIUCB(mdp.features), mdp, 30_000), document["agents"]["lsvi-ucb"]
-    assert (status, document["bounds"], document["bound"]) == (0, [], None)
+    assert (status, document["bound"]) == (0, LIBRARY["jin20/thm-3.1"].bound(d=3, H=3, T=30_000))
     assert result["regrets"] + result["pseudo_regrets"] == pytest.approx([run.regret, run.pseudo_regret])
     assert Path("regret.png").stat().st_size
+
+
+def test_run_draws_no_bound_of_another_setting(command):
+    given = "--average", "--agent", "uniform", "--steps", 9, "--workers", 1, "--plot", "regret.png"
+    document = json.loads(command("run", "chain", *given, "--json", "-").out)
+    assert (document["bounds"], document["bound"]) == ([], None)
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ class Paper:
                 or claim.bound.horizon is None
             ):
                 raise InputError(
-                    f"bounds[{name!r}] must be a claim whose bound= is an upper one with a horizon"
+                    f"bounds[{name!r}] must be a claim with an upper bound, and that needs a horizon"
                 )
 
     @property

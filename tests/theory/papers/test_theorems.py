@@ -91,6 +91,7 @@ def test_every_bound_on_a_run_names_its_regimes_and_what_is_out_of_reach():
     on_runs = [
         c for c in LEDGER.values() if c.expected == "survived" and c.bound and c.bound.horizon.name == "T"
     ]
+    on_runs = [c for c in on_runs if not c.growing]  # With a hidden constant, no horizon is known.
     assert len(on_runs) == 8
     assert all(c.regimes for c in on_runs)
     assert all("T = " in c.note for c in on_runs if c.id not in ("liu/thm-3.0.1", "mend/thm-b"))

@@ -90,8 +90,8 @@ def linear_rate(
     source="Liu (2022), Corollary 5.4.27",
     growing=GROWING,
     over={
-        "mdp": tabular_mdps(2, 2, min_actions=2, bernoulli=False),
-        "features": lambda mdp: point_sets(mdp.rewards.size, 2, min_points=mdp.rewards.size),
+        "tables": tabular_mdps(2, 2, min_actions=2, bernoulli=False),
+        "features": lambda tables: point_sets(tables.rewards.size, 2, min_points=tables.rewards.size),
         "eta": magnitudes(0.1, 10),
         "ridge": RIDGES,
     },
@@ -103,11 +103,11 @@ def linear_rate(
 def gaussian_rate(
     steps: int,
     horizon: int,
-    mdp: TabularMDP,
+    tables: TabularMDP,
     features: Floats,
     eta: float,
     ridge: float | None,
     rng: Generator,
 ) -> Comparison:
     """For the Gaussian kernel on the unit ball of R^n, the linear rate holds with d = (η + Λ + ln H)^n."""
-    return regret_of_order(GAUSSIAN, gaussian(at(horizon, mdp), features, eta), ridge, steps, rng)
+    return regret_of_order(GAUSSIAN, gaussian(at(horizon, tables), features, eta), ridge, steps, rng)
