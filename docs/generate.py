@@ -67,7 +67,7 @@ def claims_page():
 
 HORIZONS = {  # For each regret theorem, the sizes at which to say from when its bound is below T.
     "auer02/thm-1": [{"A": 2, "gap": 1}, {"A": 10, "gap": 0.1}],
-    "abbasi11/thm-3": [{"d": d, "L": 1, "B": 1, "R": 0.5} for d in (2, 10)],
+    "abbasi11/thm-3": [{"d": d, "L": 1, "B": 1, "R": 0.5, "gap": 1} for d in (2, 10)],
     **{
         id: [{"S": 1, "A": 2, "H": 1}, {"S": 2, "A": 2, "H": 2}]
         for id in ("jin18/thm-1", "azar17/thm-1", "osband13/thm-1", "jin20/thm-3.1", "yang20/thm-4.2")
@@ -90,7 +90,7 @@ def classics_page(rows):
         "| --- | --- | --- | --- | --- |",
     ]
     for row in rows:
-        tightness = "" if row["tightness"] is None else f"{row['tightness']:#.2g}"
+        tightness = "" if row["tightness"] is None else f"{row['tightness']:#.3g}"
         lines.append(f"| `{row['id']}` | {row['source']} | {row['seen']} | {row['verdict']} | {tightness} |")
     lines += [
         "",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 from sympy import Symbol, log, pi
 
@@ -81,6 +82,7 @@ def pulls(mdp: TabularMDP, arm: int, steps: int, rng: np.random.Generator) -> Co
     Each arm pays independent rewards in [0, 1], and its gap is the best arm's mean less its own. UCB1 plays
     each arm once. After t plays, n_j of them on arm j, it takes the largest mean so far plus √(2 ln t/n_j).
     """
+    assume(mdp.n_states == 1)
     plays = sum(np.count_nonzero(run.actions == arm) for run in watch(AGENT, mdp, steps, rng, tables=False))
     return at_most(plays, PULLS(n=steps, gap=gaps_of(mdp)[arm]), trivial=steps).in_expectation((0, steps))
 
@@ -108,6 +110,7 @@ def regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
     regret adds up the gaps of the arms that were played. Both sums are over the arms with Δ_j > 0. In the
     formula they are `hardness` and `total_gap`. Unless those are given, A − 1 arms have the same `gap`.
     """
+    assume(mdp.n_states == 1)
     lost = rollout(AGENT, mdp, steps, rng).pseudo_regret
     comparison = at_most(lost, regret_bound(mdp, steps), trivial=worst_regret(mdp, steps))
     return comparison.in_expectation((0, steps))

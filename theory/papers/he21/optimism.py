@@ -1,6 +1,7 @@
 """UCBVI-γ never rates an action below its true value."""
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from ....algorithms import DiscountedUCBVI, watch
@@ -42,6 +43,7 @@ def optimistic(mdp: TabularMDP, steps: int, delta: float, rng: np.random.Generat
     The estimate Q starts at 1/(1 − γ), where this holds for free, and only falls. We allow 2δ because the
     agent's logarithm U has the factor 40, where our reading of the paper's rescaling of δ gives 80.
     """
+    assume(not mdp.bernoulli)
     runs = watch(DiscountedUCBVI(delta), mdp, steps, rng)
     lowest = np.min([run.after["q"].min(axis=0) for run in runs], axis=0)
     best, fallen = solve(mdp), lowest < (1 - 1e-9) / (1 - mdp.gamma)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 from sympy import log, sqrt
 
@@ -59,6 +60,7 @@ def ucrl2_regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Compa
     The MDP has S ≥ 2 states, A actions and rewards r_t in [0, 1], and ρ* is the best long-run reward a step.
     Its diameter D, the longest of the least expected times from one state to another, must be finite.
     """
+    assume(0 < diameter_of(mdp) < np.inf)
     worst = worst_regret(mdp, steps) / steps
 
     def stretches() -> Iterator[Comparison]:

@@ -26,7 +26,7 @@ def most(mdp: TabularMDP, steps: int) -> float:
 
 @claim(
     "jin18/thm-1",
-    source="Jin et al. (2018), Theorem 1",
+    source="Jin et al. (2018), Theorem 1, with our constants",
     seen="read",
     over=episodes.runs_that_bite(most, episodes.costly_mdps(staged=True, bernoulli=True), 20_000_000),
     regimes=episodes.regimes(most, RANDOM, HALF_RANDOM, NOISE, MYOPIC),

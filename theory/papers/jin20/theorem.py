@@ -60,7 +60,7 @@ ONE_HOT = episodes.costly_mdps(staged=True, bernoulli=True)
 
 @claim(
     "jin20/thm-3.1",
-    source="Jin et al. (2020), Theorem 3.1",
+    source="Jin et al. (2020), Theorem 3.1, with our constants",
     seen="read",
     over=episodes.runs_that_bite(most, any_of(ONE_HOT, ONE_HOT, mixtures(), signed_mdps(3)), 20_000_000),
     regimes=episodes.regimes(most, RANDOM, HALF_RANDOM, NOISE, MYOPIC) | FEW,
