@@ -1,4 +1,4 @@
-"""The theorems of discounted reinforcement learning, as tests that can fail.
+"""The theorems of reinforcement learning, as tests that can fail.
 
 Each name is imported on first use, so that `--help` and the pytest plugin load nothing heavy.
 """

@@ -188,9 +188,7 @@ def _compiled_loop(
                 snapshots[t, word] = memory[word]
             if t == len(actions):
                 break
-            stage = (
-                stage if episodic else 0
-            )  # A constant, so that a run with no episodes pays nothing for them.
+            stage = stage if episodic else 0  # Settled in compiling, so other runs pay nothing for episodes.
             action = act(tables, state)
             if not 0 <= action < world.rewards.shape[2]:
                 raise ValueError("the agent chose an action out of range")
