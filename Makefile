@@ -60,7 +60,8 @@ docs: .venv/.installed
 	$(BIN)/pip install --quiet --no-deps --target $@ SMPyBandits==0.9.7 statisticalRL-learners==2.2507 \
 		rlberry==0.7.3 rlberry-scool==0.7.3 adastop dill docopt pandas pytz seaborn tqdm
 
+# pymdptoolbox has only pre-releases, which test-versions refuses, so it is in no extra.
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[test]'
+	$(BIN)/pip install --quiet --editable '.[test]' 'pymdptoolbox>=4.0b3'
 	touch $@
