@@ -1,9 +1,6 @@
 """Copies of an environment and its wrappers, which can be run while the user's own stay as they are."""
 
-# ruff: noqa: NPY002 (a user's wrapper may draw from the legacy generator)
-
 import pickle
-import random
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,7 +8,7 @@ from copy import deepcopy
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
+from ..._base.generators import preserved, standard_states
 
 # Their `step` and `reset` check, count, draw or truncate, and pass everything else on.
 HARMLESS = {"Wrapper", "OrderEnforcing", "PassiveEnvChecker", "TimeLimit", "RecordEpisodeStatistics"}
@@ -51,7 +48,7 @@ def memory(twin: Any) -> list[bytes]:
     for function in [value for value in held if isinstance(value, FunctionType)]:
         held += [cell.cell_contents for cell in function.__closure__ or ()]
         held += _globals(function).values()
-    held += [getattr(twin, "np_random", None), random.getstate(), np.random.get_state()]
+    held += [getattr(twin, "np_random", None), standard_states()]
     parts = []
     for value in held:
         with suppress(Exception):  # What cannot be pickled is mostly code.
@@ -62,15 +59,10 @@ def memory(twin: Any) -> list[bytes]:
 @contextmanager
 def own_randomness() -> Iterator[None]:
     """Seeds the global generators, which a copy shares with the user, and then puts them back."""
-    python, numpy = random.getstate(), np.random.get_state()
-    random.seed(0)
-    np.random.seed(0)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    finally:
-        random.setstate(python)
-        np.random.set_state(numpy)
+    with preserved() as generators, warnings.catch_warnings(action="ignore"):
+        for generator in generators.values():
+            generator.seed(0)
+        yield
 
 
 def _copy(value: Any, memo: dict[int, Any]) -> Any:

@@ -2,15 +2,13 @@
 to fresh seeds."""
 
 import math
-import random as global_random
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
+from ..._base.generators import standard_states
 from ...algorithms.running.meter import meter
 from ..statements.claims import Budget, Claim
 from . import statistics
@@ -112,13 +110,13 @@ class Tester:
 
     def audit(self, sample: Sample) -> None:
         """Run the sample's last trial again."""
-        state, again = _global_randomness(), Sample(self.claim, sample.instance, sample.seed_of())
+        state, again = standard_states(), Sample(self.claim, sample.instance, sample.seed_of())
         try:
             again.extend(1)
         except Exception:
             raise Found("unseeded", sample, RuntimeError(UNSEEDED)) from None
         self.trials += again.draws * again.random
-        if repr(again.outcomes) != repr(sample.outcomes[-1:]) or _global_randomness() != state:
+        if repr(again.outcomes) != repr(sample.outcomes[-1:]) or standard_states() != state:
             raise Found("unseeded", sample, RuntimeError(UNSEEDED))
 
     def accuse(self, sample: Sample, trials: int = 0) -> None:
@@ -176,8 +174,3 @@ class Tester:
     def _set_aside(self, sample: Sample, doubt: Doubt, looks: str) -> None:
         self.aside[sample.instance] = doubt, looks
         sample.set_aside()
-
-
-def _global_randomness() -> Any:
-    numpy_state = np.random.get_state()  # noqa: NPY002
-    return global_random.getstate(), [np.asarray(part).tolist() for part in numpy_state]
