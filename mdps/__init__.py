@@ -1,8 +1,5 @@
 """What an MDP is. Nothing here knows an agent."""
 
-from typing import TYPE_CHECKING
-
-from .._base.lazy import on_first_use
 from .environment import Environment
 from .families import (
     FAMILIES,
@@ -59,6 +56,3 @@ __all__ = [
     "two_state",
     "write_mdp",
 ]
-
-if not TYPE_CHECKING:
-    __getattr__ = on_first_use(__name__, {})  # For the modules that have moved.

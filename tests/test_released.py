@@ -3,7 +3,6 @@
 import json
 import runpy
 import shutil
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -37,24 +36,6 @@ def test_a_run_starts_from_the_witnesses_that_it_finds(capsys):
 @pytest.mark.filterwarnings("ignore:this replaces an earlier claim")
 def test_the_code_of_its_manual_runs(program):
     assert runpy.run_path(shutil.copy(Path("programs", program), "program.py"))
-
-
-def test_its_modules_and_their_public_names_are_there():
-    for module, names in json.loads(Path("modules.json").read_bytes()).items():
-        assert set(names) <= set(dir(found := import_module(module)))
-        assert all(hasattr(found, name) for name in names)
-
-
-def test_an_old_path_gives_the_same_module_as_the_new():
-    from gammaregret.algorithms import blind
-    from gammaregret.theory.liu.double_q_regret import double_q_regret
-
-    assert blind is import_module("gammaregret.algorithms.tabular.fixed_policies")
-    assert import_module("gammaregret").mdps.solver.solve is solve
-    assert blind.__spec__.name == blind.__name__
-    assert double_q_regret is LEDGER["liu/thm-4.2.1"]
-    with pytest.raises(ModuleNotFoundError):
-        import_module("gammaregret.theory.liu.nothing")
 
 
 def test_its_ids_are_in_the_ledger():

@@ -1,10 +1,8 @@
 """MDPs and settings, as the command line and a sweep's plan name them."""
 
 import warnings
-from typing import TYPE_CHECKING
 
 from .._base.files import Json
-from .._base.lazy import on_first_use
 from ..mdps import TabularMDP, read_mdp
 from ..mdps.formats.reading import NoSetting
 from ..mdps.settings import AverageReward, Discounted, Episodic, Setting
@@ -56,7 +54,3 @@ def setting_in(fields: Json) -> Setting:
     if fields["gamma"] is not None:
         return Discounted(fields["gamma"])
     return Episodic(fields["horizon"]) if "horizon" in fields else AverageReward()
-
-
-if not TYPE_CHECKING:
-    __getattr__ = on_first_use(__name__, {"..agents": ["named_agent"]})  # Its released place.

@@ -1,0 +1,15 @@
+from ._base.errors import InputError as InputError
+from .theory.agent_checks import check_agent as check_agent
+from .theory.checking import check as check
+from .theory.checking import load_witness as load_witness
+from .theory.statements import Bound as Bound
+from .theory.statements import Budget as Budget
+from .theory.statements import Paper as Paper
+from .theory.statements import Verdict as Verdict
+from .theory.statements import all_of as all_of
+from .theory.statements import at_least as at_least
+from .theory.statements import at_most as at_most
+from .theory.statements import claim as claim
+from .theory.statements import equal as equal
+from .theory.statements.obligations import Obligation as Obligation
+from .theory.statements.obligations import Range as Range

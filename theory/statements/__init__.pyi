@@ -1,0 +1,11 @@
+from .bounds import Bound as Bound
+from .claims import Budget as Budget
+from .claims import Claim as Claim
+from .claims import Verdict as Verdict
+from .claims import claim as claim
+from .comparison import Comparison as Comparison
+from .comparison import all_of as all_of
+from .comparison import at_least as at_least
+from .comparison import at_most as at_most
+from .comparison import equal as equal
+from .paper import Paper as Paper
