@@ -7,7 +7,6 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +22,12 @@ from .limits import require_at_most, require_size
 from .wildcards import ALL, IDENTITY, RESET, WRITTEN_OUT, Table
 from .words import BadWord, number, probability, quoted
 
+PLACES = {
+    "uniform": "a whole row or matrix of T: or O:",
+    "identity": "a whole square matrix of T: or O:",
+    "reset": "a whole row or matrix of T:, since it means the probabilities of the start states",
+}
+
 
 @dataclass
 class Preamble:
@@ -34,9 +39,9 @@ class Preamble:
     start: Floats | None = None
 
 
-def read_cassandra(path: Path, settle: Callable[[float | None], tuple[Setting, list[str]]]) -> TabularMDP:
+def read_cassandra(content: str, settle: Callable[[float | None], tuple[Setting, list[str]]]) -> TabularMDP:
     """`settle` turns the file's discount, if it has one, into the setting and notes."""
-    head, entries = _preamble(statements(path), path)
+    head, entries = _preamble(statements(content), content)
     setting, notes = settle(head.discount)
     states, actions, observations = head.states, head.actions, head.observations
     axes = {"T": [actions, states, states], "O": [actions, states, observations]}
@@ -48,7 +53,7 @@ def read_cassandra(path: Path, settle: Callable[[float | None], tuple[Setting, l
                 raise InputError(f"{entry.keyword}: must come before the first T:, O: or R:")
             _enter(entry, tables[entry.keyword], axes[entry.keyword], head)
         except InputError as error:
-            raise located(error, entry, path) from None
+            raise located(error, entry, content) from None
 
     start = np.full(states.size, 1 / states.size) if head.start is None else head.start
     rows, successors, probabilities = tables["T"].nonzero(np.arange(states.size), start)
@@ -79,7 +84,7 @@ def read_cassandra(path: Path, settle: Callable[[float | None], tuple[Setting, l
     )
 
 
-def _preamble(stream: Iterator[Statement], path: Path) -> tuple[Preamble, Iterator[Statement]]:
+def _preamble(stream: Iterator[Statement], content: str) -> tuple[Preamble, Iterator[Statement]]:
     head, seen = Preamble(), dict[str, Statement]()
     for statement in stream:
         keyword, word = (
@@ -109,7 +114,7 @@ def _preamble(stream: Iterator[Statement], path: Path) -> tuple[Preamble, Iterat
                 setattr(head, keyword, axis_of(statement))
                 require_size(head.states.size, head.actions.size)
         except InputError as error:
-            raise located(error, statement, path) from None
+            raise located(error, statement, content) from None
     raise InputError(f"line {statement.line}: no T: entry follows, so the file may be cut short")
 
 
@@ -127,10 +132,12 @@ def _enter(entry: Statement, table: Table, axes: list[Axis], head: Preamble) -> 
         table.add(key + [ALL] * len(rest), 1 / rest[-1], line)
     elif keyword != "R" and rest == (head.states.size,) * 2 and words == ["identity"]:
         table.add([*key, ALL, IDENTITY], 1, line)
-    elif keyword == "T" and len(rest) == 1 and words == ["reset"]:
+    elif keyword == "T" and rest and words == ["reset"]:
         if head.start is None and not head.observations.size:
             raise InputError("reset needs start: above it")
-        table.add([*key, RESET], 1, line)
+        table.add([*key, *[ALL] * (len(rest) - 1), RESET], 1, line)
+    elif misplaced := next((word for word in words if word in PLACES), None):
+        raise BadWord(misplaced, f"can stand only for {PLACES[misplaced]}")
     else:
         values = np.array(list(map(value_of, words)))
         if len(values) != (size := math.prod(rest)):

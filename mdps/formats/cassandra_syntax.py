@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -60,10 +59,10 @@ class Axis:
         return (self.ids or range(self.size))[place]
 
 
-def statements(path: Path) -> Iterator[Statement]:
+def statements(content: str) -> Iterator[Statement]:
     """Between two colons, a single word is a field. Otherwise the last word is the next keyword."""
     line, keyword, fields, words, last = 0, "", list[str](), list[str](), 0
-    for here, text in lines_of(path, "#"):
+    for here, text in lines_of(content, "#"):
         for colons, piece in enumerate(text.replace("*", " * ").split(":")):
             if colons and keyword in ENTRIES and len(words) == 1:
                 fields.append(words.pop())
@@ -88,10 +87,10 @@ def statements(path: Path) -> Iterator[Statement]:
     yield _statement(line, keyword, fields, words)
 
 
-def located(error: InputError, statement: Statement, path: Path) -> InputError:
+def located(error: InputError, statement: Statement, content: str) -> InputError:
     """With the line of the bad word, if there is one, since a matrix has many lines."""
     if isinstance(error, BadWord):
-        for line, text in lines_of(path, "#"):
+        for line, text in lines_of(content, "#"):
             if line >= statement.line and error.word in text.replace(":", " ").split():
                 return at_line(line, error)
     return at_line(statement.line, error)

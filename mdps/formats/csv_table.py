@@ -3,7 +3,6 @@
 import io
 from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -14,7 +13,6 @@ import pyarrow.csv
 from ..._base.checks import Ints
 from ..._base.errors import InputError
 from .headers import find_header, split
-from .limits import require_at_most
 from .words import quoted
 
 TITLE_LINES = 1000  # The header is among this many lines,
@@ -50,8 +48,8 @@ def flags(booleans: pa.Array) -> Any:
     return booleans.to_numpy(zero_copy_only=False)
 
 
-def read_table(path: Path) -> Table:
-    stream = io.BytesIO(data := _content(path))
+def read_table(content: str) -> Table:
+    stream = io.BytesIO(data := (content if content.endswith("\n") else content + "\n").encode())
     ends = _line_ends(data)
     header = find_header([text.decode() for text in islice(stream, TITLE_LINES)])
     line, separator, names, known = header.line, header.separator, header.names, header.known
@@ -74,23 +72,7 @@ def read_table(path: Path) -> Table:
     return Table(columns, lines, separator, titles, ignored).where(~skipped)
 
 
-def _content(path: Path) -> bytes:
-    """As UTF-8, each line ending in one line feed."""
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = len((error.object[: error.start] + b".").splitlines())
-        raise InputError(f"line {line}: this is not UTF-8 text: save the file as CSV UTF-8") from None
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(
-            f"line {line}: this is not UTF-8 text, as it holds a zero byte: save it as CSV UTF-8"
-        )
-    return (text if text.endswith("\n") else text + "\n").encode()
-
-
 def _line_ends(data: bytes) -> Ints:
-    require_at_most(data.count(b"\n"), "lines")
     ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
     if (long := np.diff(ends, prepend=0) > LINE_BYTES).any():
         raise InputError(f"line {long.argmax() + 1}: it is past the limit of {LINE_BYTES:,} bytes")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -29,8 +28,8 @@ class Header:
     reward_models: list[str] = field(default_factory=list)
 
 
-def read_drn(path: Path, setting: Setting) -> TabularMDP:
-    lines = lines_of(path, "//")
+def read_drn(content: str, setting: Setting) -> TabularMDP:
+    lines = lines_of(content, "//")
     header = _header(lines)
     n_states, models, named = header.counts["states"][0], header.reward_models, header.placeholders
     edges, starts, state_rewards, edge_rewards = Edges(), list[int](), list[float](), list[float]()
@@ -40,6 +39,9 @@ def read_drn(path: Path, setting: Setting) -> TabularMDP:
         if not vector or not vector.strip():
             return 0
         values = [number(named.get(word, word)) for word in map(str.strip, vector.split(","))]
+        if not state_rewards and models and len(values) == len(models) + 1:
+            # Storm writes each name and a blank, so a model with no name leaves only the blank.
+            models.insert(0 if re.search(r"@reward_models.*\n ", content) else len(models), "(unnamed)")
         if not models:
             models.extend(f"rew{place}" for place in range(len(values)))  # As Storm names them.
         if len(values) != len(models):

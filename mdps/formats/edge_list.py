@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -19,14 +20,28 @@ from ..transitions import ROUNDING, Mask, rescaling_notes
 from .choices import NEAR_MISS, divisors, means
 from .csv_table import Table, flags, read_table
 from .headers import COLUMNS
-from .labels import cell_of, id_of, look_alikes, ordered_ids
+from .labels import cell_of, id_of, look_alikes, ordered_ids, require_one_spelling
 from .limits import require_size
 from .numerals import read_numbers
 from .words import listed, quoted
 
+KEPT_APART = "names that look alike were kept apart"
 
-def read_edge_list(path: Path, setting: Setting, outcome: Id | None) -> TabularMDP:
-    table = read_table(path)
+
+def read_edge_list(content: str, setting: Setting, outcome: Id | None) -> TabularMDP:
+    """Names that differ only in how Unicode spells an accent are one name."""
+    composed = normalize("NFC", content)
+    try:
+        return _mdp(read_table(composed), setting, outcome)
+    except InputError:
+        # Version 0.1.0 wrote such names as two, each with probabilities of its own.
+        if composed != content and content.startswith(",".join(COLUMNS)):
+            with suppress(InputError):
+                return _mdp(read_table(content), setting, outcome)
+        raise
+
+
+def _mdp(table: Table, setting: Setting, outcome: Id | None) -> TabularMDP:
     notes = [f"these columns were ignored: {listed(table.ignored)}"] if table.ignored else []
     probabilities, rewards = read_numbers(table, notes)
     chosen = _rows_of_outcome(table, notes, outcome)
@@ -49,6 +64,7 @@ def read_edge_list(path: Path, setting: Setting, outcome: Id | None) -> TabularM
         raise InputError(
             f"line {table.lines[row]}: the probabilities of state {quoted(state_ids[owners[pair]])}, "
             f"action {quoted(action_ids[actions[pair]])} sum to {spell(sums[pair])}: they must sum to 1"
+            + "".join(f", and {note}" for note in notes if note.startswith(KEPT_APART))
         )
     notes += rescaling_notes(sums)
     probabilities /= divisors(sums)[pairs]
@@ -89,7 +105,11 @@ def write_edge_list(mdp: TabularMDP, path: Path) -> None:
     labels = np.array(mdp.extras.get("action_ids", range(mdp.n_actions)), dtype=object)
     actions = np.broadcast_to(labels, mdp.rewards.shape).ravel()[pairs]
     cells = {label: cell_of(label) for label in set(actions)}
-    settings = {"idstatestart": states[mdp.start]} if mdp.start else {}
+    for ids in mdp.state_ids, cells:
+        require_one_spelling(ids)
+    # Without this column, the start is the first state in order of id.
+    first = mdp.start == 0 and (isinstance(mdp.state_ids, range) or _sorts_first(states))
+    settings = {} if first else {"idstatestart": states[mdp.start]}
     settings |= {"bernoulli": 1} if mdp.bernoulli else {}
     columns = (
         states[pairs // mdp.n_actions],
@@ -106,6 +126,13 @@ def write_edge_list(mdp: TabularMDP, path: Path) -> None:
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
             zip(*columns, strict=True)
         )
+
+
+def _sorts_first(cells: Any) -> bool:
+    def refuse(cell: str, cause: str) -> NoReturn:
+        raise InputError(f"a CSV cell cannot hold the id {cell!r}, but an .npz file can")
+
+    return bool(ordered_ids([normalize("NFC", str(cell)) for cell in cells], refuse)[1][0] == 0)
 
 
 def _coded(table: Table, notes: list[str], *names: str) -> tuple[list[Id], Ints]:
@@ -129,7 +156,7 @@ def _coded(table: Table, notes: list[str], *names: str) -> tuple[list[Id], Ints]
         titles = " and ".join(table.titles[name] for name in names)
         notes.append(f"spellings of one id in {titles} were merged, as for {quoted(twice)}")
     if twins := look_alikes(ids):
-        notes.append(f"names that look alike were kept apart: {listed(twins)}")
+        notes.append(f"{KEPT_APART}: {listed(twins)}")
     return ids, places[np.asarray(coded.indices)].reshape(len(names), -1)
 
 
@@ -144,7 +171,7 @@ def _rows_of_outcome(table: Table, notes: list[str], outcome: Id | None) -> Mask
             f"line {table.lines[(places != places[0]).argmax()]}: each of the outcomes {listed(ids)} is an "
             "MDP of its own: choose one with --outcome, or outcome= in Python"
         )
-    wanted = ids[0] if outcome is None else id_of(str(outcome))
+    wanted = ids[0] if outcome is None else id_of(normalize("NFC", str(outcome)))
     if wanted not in ids:
         raise InputError(f"there is no outcome {outcome}: choose from {listed(ids)}")
     return np.asarray(places == ids.index(wanted))

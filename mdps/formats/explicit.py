@@ -5,14 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
 from ..._base.errors import InputError
 from .choices import Edges, model_type, require_promised, shape_of
 from .limits import LIMITS, require_at_most
-from .words import BadWord, at_line, count, index, lines_of, number, probability, quoted
+from .words import BadWord, all_lines, at_line, count, index, lines_of, number, probability, quoted
 
 KINDS = {2: "dtmc", 3: "mdp", 4: "pomdp"}  # By the number of PRISM's counts.
 
@@ -28,9 +27,9 @@ class Transitions:
     starts: list[int]
 
 
-def read_transitions(path: Path) -> Transitions:
-    _check_title(path)
-    lines = lines_of(path, "#")
+def read_transitions(content: str) -> Transitions:
+    _check_title(content)
+    lines = lines_of(content, "#")
     top, text = next(lines, (1, ""))
     try:
         kind, counts = _header(text.split())
@@ -106,16 +105,15 @@ def _chance(word: str) -> float:
     return probability(word)
 
 
-def _check_title(path: Path) -> None:
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for line, text in enumerate(islice(file, 10), 1):
-            try:
-                if title := re.match(r"\s*#\s*Transitions \((\w+)\)", text):
-                    model_type(title[1])
-                elif re.match(r"\s*#\s*(State|Transition) rewards\s*$", text):
-                    raise InputError("the file holds rewards, not transitions")
-            except InputError as error:
-                raise at_line(line, error) from None
+def _check_title(content: str) -> None:
+    for line, text in enumerate(islice(all_lines(content), 10), 1):
+        try:
+            if title := re.match(r"\s*#\s*Transitions \((\w+)\)", text):
+                model_type(title[1])
+            elif re.match(r"\s*#\s*(State|Transition) rewards\s*$", text):
+                raise InputError("the file holds rewards, not transitions")
+        except InputError as error:
+            raise at_line(line, error) from None
 
 
 def _header(words: list[str]) -> tuple[str, list[int]]:

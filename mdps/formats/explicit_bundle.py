@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -13,21 +14,18 @@ from ..settings import Setting
 from ..tabular import TabularMDP
 from .choices import UNDERLYING, mdp_of, require_promised, shape_of
 from .explicit import Transitions, read_edges, read_transitions
-from .words import at_line, count, index, lines_of, listed, number, quoted
+from .words import at_line, count, index, lines_of, listed, number, quoted, read_text
 
 STATE_REWARDS = ".srew", ".rews", ".state.rew"
 EDGE_REWARDS = ".trew", ".rewt", ".trans.rew", ".tra.rew"
+ONE_A_MODEL = ".tra", ".sta", ".lab"
+# PRISM numbers its reward models from 1, as in robot2.srew, and Storm names them, as in die.flips.trans.rew.
+AFTER_THE_STEM = re.compile(r"([1-9][0-9]*)?\.")
 
 
-def read_explicit(path: Path, setting: Setting) -> TabularMDP:
-    model = read_transitions(path)
-    stem = path.stem
-    # Each file of this stem, by the rest of its name.
-    beside = {
-        file.name.removeprefix(stem).lower(): file
-        for file in sorted(path.parent.iterdir())
-        if file.name.startswith(stem) and file.is_file()
-    }
+def read_explicit(content: str, path: Path, setting: Setting) -> TabularMDP:
+    model = read_transitions(content)
+    beside = _files_of(path)
     of_states, of_edges, notes = _reward_files(beside)
     with _naming(of_states):
         state_rewards = _state_rewards(of_states, model) if of_states else np.zeros(model.n_states)
@@ -39,29 +37,35 @@ def read_explicit(path: Path, setting: Setting) -> TabularMDP:
     return mdp_of(model.edges, edge_rewards, state_rewards, starts, setting, notes)
 
 
-def _reward_files(beside: dict[str, Path]) -> tuple[Path | None, Path | None, list[str]]:
-    """PRISM numbers its reward models, as in robot2.srew, and Storm names them, as in die.flips.trans.rew."""
-    models = {
-        rest.removesuffix(end)
-        for rest in beside
-        for end in STATE_REWARDS + EDGE_REWARDS
-        if rest.endswith(end)
+def _files_of(path: Path) -> dict[str, Path]:
+    """The model's files, by what follows its stem. Each file belongs to the longest stem that fits it."""
+    stem = normalize("NFC", path.stem)
+    named = {normalize("NFC", file.name): file for file in sorted(path.parent.iterdir()) if file.is_file()}
+    stems = {Path(name).stem for name, file in named.items() if file.suffix.lower() in ONE_A_MODEL}
+    longer = [other for other in stems if other.startswith(stem) and other != stem]
+
+    def fits(name: str, stem: str) -> bool:
+        return name.startswith(stem) and bool(AFTER_THE_STEM.match(name, len(stem)))
+
+    return {
+        name.removeprefix(stem).lower(): file
+        for name, file in named.items()
+        if fits(name, stem) and not any(fits(name, other) for other in longer)
     }
-    others = tuple(rest.removesuffix("tra") for rest in beside if rest.endswith(".tra") and rest != ".tra")
-    own = [name for name in models if re.fullmatch(r"\d*|\..+", name) and not f"{name}.".startswith(others)]
-    first = min(own, key=lambda name: (len(name) if name.isdecimal() else 0, name), default="")
+
+
+def _reward_files(beside: dict[str, Path]) -> tuple[Path | None, Path | None, list[str]]:
+    """Those of the first reward model: the one with no name, else by number, else by name."""
+    ends = STATE_REWARDS + EDGE_REWARDS
+    models = {rest.removesuffix(end) for rest in beside for end in ends if rest.endswith(end)}
+    first = min(models, key=lambda name: ("." in name, 0 if "." in name else len(name), name), default="")
     of_states, of_edges = (
         next((beside[first + end] for end in ends if first + end in beside), None)
         for ends in (STATE_REWARDS, EDGE_REWARDS)
     )
     used = [file.name for file in (of_states, of_edges) if file]
-    unused = [
-        file.name
-        for rest, file in beside.items()
-        if re.match(r"\d*\.(.*\.)?[st]?rew[st]?\b", rest)
-        and file.name not in used
-        and not rest.startswith(others)
-    ]
+    unused = [file.name for rest, file in beside.items() if re.search(r"\.[st]?rew[st]?\b", rest)]
+    unused = [name for name in unused if name not in used]
     note = f"the rewards are those of {listed(used)}"
     if not used:
         note = "no .srew, .trew, .state.rew or .trans.rew file has its stem, so every reward is 0"
@@ -94,7 +98,7 @@ def _promise(lines: Iterator[tuple[int, str]], sizes: list[int]) -> tuple[int, i
 
 
 def _state_rewards(path: Path, model: Transitions) -> Floats:
-    lines, rewards = lines_of(path, "#"), dict[int, float]()
+    lines, rewards = lines_of(read_text(path), "#"), dict[int, float]()
     promise = _promise(lines, model.counts[:1]) if model.counts else None
     for line, text in lines:
         try:
@@ -114,7 +118,7 @@ def _state_rewards(path: Path, model: Transitions) -> Floats:
 
 def _edge_rewards(path: Path, model: Transitions) -> Floats:
     """One for each edge of the model."""
-    lines = (pair for pair in lines_of(path, "#") if pair[1].lower() != model.kind)
+    lines = (pair for pair in lines_of(read_text(path), "#") if pair[1].lower() != model.kind)
     promise = _promise(lines, model.counts[: 1 if model.kind == "dtmc" else 2]) if model.counts else None
     paid, _ = read_edges(lines, model.kind, model.n_states, rewards=True)
     if promise:
@@ -143,7 +147,7 @@ def _edge_rewards(path: Path, model: Transitions) -> Floats:
 def _initial_states(path: Path, n_states: int) -> list[int]:
     """PRISM declares 0="init" and then writes `5: 0`. Storm writes `5 init`."""
     starts, mark = [], "init"
-    for line, text in lines_of(path, "#"):
+    for line, text in lines_of(read_text(path), "#"):
         state, *labels = text.replace(":", " ").split() or [""]
         if declared := re.search(r'(?<!\d)(\d+)="init"', text):
             mark = declared[1]

@@ -21,7 +21,8 @@ END = "end"  # The id of the state that follows an end.
 FAITHFUL = {"FrozenLakeEnv", "CliffWalkingEnv", "TaxiEnv"}
 
 
-def mdp_of(env: Any, setting: Setting) -> TabularMDP:
+def mdp_of(env: Any, setting: Setting, usual_limit: int | None) -> TabularMDP:
+    """`usual_limit` is the time limit that comes with the environment, which the user has not asked for."""
     source, *wrappers = layers = _layers(env)
     table, notes = table_of(source), list[str]()
     if source is not env.unwrapped:
@@ -35,8 +36,9 @@ def mdp_of(env: Any, setting: Setting) -> TabularMDP:
         names = [type(each).__name__ for each in acting if stock_class(each, "step") != "ObservationWrapper"]
         if names and followed:
             _require_same_steps(layers, table, " or ".join(names), notes)
-    if setting.horizon:
-        notes += _episode_notes(wrappers, starts, setting.horizon)
+    notes += _limit_notes(wrappers, usual_limit, setting)
+    if setting.horizon and len(starts) > 1:
+        notes.append(f"the environment starts at random, but this MDP always starts in state {starts[0]}")
     return _mdp(table, setting, starts[0], notes)
 
 
@@ -92,10 +94,10 @@ def _follows_its_table(source: Any, table: Table, notes: list[str]) -> bool:
         notes.append(f"the step of {name} could not be compared with its table P, which was read: {error!r}")
         return False
     if found:
-        notes.append(f"this MDP is the table P, which the step of {name} does not follow: {found}")
-    elif not step and FAITHFUL & {kind.__name__ for kind in type(source).__mro__}:
+        raise InputError(f"the step of {name} does not follow its table P ({found}): make the two agree")
+    if not step and FAITHFUL & {kind.__name__ for kind in type(source).__mro__}:
         notes.append(f"{name} has its own step: a trial run agreed with the table P, which was read")
-    return not found
+    return True
 
 
 def _require_same_steps(layers: list[Any], table: Table, names: str, notes: list[str]) -> None:
@@ -124,16 +126,15 @@ def _finished(table: Table, starts: list[int]) -> set[int]:
     return ends - active
 
 
-def _episode_notes(wrappers: list[Any], starts: list[int], horizon: int) -> list[str]:
-    """Only an episodic MDP has episodes that could begin or stop otherwise than the environment's."""
-    notes = [
-        f"the wrapper TimeLimit stops an episode after {limit} steps, but in this MDP it lasts {horizon}"
+def _limit_notes(wrappers: list[Any], usual: int | None, setting: Setting) -> list[str]:
+    lasts = f"lasts {setting.horizon} steps" if setting.horizon else "is never cut short"
+    return [
+        f"the time limit, max_episode_steps={limit}, plays no part: in this MDP an episode {lasts}. "
+        f"To stop there, give --horizon {limit} (in Python, Episodic({limit}))"
         for wrapper in wrappers
-        if (limit := vars(wrapper).get("_max_episode_steps", horizon)) < horizon
+        if (limit := vars(wrapper).get("_max_episode_steps")) not in (None, setting.horizon)
+        and (limit != usual or limit < (setting.horizon or 0))
     ]
-    if len(starts) > 1:
-        notes.append(f"the environment starts at random, but this MDP always starts in state {starts[0]}")
-    return notes
 
 
 def _mdp(table: Table, setting: Setting, start: int, notes: list[str]) -> TabularMDP:

@@ -17,7 +17,7 @@ COLUMNS = {
     "probability": "prob p pr proba probs probabilities transition_probability transition_prob",
     "reward": "r rew rewards payoff",
 }
-OPTIONAL = "idoutcome", "idstatestart", "bernoulli"
+OPTIONAL = "idoutcome", "idstatestart", "bernoulli", "done"
 DONE = (
     "done dones is_done terminal is_terminal terminated is_terminated end ended episode_end final absorbing"
 )
@@ -44,8 +44,7 @@ class Header:
     @property
     def known(self) -> list[str]:
         """The columns that are read."""
-        wanted = [*COLUMNS, *OPTIONAL] + ["done"] * (self.naming is _plain_name)
-        return [name for name in self.names if name in wanted]
+        return [name for name in self.names if name in (*COLUMNS, *OPTIONAL)]
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -54,7 +53,7 @@ def split(line: str, separator: str) -> list[str]:
 
 def find_header(lines: list[str]) -> Header:
     """Plain names count only if no line has all five of ours. Beside those, `state` may be anything."""
-    header = _best(lines, _name)
+    header = _best(lines, _own_name)
     if header.missing and len((plain := _best(lines, _plain_name)).missing) < min(len(header.missing), 4):
         header = plain
     if len(header.missing) == len(COLUMNS):
@@ -89,6 +88,10 @@ MEANINGS = {
 
 def _plain_name(cell: str) -> str:
     return MEANINGS.get(_primed(cell), _name(cell))
+
+
+def _own_name(cell: str) -> str:
+    return "done" if _plain_name(cell) == "done" else _name(cell)
 
 
 def _best(lines: list[str], naming: Callable[[str], str]) -> Header:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from typing import NoReturn
 
@@ -42,11 +42,19 @@ def id_of(cell: str) -> Id:
     return int(text) if INTEGER.fullmatch(text) else text
 
 
-def look_alikes(ids: list[Id]) -> list[Id]:
-    """The first two names, if any, that differ only in case or in how Unicode spells them."""
+def require_one_spelling(ids: Iterable[Id]) -> None:
     seen: dict[str, str] = {}
     for name in (label for label in ids if isinstance(label, str)):
-        if (twin := seen.setdefault(unicodedata.normalize("NFKC", name).casefold(), name)) != name:
+        if seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
+            raise InputError(f"a CSV file cannot keep two spellings of {name!r} apart, but an .npz file can")
+
+
+def look_alikes(ids: list[Id]) -> list[Id]:
+    """The first two names, if any, that differ only in case, in the form of a letter, or invisibly."""
+    seen: dict[str, str] = {}
+    for name in (label for label in ids if isinstance(label, str)):
+        shown = "".join(filter(str.isprintable, "".join(unicodedata.normalize("NFKC", name).split())))
+        if (twin := seen.setdefault(shown.casefold(), name)) != name:
             return [twin, name]
     return []
 
@@ -62,6 +70,8 @@ def ordered_ids(cells: list[str], refuse: Callable[[str, str], NoReturn]) -> tup
             continue
         if not cell or cell.startswith("#"):
             refuse(cell, f"that is a comment or an error: {AS_TEXT}" if cell else "every row needs one")
+        if "\0" in cell:
+            refuse(cell, "a zero byte is not text")
         if (whole := ZERO_TAIL.fullmatch(cell)) and int(whole[1]) in integers:
             ids[index] = int(whole[1])
         elif THOUSANDS.fullmatch(cell) and (plain := id_of(re.sub(r"[^-\d]", "", cell))) in integers:

@@ -19,6 +19,11 @@ def from_pymdptoolbox(transitions: Any, rewards: Any, gamma: float | Setting) ->
 
     `rewards` is [S, A], or [S], or one for each transition, laid out like them.
     """
+    return TabularMDP(*state_first(transitions, rewards), gamma)
+
+
+def state_first(transitions: Any, rewards: Any) -> tuple[Any, Floats]:
+    """The arrays of pymdptoolbox, as `TabularMDP` takes them."""
     matrices = _matrices("transitions", transitions)
     n_actions, n_states = len(matrices), matrices[0].shape[0]
     if _holds_matrices(rewards):
@@ -35,9 +40,9 @@ def from_pymdptoolbox(transitions: Any, rewards: Any, gamma: float | Setting) ->
             )
         means = np.broadcast_to(means.reshape(n_states, -1), (n_states, n_actions))
     if not any(map(is_sparse, matrices)):
-        return TabularMDP(np.stack(matrices, axis=1), means, gamma)
+        return np.stack(matrices, axis=1), means
     by_action = scipy.sparse.vstack([scipy.sparse.csr_array(matrix) for matrix in matrices], format="csr")
-    return TabularMDP(by_action[np.arange(means.size).reshape(n_actions, n_states).T.ravel()], means, gamma)
+    return by_action[np.arange(means.size).reshape(n_actions, n_states).T.ravel()], means
 
 
 def from_quantecon(

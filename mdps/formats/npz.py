@@ -15,7 +15,7 @@ from ..tabular import TabularMDP
 from ..transitions import rescaling_notes
 from .limits import require_at_most, require_size
 
-NAMES = "transitions", "rewards", "indices", "indptr", "extras"
+NAMES = "transitions", "rewards", "indices", "indptr", "extras", "order"
 
 
 def read_archive(path: Path, setting: Setting) -> TabularMDP:
@@ -33,7 +33,7 @@ def read_archive(path: Path, setting: Setting) -> TabularMDP:
         raise InputError(f"it is not an intact .npz file: {error}") from None
     ignored = [name for name in held if name not in NAMES]
     notes = [f"these arrays were ignored: {', '.join(map(repr, ignored[:10]))}"] if ignored else []
-    transitions, rewards = tables(arrays, setting, notes)
+    transitions, rewards = tables(arrays, setting)
     sums = np.atleast_1d(transitions.sum(axis=-1, dtype=float))
     notes += rescaling_notes(sums[sums != 0])  # An action that a state lacks may have no probabilities.
     try:
@@ -60,12 +60,13 @@ def _arrays(archive: zipfile.ZipFile, names: list[str]) -> dict[str, Any]:
         with archive.open(f"{name}.npy") as file:
             read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
             shapes[name], _, dtype = read(file)
-        if dtype.kind not in "biuf":
+        if name == "order":
+            if dtype.kind not in "SU" or shapes[name] or dtype.itemsize > 1000:
+                raise InputError("order must be one word")
+        elif dtype.kind not in "biuf":
             raise InputError(f"{name} must hold real numbers, not {dtype}")
     require_at_most(sum(map(math.prod, shapes.values())), "array entries")
-    if len(shapes["rewards"]) not in (2, 3, 4):
-        raise InputError(f"rewards must have shape [S, A] or [S, A, S], not {list(shapes['rewards'])}")
-    require_size(*shapes["rewards"][-2:])
+    require_size(*(1, 1, *shapes["rewards"])[-2:])
     require_at_most(math.prod(shapes.get("indices", ())), "edges")
     return {name: npy.read_array(archive.open(f"{name}.npy"), allow_pickle=False) for name in names}
 

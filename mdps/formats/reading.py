@@ -79,29 +79,29 @@ def write_mdp(mdp: TabularMDP, path: str | os.PathLike[str]) -> None:
 
 def _read(source: object, given: Setting | None, outcome: Id | None) -> TabularMDP:
     # Each reader of text is imported when it is needed. That of edge lists loads Arrow, which is slow.
-    from .recognition import format_of
+    from .recognition import format_and_text
 
     path = _file(source)
-    kind = format_of(path) if path else None
+    kind, text = format_and_text(path) if path and path.suffix.lower() != ".npz" else (None, "")
     if outcome is not None and kind != "edge list":
         raise InputError(f"there is no outcome {outcome}, since only a CSV edge list has outcomes")
-    if path and kind == "cassandra":
+    if kind == "cassandra":
         from .cassandra import read_cassandra
 
-        return read_cassandra(path, partial(_settle, given))
+        return read_cassandra(text, partial(_settle, given))
     setting, _ = _settle(given, None)
-    if path and kind == "edge list":
+    if kind == "edge list":
         from .edge_list import read_edge_list
 
-        return read_edge_list(path, setting, outcome)
+        return read_edge_list(text, setting, outcome)
     if path and kind == "explicit":
         from .explicit_bundle import read_explicit
 
-        return read_explicit(path, setting)
-    if path and kind == "drn":
+        return read_explicit(text, path, setting)
+    if kind == "drn":
         from .drn import read_drn
 
-        return read_drn(path, setting)
+        return read_drn(text, setting)
     if path:
         return read_archive(path, setting)
     if hasattr(source, "unwrapped"):

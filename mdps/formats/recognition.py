@@ -1,4 +1,4 @@
-"""Which format a file is in. An edge list may have any suffix, and the other formats go by theirs."""
+"""Which format a text file is in. An edge list may have any suffix, and the other formats go by theirs."""
 
 import re
 from itertools import islice
@@ -6,88 +6,40 @@ from pathlib import Path
 
 from ..._base.errors import InputError
 from .headers import COLUMNS, MEANINGS
+from .words import all_lines, read_text
 
 READ = (
     "We read edge lists (.csv), .npz, Cassandra's .mdp and .pomdp, and the .tra and .drn of PRISM and Storm"
 )
 OWN = {".mdp": "cassandra", ".pomdp": "cassandra", ".tra": "explicit", ".drn": "drn"}
-LANGUAGE = "a model in the PRISM language, which PRISM or Storm can export as .tra or .drn"
-PART = "a part of a PRISM or Storm model: give its .tra file, which is read with the files beside it"
-PACKED = "a compressed file or an archive: unpack it first"
-SUFFIXES = {
-    ".pm .nm .sm .prism .smg": LANGUAGE,
-    ".srew .trew .rew .rews .rewt .lab .sta .chlab": PART,
-    ".pexp": "PRISM's combined export: export the parts, as .tra, .srew, .trew and .lab",
-    ".umb": "a binary UMB model, which PRISM or Storm can export as .tra or .drn",
-    ".jani": "a JANI model, which Storm can export as .drn",
-    ".rddl": "an RDDL model",
-    ".pddl .ppddl": "a PDDL or PPDDL model",
-    ".pomdpx": "a POMDPX model",
-    ".dpomdp": "a Dec-POMDP model",
-    ".spudd": "a SPUDD model",
-    ".json .jsonl": "JSON",
-    ".xml": "XML",
-    ".yaml .yml": "YAML",
-    ".xlsx .xlsm .xls .ods": "a spreadsheet: save it as CSV UTF-8",
-    ".mat": "a MATLAB file",
-    ".npy": "a single NumPy array: save transitions and rewards together with np.savez",
-    ".pkl .pickle": "a Python pickle",
-    ".h5 .hdf5": "an HDF5 file",
-    ".parquet .feather .arrow": "a Parquet or Arrow table: save it as CSV",
-    ".gz .xz .bz2 .zst .zip .tar .tgz .7z": PACKED,
-}
-# How a file begins, as Latin-1. These are believed before the suffix.
-OPENINGS = {
-    r"\x1f\x8b": "compressed with gzip: unpack it first",
-    r"\xfd7zXZ|BZh\d1AY|\x28\xb5\x2f\xfd": PACKED,
-    r"PK\x03\x04": "a zip archive, such as a spreadsheet or an .npz file under another suffix",
-    r"\x89HDF": SUFFIXES[".h5 .hdf5"],
-    r"\x93NUMPY": SUFFIXES[".npy"],
-    r"\x80[\x02-\x05]": SUFFIXES[".pkl .pickle"],
-    r"MATLAB \d\.\d MAT": SUFFIXES[".mat"],
-    r"(?i)\s*<(!doctype )?html": "a web page: download the raw file",
-    r"version https://git-lfs": "a Git LFS pointer: fetch the file that it stands for",
-}
-# What a line of text holds. These are asked only when no line names the columns of an edge list.
-SIGNS = {
-    r"^[ \t]*(T *:|values *:\s*(reward|cost))": "in Cassandra's format: end its name in .mdp or .pomdp",
-    r"^@(type|nr_states)": "in Storm's DRN format: end its name in .drn",
-    r"^[ \t]*(endmodule|module \w+)": LANGUAGE,
-    r'^(# Reward structure|#DECLARATION|0="init")': PART,
-    r"^# Transitions|\A(mdp|dtmc)\s+\d": "a list of transitions of PRISM or Storm: end its name in .tra",
-    r'"jani-version"': SUFFIXES[".jani"],
-    r"<pomdpx": SUFFIXES[".pomdpx"],
-    r"\(define\s": SUFFIXES[".pddl .ppddl"],
-    r"^[ \t]*(domain|non-fluents|instance) [\w-]+\s*\{": SUFFIXES[".rddl"],
-    r'\A\s*(\{\s*"|\[\s*[\[{])': "JSON",
-    r"\A\s*<\?xml": "XML",
+# Files from which one step leads to a format that we read.
+NEAR = {
+    ".pm .nm .sm .prism .smg .jani .umb .pexp": "a model that PRISM or Storm must export as .tra or .drn",
+    ".srew .trew .rew .rews .rewt .lab .sta .chlab": "a part of a PRISM or Storm model: give its .tra file",
+    ".xlsx .xlsm .xls .ods .parquet .feather .arrow": "a spreadsheet or a table: save it as CSV UTF-8",
+    ".npy .mat .pkl .pickle .h5 .hdf5": "a file of arrays: save transitions and rewards with np.savez",
+    ".gz .xz .bz2 .zst .zip .tar .tgz .7z": "a compressed file or an archive: unpack it first",
 }
 
 
-def format_of(path: Path) -> str:
-    """One of npz, edge list, cassandra, explicit and drn. Any other is refused by its name."""
-    if (suffix := path.suffix.lower()) == ".npz":
-        return "npz"
-    with path.open("rb") as file:
-        opening = file.read(100).decode("latin-1")
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        lines = list(islice(iter(lambda: file.readline(100_001), ""), 1000))  # Where a header may be.
+def format_and_text(path: Path) -> tuple[str, str]:
+    """The format is one of edge list, cassandra, explicit and drn."""
+    suffix = path.suffix.lower()
+    near = next((what for ends, what in NEAR.items() if suffix in ends.split()), None)
+    try:
+        text = read_text(path)
+    except InputError:
+        if not near:
+            raise
+        text = ""
+    lines = [line[:100_000] for line in islice(all_lines(text), 1000)]  # Where a header may be.
     if any(map(_is_header, lines)):
-        return "edge list"
-    text = "".join(lines)
-    found = [what for ends, what in SUFFIXES.items() if suffix in ends.split()]
-    found += [what for sign, what in OPENINGS.items() if re.match(sign, opening)]
-    if not found:
-        wide = "\0" in opening and opening.replace("\0", "").lstrip("\xff\xfe")[:3].isascii()  # UTF-16
-        bare = re.sub(r"#.*", "", text)
-        stated = re.search(r"(discount|values|states|actions)\s*:", bare)  # GROMACS too has .mdp files.
-        if suffix in OWN and (OWN[suffix] != "cassandra" or stated or wide or not bare.strip()):
-            return OWN[suffix]
-        found = [what for sign, what in SIGNS.items() if re.search(sign, text, re.MULTILINE)]
-        meant = suffix in (".csv", ".tsv") or (wide and suffix == ".txt")
-        if not found and (meant or any(len(_columns(_cells(line))) > 1 for line in lines)):
-            return "edge list"  # Its reader says what is wrong.
-    raise InputError(f"it is {found[0] if found else 'not in a format that we read'}. {READ}")
+        return "edge list", text
+    if suffix in OWN:
+        return OWN[suffix], text
+    if suffix in (".csv", ".tsv") or (not near and any(len(_columns(_cells(line))) > 1 for line in lines)):
+        return "edge list", text  # Its reader says what is wrong.
+    raise InputError(f"it is {near or 'not in a format that we read, or lacks its suffix'}. {READ}")
 
 
 def _cells(line: str) -> set[str]:

@@ -1,13 +1,13 @@
 """The lines, numbers and indices of the text formats whose words are separated by blanks."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from ..._base.errors import InputError
 from .limits import require_at_most
-
-BLOCK = 2**20  # Characters that are read at a time.
 
 
 class BadWord(InputError):
@@ -26,19 +26,26 @@ def listed(words: Sequence[object]) -> str:
     return ", ".join(map(quoted, words[:5])) + (f" and {len(words) - 5:,} more" if words[5:] else "")
 
 
-def lines_of(path: Path, comment: str) -> Iterator[tuple[int, str]]:
-    """Each line that holds more than a comment, with its number. A comment need not be UTF-8."""
+def read_text(path: Path) -> str:
     require_at_most(path.stat().st_size, "bytes")
-    seen = 0
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        while block := file.readlines(BLOCK):
-            require_at_most(seen + len(block), "lines")
-            for line, whole in enumerate(block, seen + 1):
-                if text := whole.partition(comment)[0].strip():
-                    if "\ufffd" in text or "\0" in text:
-                        raise InputError(f"line {line}: this is not UTF-8 text: save the file as UTF-8")
-                    yield line, text
-            seen += len(block)
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = len((error.object[: error.start] + b".").splitlines())
+        raise InputError(f"line {line}: this is not UTF-8 text: save the file as UTF-8") from None
+    require_at_most(text.count("\n"), "lines")
+    return text
+
+
+def all_lines(text: str) -> Iterator[str]:
+    return (found[0] for found in re.finditer("^.*", text, re.MULTILINE))
+
+
+def lines_of(text: str, comment: str) -> Iterator[tuple[int, str]]:
+    """Each line that holds more than a comment, with its number, and with one spelling of each accent."""
+    for line, whole in enumerate(all_lines(normalize("NFC", text)), 1):
+        if bare := whole.partition(comment)[0].strip():
+            yield line, bare
 
 
 def at_line(line: int, error: InputError) -> InputError:
@@ -55,7 +62,7 @@ def number(word: str) -> float:
         return value
     if word.startswith("["):
         raise BadWord(word, "is an interval, and interval models are not read")
-    if word.lstrip("(-")[:1].isalpha() or "*" in word or word.startswith("1-"):
+    if re.search(r"[a-z)]\s*[-+*/^]|[-+*/^(]\s*\(*[a-z]", word.lstrip("+-"), re.IGNORECASE):
         raise BadWord(word, "is not a finite number, and parametric models are not read")
     raise BadWord(word, "is not a finite number, such as 0.25 or 1/3")
 

@@ -35,7 +35,8 @@ def read(tmp_path):
         "\n".join(LADDER.replace(":", " : ").split()),
         LADDER.replace(" : ", ":").replace(": ", ":").replace("* ", "*"),
         "\ufeff" + LADDER.replace("\n", " \t# T: a comment\r\n"),
-        "# caf\xe9\n".encode("latin-1") + LADDER.encode(),
+        "# caf\xe9\n" + LADDER,
+        LADDER.replace("high", "\xe9", 2).replace("high", "e\u0301"),
         LADDER.replace("-1", "- 1e0").replace("values: reward", "values: rewards"),
         LADDER.replace("R: stay : high", "R: 0 : 1").replace("1.0", "3/3"),
         LADDER.replace("low", "start").replace("stay", "R").replace("move", "T").replace("high", "O"),
@@ -88,8 +89,9 @@ def test_costs_are_minimized(read):
         ("start\nexclude : high", [1, 0]),
     ],
 )
-def test_reset_leads_to_the_start(read, start, row):
-    mdp = read(f"{SEEING}{start}\nT: * identity T: move : * reset O: * uniform")
+@pytest.mark.parametrize("fields", ["move : *", "move"])
+def test_reset_leads_to_the_start(read, start, row, fields):
+    mdp = read(f"{SEEING}{start}\nT: * identity T: {fields} reset O: * uniform")
     assert (mdp.transitions[:, 1].tolist(), mdp.start) == ([row, row], np.argmax(row))
     assert any("may start" in note for note in mdp.notes) == bool(start and all(row))
     assert "underlying MDP" in mdp.notes[0]
@@ -145,6 +147,12 @@ def test_entries_overwrite_as_they_would_in_dense_tables(read, seed):
         (LADDER + "R: * : * : * : 0 1", "line 10: '0' is no observation"),
         (LADDER + "O: * uniform", "line 10: an O: entry needs observations"),
         (LADDER + "T: * : low reset", "line 10: reset needs start"),
+        (SEEING + MOVES + "O: stay reset", "line 9: 'reset' can stand only for .* of T:"),
+        (SEEING + MOVES + "O: stay : low reset", "line 9: 'reset' can stand only for .* of T:"),
+        (LADDER + "T: stay : low identity", "line 10: 'identity' can stand only for a whole square matrix"),
+        (LADDER + "R: stay : low uniform", "line 10: 'uniform' can stand only for .* of T: or O:"),
+        (LADDER + "T: stay unifrom", "line 10: 'unifrom' is not a finite number, such as"),
+        (LADDER + "R: * : * : * -inf", "line 10: '-inf' is not a finite number, such as"),
         (LADDER + "values: cost", "line 10: values: must come before"),
         (HEAD + "T: stay identity", "no line gives the transition probabilities of action 'move'"),
         (HEAD + "states: 3\n" + MOVES, "line 5: states: was already given on line 3"),

@@ -178,7 +178,8 @@ WRONG = [
     (ROWS[3] + "\n" + rows(*ROWS[:3]), 1, "header is below"),
     ((CLEAN + "é,0,0,1,1").encode("cp1252"), 6, "not UTF-8"),
     (CLEAN.encode("utf-16"), 1, "not UTF-8"),
-    (CLEAN.encode("utf-16-le"), 1, "not UTF-8"),
+    (CLEAN + "a\0,0,0,1,1", 6, "zero byte"),
+    (rows("a,go,a,0.9,1", "a,GO,a,0.1,1"), 2, "look alike were kept apart: 'GO', 'go'"),
     (CLEAN + "x" * 200_000, 6, "limit"),
     (rows("0,0,0,1,1,5", header=HEADER + ",idstatestart"), 2, "must be one of 0"),
     (rows("0,0,0,1,1,0", "1,0,0,1,1,1", header=HEADER + ",bernoulli"), 3, "same in every row"),
@@ -229,10 +230,29 @@ def test_states_are_in_order_of_id_and_keep_their_spelling(read, ids):
     assert mdp.rewards.ravel().tolist() == list(range(len(ids)))
 
 
-@pytest.mark.parametrize("twin", ["Usé", "use\u0301"])
+@pytest.mark.parametrize("twin", ["Usé", "ｕsé", "us\u200bé", "u\u00a0sé"])
 def test_names_that_look_alike_stay_apart_with_a_warning(read, twin):
     with pytest.warns(ReadingWarning, match="look alike"):
         assert read(rows("usé,0,usé,1,1", f"{twin},0,usé,1,1")).n_states == 2
+
+
+@pytest.mark.parametrize("header", [HEADER, "s,a,s',p,r"])
+@pytest.mark.parametrize("place", range(6))
+def test_two_spellings_of_an_accent_are_one_name(read, header, place):
+    cells = ["e\u0301" if each == place else "é" for each in range(6)]
+    mdp = read(rows("{},{},{},0.9,1", "{},{},{},0.1,1", header=header).format(*cells))
+    assert (values(mdp), mdp.n_actions, mdp.action_id(0, 0)) == (pytest.approx({"é": 10}), 1, "é")
+    assert mdp.notes == ()
+
+
+def test_an_outcome_is_chosen_in_either_spelling(read):
+    content = rows("0,0,0,1,1,e\u0301", "0,0,0,1,2,ü", header=HEADER + ",idoutcome")
+    assert [read(content, outcome=which).rewards.item() for which in ("é", "u\u0308")] == [1, 2]
+
+
+def test_two_spellings_that_an_earlier_version_wrote_stay_two(read):
+    mdp = read("\ufeff" + rows('"é",0,"é",1.0,1.0', '"e\u0301",0,"e\u0301",1.0,2.0'))
+    assert values(mdp) == pytest.approx({"é": 10, "e\u0301": 20})
 
 
 def test_huge_ids_and_private_action_names_cost_no_memory(read):

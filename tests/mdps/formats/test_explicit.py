@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from gammaregret._base.errors import InputError
-from gammaregret.mdps import read_mdp
+from gammaregret.mdps import read_mdp, solve
 
 pytestmark = pytest.mark.filterwarnings("ignore::gammaregret.mdps.ReadingWarning")
 
@@ -84,6 +84,16 @@ def drn(old="", new=""):
         ({".drn": DRN.replace("3/4", "$0").replace("@rew", "@placeholders\n$0 : (3)/(4)\n@rew")}, ""),
         ({".drn": DRN.replace("MDP", "POMDP").replace("1 [5]", "1 {7} [5]")}, "underlying MDP"),
         ({".drn": DRN.replace("gain", "gain time").replace("]", ", 9]")}, "'gain' was used, and not 'time'"),
+        (
+            {".drn": DRN.replace("gain", "time  ").replace("]", ", 9]")},
+            "and not '(unnamed)'",
+        ),
+        ({".drn": DRN.replace("gain", "time").replace("]", ", 9]")}, "and not '(unnamed)'"),
+        (
+            {".drn": DRN.replace("gain", " time ").replace("]", ", 9]")},
+            "'(unnamed)' was used",
+        ),
+        (drn("gain", " "), ""),
     ],
 )
 def test_each_dialect_gives_the_same_mdp(read, files, note):
@@ -107,6 +117,30 @@ def test_a_chain_has_one_action_and_a_deadlock_keeps_its_reward(read, files):
     mdp = read(files)
     assert (mdp.transitions.tolist(), mdp.rewards.tolist()) == ([[[0.5, 0.5]], [[0, 1]]], [[3], [2]])
     assert mdp.notes == ("states with no transitions were given a loop: 1",)
+
+
+@pytest.mark.parametrize("own", ["", "1", "2", ".time"])
+@pytest.mark.parametrize("theirs", ["", "1", "12", ".cost"])
+@pytest.mark.parametrize("other", [".large", "7", "0", "_b"])
+def test_a_model_takes_no_rewards_of_another_in_its_folder(tmp_path, own, theirs, other):
+    for stem, name, reward in ("queue", own, 1), ("queue" + other, theirs, 7):
+        (tmp_path / f"{stem}.tra").write_text("1 1 1\n0 0 0 1")
+        (tmp_path / f"{stem}{name}.srew").write_text(f"1 1\n0 {reward}")
+    for stem, value in ("queue", 2), ("queue" + other, 14):
+        mdp = read_mdp(tmp_path / f"{stem}.tra", gamma=0.5)
+        assert solve(mdp).values == pytest.approx([value])
+        assert "unread" not in "".join(mdp.notes)
+
+
+def test_a_numbered_reward_model_goes_before_a_named_one(read):
+    assert read({".tra": "mdp\n0 0 0 1", "1.srew": "0 1", ".large1.srew": "0 7"}).rewards.item() == 1
+
+
+def test_two_spellings_of_an_accent_are_one_label_and_one_stem(tmp_path):
+    (tmp_path / "é.tra").write_text("mdp\n0 0 0 0.9 é\n0 0 0 0.1 e\u0301", encoding="utf-8")
+    (tmp_path / "e\u0301.srew").write_text("0 3")
+    mdp = read_mdp(tmp_path / "é.tra", gamma=0.9)
+    assert (mdp.action_id(0, 0), mdp.rewards.item()) == ("é", 3)
 
 
 def test_what_was_assumed_is_noted(read):

@@ -47,14 +47,15 @@ def test_columns_are_found_by_name_not_by_place(read):
     assert solve(read("r,p,s',a,s", *(",".join(row.split(",")[::-1]) for row in ROWS))).values == VALUES
 
 
-@pytest.mark.parametrize("other", ["state", "r", "p", "cost", "done"])
+@pytest.mark.parametrize("other", ["state", "r", "p", "cost"])
 def test_beside_our_own_names_a_plain_one_is_ignored_with_a_note(read, other):
     mdp = read(f"{OURS},{other}", *beside(1, 1, 1))
     assert (solve(mdp).values, mdp.notes) == (VALUES, (f"these columns were ignored: '{other}'",))
 
 
-def test_an_end_that_changes_nothing_is_accepted(read):
-    mdp = read(PLAIN + ",done", *beside("False", "True", 1))
+@pytest.mark.parametrize("header", [PLAIN, OURS])
+def test_an_end_that_changes_nothing_is_accepted(read, header):
+    mdp = read(header + ",done", *beside("False", "True", 1))
     assert (solve(mdp).values, mdp.notes) == (VALUES, ())
 
 
@@ -69,6 +70,7 @@ def test_an_end_that_changes_nothing_is_accepted(read):
         ([PLAIN.replace("reward", "cost"), *ROWS], "A cost is not a reward"),
         (["state,action,next_state,reward", "0,0,0,1"], "no column probability"),
         ([PLAIN + ",Terminal", *beside(1, 0, 0)], "line 2: Terminal is '1': the episode ends"),
+        ([OURS + ",done", *beside(1, 0, 0)], "line 2: done is '1': the episode ends"),
         (["s,a,s',p,r", "0,0,,1,1"], "line 2: s' is empty"),
         (["x,a,y,1,0"], "no header"),
     ],

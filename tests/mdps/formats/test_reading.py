@@ -148,10 +148,18 @@ def test_names_come_back_and_stay_text_in_a_spreadsheet(tmp_path):
     assert all(f'\n"\'{name}",' in text for name in ["=1+1", "+a", "-a", "@a", "01", "1/2", "MAR1", 10**30])
 
 
+def test_an_edge_list_keeps_a_start_that_is_not_first_in_order_of_id(tmp_path):
+    write_mdp(named(["worn", "sound"]), path := tmp_path / "mdp.csv")
+    mdp = read_mdp(path, gamma=0.9)
+    assert mdp.state_ids[mdp.start] == "worn"
+
+
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (path := tmp_path / "mdp.csv").write_text("old")
     with pytest.raises(ValueError, match="cannot hold the id ' a'"):
         write_mdp(named([" a"]), path)
+    with pytest.raises(ValueError, match="two spellings"):
+        write_mdp(named(["é", "e\u0301"]), path)
     with pytest.raises(ValueError, match=r"must end in \.csv or \.npz"):
         write_mdp(chain(0.9), tmp_path / "mdp.json")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
@@ -168,7 +176,7 @@ def test_an_archive_of_ones_own_says_what_was_rescaled_or_ignored(tmp_path):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"transitions": np.eye(2)[None]}, r"\[S, A, S\].*\[2, 1, 2\], not \[1, 2, 2\]"),
+        ({"transitions": np.eye(2)[None]}, r"\[S, A, S\], not \[1, 2, 2\].*pymdptoolbox"),
         ({"transitions": np.array([sparse.eye(2)])}, "real numbers, not object"),
         ({"transitions": 1.0}, "shape"),
         ({"transitions": LOOPS * np.nan}, "NaN"),

@@ -1,6 +1,5 @@
 """Which reader a file goes to, and the public files in formats other than CSV."""
 
-import gzip
 import json
 from pathlib import Path
 
@@ -39,27 +38,15 @@ def test_an_edge_list_may_have_any_suffix(tmp_path, suffix, text):
 @pytest.mark.parametrize(
     ("name", "content", "what"),
     [
-        ("a.nm", b"mdp", "PRISM language"),
-        ("a.txt", b"mdp\nmodule m\nendmodule", "PRISM language"),
-        ("a.JANI", b"{}", "JANI"),
-        ("a.rddl", b"", "RDDL"),
-        ("a", b"(define (domain d))", "PPDDL"),
-        ("a.pomdpx", b"<?xml", "POMDPX"),
-        ("a.csv", b'{"P": []}', "JSON"),
-        ("a.xlsx", b"PK\x03\x04", "spreadsheet"),
-        ("a.csv", b"PK\x03\x04", "zip archive"),
-        ("a.mat", b"", "MATLAB"),
-        ("a.npy", b"\x93NUMPY", "NumPy"),
-        ("a.p", b"\x80\x04", "pickle"),
-        ("a.data", b"\x89HDF\r\n", "HDF5"),
-        ("a.pomdp", gzip.compress(b"states: 1", mtime=0), "gzip"),
-        ("a.tra", b"\n<!DOCTYPE html>", "web page"),
+        ("a.nm", b"mdp", "must export"),
+        ("a.JANI", b"{}", "must export"),
+        ("a.xlsx", b"PK\x03\x04\xff", "save it as CSV"),
+        ("a.npy", b"\x93NUMPY", "np.savez"),
+        ("a.pomdp.gz", b"\x1f\x8b", "unpack it"),
         ("a.state.rew", b"0 1", "give its .tra"),
         ("a.lab", b"0: 0", "give its .tra"),
-        ("a.txt", b"# s, a, s', p, r\nstates: 1\nactions: 1\nT: * identity", "Cassandra's format"),
-        ("a.csv", b"@type: MDP", "DRN format"),
-        ("a.mdp", b"integrator = md", "not in a format"),
-        ("a.png", b"\x89PNG\r\n\x1a\n\0\0", "not in a format"),
+        ("a.json", b'{"P": []}', "not in a format"),
+        ("a.txt", b"states: 1\nactions: 1\nT: * identity", "lacks its suffix"),
     ],
 )
 def test_another_format_is_told_so(tmp_path, name, content, what):
@@ -67,6 +54,13 @@ def test_another_format_is_told_so(tmp_path, name, content, what):
     with pytest.raises(InputError, match=rf"it is .*{what}.*We read .*\.csv.*\.pomdp.*\.drn") as caught:
         read_mdp(tmp_path / name)
     assert "header" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", "a.mdp", "a.tra", "a.drn"])
+def test_what_is_not_utf_8_is_refused_with_its_line(tmp_path, name):
+    (tmp_path / name).write_bytes("\n# café".encode("latin-1"))
+    with pytest.raises(InputError, match="line 2: this is not UTF-8 text"):
+        read_mdp(tmp_path / name, gamma=0.9)
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.npz", "a.tra", "a.drn"])

@@ -13,7 +13,7 @@ from gymnasium import wrappers
 from gymnasium.envs.toy_text import FrozenLakeEnv
 from gymnasium.spaces import Box, Discrete
 
-from gammaregret.mdps import Episodic, read_mdp, solve
+from gammaregret.mdps import AverageReward, Episodic, read_mdp, solve
 from gammaregret.mdps.formats.gym_ids import id_and_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::gammaregret.mdps.ReadingWarning")
@@ -178,9 +178,17 @@ def test_what_cannot_be_copied_is_not_run():
 
 def test_a_time_limit_is_no_end():
     env = wrappers.TimeLimit(one_state(), 5)
-    assert outcome(env) == ([10], "")
+    assert outcome(env)[0] == [10]
     assert read_mdp(env, Episodic(5)).notes == ()
-    assert "TimeLimit stops an episode after 5" in read_mdp(env, Episodic(6)).notes[0]
+
+
+@pytest.mark.parametrize("setting", [0.9, AverageReward(), Episodic(2), Episodic(200)], ids=str)
+def test_a_time_limit_that_was_asked_for_is_said_to_play_no_part(setting):
+    typed = "gym:FrozenLake-v1:desc=SF/HG,is_slippery=false,max_episode_steps="
+    for source, limit in (typed + "1", 1), (typed + "100", 100), (lake(max_episode_steps=3), 3):
+        (note,) = read_mdp(source, setting).notes
+        assert f"max_episode_steps={limit}, plays no part" in note
+    assert bool(read_mdp(lake(), setting).notes) == (setting == Episodic(200))
 
 
 def test_a_random_start_matters_only_to_episodes():
@@ -208,10 +216,9 @@ class Surefooted(FrozenLakeEnv):
         (lambda: Surefooted(desc=["SF", "HG"]), "though its probability is"),
     ],
 )
-def test_a_step_that_leaves_its_table_is_reported(make, words):
-    (note,) = read_mdp(env := make(), 0.9).notes
-    assert f"the step of {type(env).__name__} does not follow" in note
-    assert words in note
+def test_a_step_that_leaves_its_table_is_refused(make, words):
+    with pytest.raises(ValueError, match=rf"the step of \w+ does not follow its table P .*{words}"):
+        read_mdp(make(), 0.9)
 
 
 def test_a_wrapper_may_have_its_own_table():
