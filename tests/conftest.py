@@ -28,4 +28,4 @@ def peer(monkeypatch):
 @pytest.fixture
 def unshrunk(monkeypatch):
     """For a test that asks only whether a fault is found. Shrinking the counterexample takes far longer."""
-    monkeypatch.setattr("gammaregret.theory.checking.shrinking.SHRINKS", 0)
+    monkeypatch.setattr("gammaregret.theory.checking.witnesses.shrinking.SHRINKS", 0)

@@ -14,7 +14,7 @@ from ..reports.tables import Row, informative, print_details
 from ..theory.agent_checks import check_agent
 from ..theory.agent_checks.witnesses import replay_on, with_subject
 from ..theory.checking import Result, Witness
-from ..theory.checking.codec import decode
+from ..theory.checking.witnesses.codec import decode
 
 
 def check_named(spec: str, like: str | None, **options: Any) -> Row:

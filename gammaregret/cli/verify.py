@@ -23,8 +23,8 @@ from ..mdps.settings import Setting
 from ..reports.progress import Display
 from ..reports.tables import Row, terminal
 from ..theory.checking import Result, Witness, check, load_witness, pulse, replay
-from ..theory.checking.drawing import pilot
-from ..theory.checking.witness import FOLDER
+from ..theory.checking.instances.drawing import pilot
+from ..theory.checking.witnesses.witness import FOLDER
 from ..theory.statements import Bound, Budget, Claim, Verdict
 from ..theory.strategies.horizons import bites_from
 

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from .._base.files import Json
 from .._base.text import printable
 from ..theory.checking import check
-from ..theory.checking.choices import Source
-from ..theory.checking.drawing import Drawer
-from ..theory.checking.witness import claim_file
+from ..theory.checking.instances.choices import Source
+from ..theory.checking.instances.drawing import Drawer
+from ..theory.checking.witnesses.witness import claim_file
 from ..theory.statements import Claim
 from ..theory.statements.claims import required
 from .catalogue import claims_of, id_in

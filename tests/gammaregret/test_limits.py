@@ -13,7 +13,7 @@ from gammaregret.collection.leaning import with_leanings
 from gammaregret.mdps import chain
 from gammaregret.reports.tables import plain_table, terminal
 from gammaregret.sweep.plan import read_plan
-from gammaregret.theory.checking.codec import encode
+from gammaregret.theory.checking.witnesses.codec import encode
 
 RUN = "run chain --gamma 0.9 --agent uniform --workers 1"
 PLAN = 'mdps = "chain"\nagents = "q-learning"\ngammas = 0.9\nseeds = 2\n'

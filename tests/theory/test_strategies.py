@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gammaregret.theory.checking.choices import Source
-from gammaregret.theory.checking.drawing import Drawer
+from gammaregret.theory.checking.instances.choices import Source
+from gammaregret.theory.checking.instances.drawing import Drawer
 from gammaregret.theory.strategies import (
     gram_matrices,
     kernel_mdps,

@@ -12,8 +12,8 @@ from ...algorithms.running.protocol import made_for, name_of
 from ...mdps import Discounted, TabularMDP
 from ...mdps.settings import Setting
 from ..checking import Result, check
-from ..checking.tester import UNSEEDED
-from ..checking.witness import FOLDER
+from ..checking.trials.tester import UNSEEDED
+from ..checking.witnesses.witness import FOLDER
 from ..statements import Budget, Claim, Verdict
 from ..strategies.settings import OF_A_KIND, drawn_settings
 from .instances import fixed_sizes, suitable_mdps, takes_coins

@@ -15,7 +15,7 @@ from ...algorithms.running.learners import learner_for, seeding
 from ...algorithms.running.protocol import task_for
 from ...mdps import TabularMDP
 from ..checking import check
-from ..checking.drawing import pilot
+from ..checking.instances.drawing import pilot
 from ..statements import Budget, Claim, Comparison, all_of, claim, equal
 from ..statements.claims import Arguments
 from ..strategies import reals

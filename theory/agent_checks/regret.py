@@ -18,7 +18,7 @@ from ...algorithms.running.loop import step_cost
 from ...algorithms.running.protocol import task_for
 from ...mdps import TabularMDP
 from ...mdps.families import deterministic
-from ..checking.drawing import pilot
+from ..checking.instances.drawing import pilot
 from ..quantities.losses import worst_policy, worst_regret
 from ..statements import Bound, Budget, Claim, Comparison, at_most, claim
 from ..statements.bounds import steps_across

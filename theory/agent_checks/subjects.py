@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...algorithms.running.protocol import name_of
-from ..checking.codec import encode
+from ..checking.witnesses.codec import encode
 
 DEPTH = 6  # To which the objects that an agent holds enter its mark.
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from ..._base.errors import InputError
 from ...algorithms import Agent
 from ..checking import Result, Witness, replay
-from ..checking.choices import Instance
-from ..checking.trials import Sample
+from ..checking.instances.choices import Instance
+from ..checking.trials.sample import Sample
 from ..statements import Verdict
 from ..strategies.horizons import RegretBound
 from .optimism import stays_optimistic

@@ -4,7 +4,7 @@ from ..statements.claims import Budget, Claim, Verdict, claim
 from ..statements.comparison import Comparison, all_of, at_least, at_most, equal
 from .pipeline import check, replay
 from .results import Result
-from .witness import Witness, load_witness
+from .witnesses.witness import Witness, load_witness
 
 __all__ = [
     "Budget",

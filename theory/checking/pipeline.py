@@ -14,21 +14,22 @@ from ..._base.checks import whole
 from ..._base.errors import InputError, describe
 from ..._base.threads import one_thread
 from ..statements.claims import Claim, Verdict
-from . import statistics, verdicts
-from .calls import source_of
-from .choices import Instance
-from .codec import Drawn, encode
-from .confirming import confirm
-from .evidence import Evidence
-from .examiner import Examiner
-from .ladder import Ladder, hides_a_constant
+from . import verdicts
+from .asymptotics.ladder import Ladder, hides_a_constant
+from .instances.choices import Instance
+from .instances.values import leaves, mapped
 from .results import Result
-from .schedule import Schedule
-from .shrinking import shrink
-from .stored import try_stored
-from .tester import Found, Tester
-from .values import leaves, mapped
-from .witness import FOLDER, Witness, saved_counterexample, witness_path
+from .search.examiner import Examiner
+from .search.schedule import Schedule
+from .search.stored import try_stored
+from .trials import statistics
+from .trials.calls import source_of
+from .trials.evidence import Evidence
+from .trials.tester import Found, Tester
+from .witnesses.codec import Drawn, encode
+from .witnesses.retrying import confirm
+from .witnesses.shrinking import shrink
+from .witnesses.witness import FOLDER, Witness, saved_counterexample, witness_path
 
 
 def check(

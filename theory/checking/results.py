@@ -5,8 +5,8 @@ from typing import NoReturn
 
 from ..._base.files import Json
 from ..statements.claims import Claim, Verdict
-from .evidence import Figures
-from .witness import Witness
+from .trials.evidence import Figures
+from .witnesses.witness import Witness
 
 UNBROKEN = (Verdict.PROVED, Verdict.SURVIVED, Verdict.VACUOUS, Verdict.DOUBTED)
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from ..._base.errors import describe
 from ..statements.claims import Verdict
-from . import statistics
-from .calls import notes_of
-from .evidence import Evidence, Tally
-from .growth import FEWEST, Growth, exponent
-from .rounding import LONG_RUN, Doubt
-from .tester import FAINT_LOOKS, Found, Tester
-from .trials import Sample
-from .witness import Kind, Witness, claim_file
+from .asymptotics.growth import FEWEST, Growth, exponent
+from .confirming import LONG_RUN, Doubt
+from .trials import statistics
+from .trials.calls import notes_of
+from .trials.evidence import Evidence, Tally
+from .trials.sample import Sample
+from .trials.tester import FAINT_LOOKS, Found, Tester
+from .witnesses.witness import Kind, Witness, claim_file
 
 Ending = dict[str, Any]  # Fields of a result.
 

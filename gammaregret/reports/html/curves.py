@@ -11,8 +11,8 @@ from ..._base.threads import one_thread
 from ...algorithms import rollout
 from ...collection.agents import agent_of
 from ...mdps import KernelMDP, TabularMDP
-from ...theory.checking.calls import call, generator
-from ...theory.checking.choices import Instance
+from ...theory.checking.instances.choices import Instance
+from ...theory.checking.trials.calls import call, generator
 from ...theory.quantities.losses import worst_policy
 from ...theory.statements import Bound, Claim, Comparison, Paper
 from ...theory.statements.horizon import first_horizon

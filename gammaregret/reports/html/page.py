@@ -13,7 +13,7 @@ from ..._base.text import printable
 from ...collection.catalogue import papers_at
 from ...collection.leaning import Proof, Step, proofs_of_rows, refuted_steps, root, steps
 from ...collection.selection import Name
-from ...theory.checking.codec import decode
+from ...theory.checking.witnesses.codec import decode
 from ...theory.statements import Claim
 from ..tables import Row
 from . import graph

@@ -8,7 +8,7 @@ from gammaregret.algorithms import AGENTS, HasseltDoubleQ, QLearning, Task, eval
 from gammaregret.algorithms.running.tournament import BEST, all_counted, all_tied, assign, recount, tied_best
 from gammaregret.collection.agents import named_agent
 from gammaregret.mdps import Environment
-from gammaregret.theory.checking.codec import decode, encode
+from gammaregret.theory.checking.witnesses.codec import decode, encode
 
 
 @pytest.mark.parametrize("actions", [1, 2, 3, 7, 8, 13])

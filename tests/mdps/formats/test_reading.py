@@ -14,7 +14,7 @@ from gymnasium.envs.toy_text import TaxiEnv
 from scipy import sparse
 
 from gammaregret.mdps import ReadingWarning, TabularMDP, bandit, chain, garnet, read_mdp, solve, write_mdp
-from gammaregret.theory.checking.codec import decode, encode
+from gammaregret.theory.checking.witnesses.codec import decode, encode
 
 pytestmark = pytest.mark.filterwarnings("ignore::gammaregret.mdps.ReadingWarning")
 

@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
 from gammaregret import Budget, at_least, at_most, check, claim, equal, load_witness
-from gammaregret.theory.checking import choices, replay
+from gammaregret.theory.checking import replay
+from gammaregret.theory.checking.instances import choices
 from gammaregret.theory.strategies import tabular_mdps
 
 FEW = Budget(instances=60)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gammaregret import Budget, InputError, all_of, at_most, check, claim, equal, load_witness
 from gammaregret.cli import main
 from gammaregret.theory.checking import replay
-from gammaregret.theory.checking.growth import grows
+from gammaregret.theory.checking.asymptotics.growth import grows
 from gammaregret.theory.statements.ladders import ladders
 from gammaregret.theory.strategies import reals
 from tests.faults.constants import PAIRS

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from gammaregret import at_most, check, claim
-from gammaregret.theory.checking.choices import Source
-from gammaregret.theory.checking.codec import encode
-from gammaregret.theory.checking.drawing import Drawer
+from gammaregret.theory.checking.instances.choices import Source
+from gammaregret.theory.checking.instances.drawing import Drawer
+from gammaregret.theory.checking.witnesses.codec import encode
 from gammaregret.theory.strategies import kernel_mdps, tabular_mdps
 
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as extra
 
 from gammaregret import Budget, at_most, check, claim
-from gammaregret.theory.checking import pipeline, schedule
+from gammaregret.theory.checking import pipeline
+from gammaregret.theory.checking.search import schedule
 from gammaregret.theory.strategies import arrays, lengths, reals
 
 SEQUENCES = {

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
 
-from gammaregret.theory.checking import statistics
+from gammaregret.theory.checking.trials import statistics
 
 
 @pytest.mark.parametrize(("failures", "trials"), [(0, 10), (1, 8), (8, 8), (100, 1000)])

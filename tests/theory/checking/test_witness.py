@@ -14,7 +14,7 @@ from gammaregret import at_most, check, claim, equal, load_witness
 from gammaregret.algorithms import DoubleQ, KernelQ
 from gammaregret.mdps import Gaussian, Gram, TabularMDP
 from gammaregret.theory.checking import replay
-from gammaregret.theory.checking.codec import decode, encode
+from gammaregret.theory.checking.witnesses.codec import decode, encode
 from gammaregret.theory.strategies import kernel_mdps, tabular_mdps
 
 STORED = Path(__file__).parents[2] / "stored"

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from .choices import Instance
-from .tester import Found, Tester
+from ..instances.choices import Instance
+from ..trials.tester import Found, Tester
 
 
 def confirm(tester: Tester, found: Found, simpler: Sequence[Instance]) -> Found:

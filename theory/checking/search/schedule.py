@@ -15,18 +15,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...algorithms.running.meter import TooLong, meter
-from ..statements.claims import Budget
-from . import pulse
-from .census import Census
-from .choices import Instance, Tape
-from .drawing import Drawer
+from ....algorithms.running.meter import TooLong, meter
+from ...statements.claims import Budget
+from .. import pulse
+from ..instances.choices import Instance, Tape
+from ..instances.drawing import Drawer
+from ..trials.halving import Race
+from ..trials.sample import Sample
+from .climbing import Point, Search
 from .examiner import SCOUTING, Account, Examiner
+from .exhaustion import Census
 from .mutation import mutate
-from .race import Race
-from .search import Point, Search
 from .shapes import bend, longer, sequences, shaped, shapes_for
-from .trials import Sample
 
 STEPS_KEPT = 0.2  # The share of the steps that search must leave, once it has met a random instance.
 PATIENCE = 3000  # The fewest draws after which a regime that was never met is given up.

@@ -19,9 +19,9 @@ from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.errors import StopTest, UnsatisfiedAssumption
 
-from ..._base.errors import InputError
-from ..statements.claims import Arguments
-from . import pulse
+from ...._base.errors import InputError
+from ...statements.claims import Arguments
+from .. import pulse
 from .values import can_be_copied, copied
 
 CHANGED = (
@@ -38,7 +38,7 @@ try:
     from hypothesis.internal.escalation import InterestingOrigin
     from hypothesis.reporting import with_reporter
 
-    from .quick_draws import Address, Choice, Chooser, Limits, QuickData, Tape, Value
+    from .internals import Address, Choice, Chooser, Limits, QuickData, Tape, Value
 except ImportError as error:
     raise ImportError(f"{CHANGED} ({error})") from error
 

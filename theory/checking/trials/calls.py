@@ -4,11 +4,11 @@ import contextlib
 
 import numpy as np
 
-from ..statements.batches import lender
-from ..statements.claims import Arguments, Claim
-from ..statements.comparison import TOLERANCE, Comparison, all_of, tap
-from . import pulse
-from .choices import Instance, Source, require_known_internals
+from ...statements.batches import lender
+from ...statements.claims import Arguments, Claim
+from ...statements.comparison import TOLERANCE, Comparison, all_of, tap
+from .. import pulse
+from ..instances.choices import Instance, Source, require_known_internals
 
 
 def call(claim: Claim, arguments: Arguments, rng: np.random.Generator | None) -> Comparison:

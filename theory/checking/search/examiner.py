@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...algorithms.running.meter import meter
-from ...mdps import TabularMDP
-from .calls import source_of
-from .choices import Instance
-from .codec import encode
-from .evidence import Evidence
-from .race import Runner
-from .tester import Tester
-from .trials import Sample
-from .values import can_be_copied
+from ....algorithms.running.meter import meter
+from ....mdps import TabularMDP
+from ..instances.choices import Instance
+from ..instances.values import can_be_copied
+from ..trials.calls import source_of
+from ..trials.evidence import Evidence
+from ..trials.halving import Runner
+from ..trials.sample import Sample
+from ..trials.tester import Tester
+from ..witnesses.codec import encode
 
 SCOUTING = 0.5  # The share of the trials that search may spend.
 SCOUTS = 16  # The most that one instance gets of those.

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypedDict
 
-from ...mdps import KernelMDP, Simulator, TabularMDP
-from ..statements.claims import Arguments, Claim
-from .trials import Sample
-from .values import copied
+from ....mdps import KernelMDP, Simulator, TabularMDP
+from ...statements.claims import Arguments, Claim
+from ..instances.values import copied
+from .sample import Sample
 
 RANGES = ("γ < 0.1", "0.1 ≤ γ < 0.5", "0.5 ≤ γ < 0.9", "γ ≥ 0.9")
 CUTS = (0.1, 0.5, 0.9)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ...._base.checks import Floats
 from ....mdps import Gram, TabularMDP
 from ....mdps.transitions import is_sparse
-from ..values import is_ours, mapped
+from ..instances.values import is_ours, mapped
 
 Change = Callable[[Any], Any]
 

@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable, Iterator
 from random import Random
 
-from ...algorithms.running.meter import meter
-from .choices import EnoughShrinking, Instance, Source, Tape
-from .drawing import Drawer, clamp
-from .examiner import Examiner, fingerprint
-from .tester import Found
-from .trials import Sample
+from ....algorithms.running.meter import meter
+from ..instances.choices import EnoughShrinking, Instance, Source, Tape
+from ..instances.drawing import Drawer, clamp
+from ..search.examiner import Examiner, fingerprint
+from ..trials.sample import Sample
+from ..trials.tester import Found
 
 SHRINKS = 1000  # The most instances to try.
 MOST_STEPS = 100_000_000  # And the most steps, however long the runs of the claim are.

@@ -3,11 +3,11 @@
 import inspect
 from collections.abc import Iterator
 
-from ..statements.claims import Arguments, Claim
-from .choices import Instance, explicit_examples
+from ...statements.claims import Arguments, Claim
+from ..instances.choices import Instance, explicit_examples
+from ..trials.tester import Found
+from ..witnesses.witness import Witness
 from .examiner import Account, Examiner
-from .tester import Found
-from .witness import Witness
 
 
 def try_stored(examiner: Examiner, saved: Witness | None) -> None:

@@ -14,9 +14,9 @@ from hypothesis.errors import UnsatisfiedAssumption
 from ...statements.claims import Claim
 from ...statements.comparison import Comparison, Miss, tap
 from ...statements.sides import Number, Sides, fraction, is_rational
-from ..calls import call, generator
-from ..choices import Instance
-from ..values import can_be_copied, leaves
+from ..instances.choices import Instance
+from ..instances.values import can_be_copied, leaves
+from ..trials.calls import call, generator
 from . import LONG_RUN
 from .functions import Names, directed_functions, standing_in, users_names
 from .modes import NEAREST, TooMuchWork, Tracer, rounding

@@ -12,13 +12,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from ..._base import limits
-from ..._base.checks import non_negative, whole, within
-from ..._base.errors import InputError
-from ..._base.files import Json, read_json, strict_json, write_text
-from ...mdps import TabularMDP
-from ..statements.claims import Arguments, Claim
-from .choices import Value
+from ...._base import limits
+from ...._base.checks import non_negative, whole, within
+from ...._base.errors import InputError
+from ...._base.files import Json, read_json, strict_json, write_text
+from ....mdps import TabularMDP
+from ...statements.claims import Arguments, Claim
+from ..instances.choices import Value
 from .codec import decode, encode
 
 FOLDER = Path(".gammaregret/witnesses")

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.checks import Floats
-from .trials import Sample
+from ...._base.checks import Floats
+from ..trials.sample import Sample
 
 FEWEST = 4  # Rungs with a ratio.
 BRISK = 0.25  # A ratio rises clearly if it goes as this power of x,

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.checks import Floats
-from .choices import Address, Choice, Tape
-from .drawing import clamp, ends
+from ...._base.checks import Floats
+from ..instances.choices import Address, Choice, Tape
+from ..instances.drawing import clamp, ends
 from .mutation import mutate
 
 SHORTEST = 3  # Entries of a sequence.

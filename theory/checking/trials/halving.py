@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from .choices import Instance
+from ..instances.choices import Instance
 from .evidence import Evidence
+from .sample import Sample
 from .tester import FIRST_LOOK, Tester
-from .trials import Sample
 
 RUNNERS = 128  # The most instances that get more trials than search gave them.
 SPARE = 0.25  # The share of its means that a race adds for the tightest instance, and again for the regimes.

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import scipy  # It loads scipy.sparse on first use.
 
-from ... import algorithms, mdps
-from ..._base.errors import InputError
-from ..._base.limits import require_at_most
-from ...mdps import Gram, TabularMDP
-from .values import is_ours
+from .... import algorithms, mdps
+from ...._base.errors import InputError
+from ...._base.limits import require_at_most
+from ....mdps import Gram, TabularMDP
+from ..instances.values import is_ours
 
 LONGEST_SIDE = 10**8
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from random import Random
 
-from ..statements.comparison import FAR
-from .choices import Tape
+from ...statements.comparison import FAR
+from ..instances.choices import Tape
 from .mutation import extrapolate, mutate
 
 EXPLORE = 0.25  # The share of the budget that goes to new draws first,

@@ -7,7 +7,7 @@ from random import Random
 
 from hypothesis.strategies import SearchStrategy
 
-from ..statements.claims import Arguments
+from ...statements.claims import Arguments
 from .choices import Address, Limits, Source, Tape, Value, permitted
 
 WIDE = 1e3  # Where a range has no end, most draws stay within this of the other end, or of 0.

@@ -8,17 +8,17 @@ import numpy as np
 import scipy
 from hypothesis.errors import UnsatisfiedAssumption
 
-from ..._base.errors import InputError
-from ...algorithms.running.meter import meter
-from ..statements.batches import TOP, Batch
-from ..statements.claims import Claim
-from ..statements.comparison import FAR, Comparison, compare
+from ...._base.errors import InputError
+from ....algorithms.running.meter import meter
+from ...statements.batches import TOP, Batch
+from ...statements.claims import Claim
+from ...statements.comparison import FAR, Comparison, compare
+from ..instances.choices import Instance
 from . import statistics
 from .calls import call, generator
-from .choices import Instance
 
 if TYPE_CHECKING:
-    from .rounding.probes import Trial
+    from ..confirming.reruns import Trial
 
 ENTRIES_A_STEP = 10  # On the meter, so many entries of a batch count as one simulated step.
 
@@ -57,7 +57,7 @@ class Sample:
         return self.seed + next(found, self.trials - 1)
 
     def trial(self, outcome: Comparison | None = None) -> "Trial":
-        from .rounding.probes import Trial
+        from ..confirming.reruns import Trial
 
         miss = None if outcome is None or (outcome.nan and not outcome.broken) else outcome.miss
         return Trial(self.claim, self.instance, self.seed_of(outcome), miss, self.cost)

@@ -8,16 +8,16 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Literal
 
-from ..._base.generators import standard_states
-from ...algorithms.running.meter import meter
-from ..statements.claims import Budget, Claim
+from ...._base.generators import standard_states
+from ....algorithms.running.meter import meter
+from ...statements.claims import Budget, Claim
+from ..confirming import Doubt
+from ..instances.choices import Instance
 from . import statistics
-from .choices import Instance
-from .rounding import Doubt
-from .trials import Sample
+from .sample import Sample
 
 if TYPE_CHECKING:
-    from .rounding.judge import Judge
+    from ..confirming.judge import Judge
 
 FIRST_LOOK = 8  # A test looks after this many trials, and again at every doubling.
 LAST_LOOK = 2048  # However small the budget, an instance that keeps looking broken gets this many,
@@ -54,7 +54,7 @@ class Tester:
 
     @cached_property
     def _judge(self) -> "Judge":
-        from .rounding.judge import Judge
+        from ..confirming.judge import Judge
 
         return Judge()
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import scipy  # It loads scipy.special on first use.
 
-from ..._base.checks import Floats
+from ...._base.checks import Floats
 
 FALSE_REFUTATION = 1e-6  # The chance of refuting a true claim, over all its instances.
 CONFIDENCE = 0.95

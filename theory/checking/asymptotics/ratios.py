@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ..._base.checks import Floats, Ints
-from ..statements.comparison import constants
-from .trials import Sample
+from ...._base.checks import Floats, Ints
+from ...statements.comparison import constants
+from ..trials.sample import Sample
 
 RESAMPLES = 100
 

@@ -11,7 +11,7 @@ from .functions import CUTOFF
 from .modes import directions
 from .nudges import nudged, widened
 from .precise import context, exactly
-from .probes import Reading, Trial, gap_of
+from .reruns import Reading, Trial, gap_of
 
 STEADY = 1 / 8  # A miss stands if it changes by less than this share of itself,
 VERY_STEADY = 1 / 128  # or by this, where the inputs are doubles and precise numbers cannot decide.

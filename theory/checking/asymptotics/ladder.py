@@ -15,17 +15,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.errors import InputError
-from ..statements.ladders import ladders
-from . import growth, pulse
-from .choices import Choice, Instance, Tape
-from .drawing import Drawer
-from .examiner import SCOUTING, Account, Examiner
+from ...._base.errors import InputError
+from ...statements.ladders import ladders
+from .. import pulse
+from ..instances.choices import Choice, Instance, Tape
+from ..instances.drawing import Drawer
+from ..search.examiner import SCOUTING, Account, Examiner
+from ..search.mutation import mutate
+from ..search.shapes import Shape, bend, longer, sequences, shaped, shapes_for
+from ..trials.sample import Sample
+from . import growth
 from .growth import Growth
-from .mutation import mutate
 from .ratios import ratio, relative_error
-from .shapes import Shape, bend, longer, sequences, shaped, shapes_for
-from .trials import Sample
 
 CHOICES = 100  # An instance with so many more choices costs as much as one more.
 CHAMPIONS = 8  # Of a station's random instances, so many get more trials.

@@ -2,8 +2,8 @@
 
 import math
 
-from .choices import Tape
-from .drawing import ends
+from ..instances.choices import Tape
+from ..instances.drawing import ends
 
 MOST = 10_000  # Instances. No budget would exhaust more.
 

@@ -3,8 +3,8 @@
 import math
 from random import Random
 
-from .choices import Address, Tape
-from .drawing import clamp, ends
+from ..instances.choices import Address, Tape
+from ..instances.drawing import clamp, ends
 
 
 def mutate(parent: Tape, random: Random) -> Tape:

@@ -1,0 +1,1 @@
+"""Where instances come from: Hypothesis's strategies, driven by choices that we supply."""
