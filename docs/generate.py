@@ -1,6 +1,8 @@
-"""Write the parts of the manual that come from the code: `python docs/generate.py`, or `make docs`."""
+"""Write the parts of the manual that come from the code: `python docs/generate.py [--no-figures]`."""
 
 import json
+import re
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -45,73 +47,65 @@ from gammaregret.theory.papers.yeh.sample_complexity import Q_ERROR, sizes
 DOCS = Path(__file__).parent
 
 
-def claims_page():
-    lines = [
-        "# The ledger",
-        "",
-        "Every claim that `gammaregret verify` checks by default. `make docs` writes this page.",
-        "H = 1/(1 − γ), and p = δ = 0.05 unless a claim draws them. An id that ends in `-literal` is the",
-        "statement as our copy reads: see the [errata](errata.md).",
-        "",
-        "| Id | Expected | Source | Statement | Its proof uses |",
-        "| --- | --- | --- | --- | --- |",
-    ]
-    for claim in LEDGER.values():
-        statement = " ".join(claim.statement.split())
-        for sign in "|*_<":
-            statement = statement.replace(sign, "\\" + sign)
-        uses = ", ".join(f"`{id}`" for id in claim.uses)
-        lines.append(f"| `{claim.id}` | {claim.expected} | {claim.source} | {statement} | {uses} |")
-    return "\n".join(lines) + "\n"
+LEDGER_PAGE = """\
+# The ledger
+
+These claims come with the project. `gammaregret show ID` prints one in full, with its hypotheses, source and
+proof. `make docs` writes this page.
+
+## The two sources
+
+`gammaregret verify` checks these claims of Liu (2022), of Yeh (2024) and of our
+[mended proof](errata.md#another-proof-for-algorithm-3). Unmarked ones survive. An id that ends in
+`-literal` is the statement as our copy reads. Unless a claim draws them, p = δ = 0.05.
+
+| Id | Summary |
+| --- | --- |
+{ledger}
+
+## The library
+
+`make classics` checks these. Each survives unless it is marked, and a number is its
+[tightness](tutorial.md#what-a-pass-says) on seed 0. *Seen* says how the statement reached us. Unless it was
+read, a slip may not be its authors'. `show` explains refutations, and says from when a regret bound is
+informative: `gammaregret show jin18/thm-1 S=2 A=2 H=2`.
+
+| Id | Source | Seen | Result |
+| --- | --- | --- | --- |
+{library}
+"""
 
 
-HORIZONS = {  # For each regret theorem, the sizes at which to say from when its bound is below T.
-    "auer02/thm-1": [{"A": 2, "gap": 1}, {"A": 10, "gap": 0.1}],
-    "abbasi11/thm-3": [{"d": d, "L": 1, "B": 1, "R": 0.5, "gap": 1} for d in (2, 10)],
-    **{
-        id: [{"S": 1, "A": 2, "H": 1}, {"S": 2, "A": 2, "H": 2}]
-        for id in ("jin18/thm-1", "azar17/thm-1", "osband13/thm-1", "jin20/thm-3.1", "yang20/thm-4.2")
-    },
-    "jaksch10/thm-2": [{"S": 2, "A": 2, "D": 1}, {"S": 6, "A": 2, "D": 15}],
-    "he21/thm-4.3": [{"S": 1, "A": 2, "gamma": 0}, {"S": 2, "A": 2, "gamma": 0.9}],
-}
+def summary(claim):
+    if claim.expected in ("refuted", "vacuous"):
+        return f"[**{claim.expected.capitalize()}.**](errata.md)"
+    paragraph = " ".join(claim.statement.split("\n\n")[0].split())
+    return "**Proved.** " * (claim.expected == "proved") + re.sub(r"[|*_<]", r"\\\g<0>", paragraph)
 
 
-def classics_page(rows):
-    """`rows` are those that `make classics` leaves."""
-    lines = [
-        "# The classics, checked",
-        "",
-        "Every result of [the library](library.md), as `make classics` ends it on seed 0. `make docs` then",
-        "writes this page. `gammaregret show ID` gives a statement. [Tightness](concepts.md) is the largest",
-        "value/bound that was seen, and is an estimate for a random claim. An identity has none.",
-        "",
-        "| Id | Source | Seen | Verdict | Tightness |",
-        "| --- | --- | --- | --- | --- |",
-    ]
-    for row in rows:
-        tightness = "" if row["tightness"] is None else f"{row['tightness']:#.3g}"
-        lines.append(f"| `{row['id']}` | {row['source']} | {row['seen']} | {row['verdict']} | {tightness} |")
-    lines += [
-        "",
-        "## From when a regret theorem says anything",
-        "",
-        "Before so many steps, its bound is no smaller than what holds for free. δ is 0.05.",
-        "",
-        "| Id | At the smallest sizes | From step | At these | From step |",
-        "| --- | --- | --- | --- | --- |",
-    ]
-    for id, cases in HORIZONS.items():
-        cells = [
-            f"{', '.join(f'{name} = {value}' for name, value in each.items())} | "
-            f"{LIBRARY[id].bound.informative_from(**each):,}"
-            for each in cases
-        ]
-        lines.append(f"| `{id}` | {' | '.join(cells)} |")
-    lines += ["", "## The readings that are false"]
-    for row in (row for row in rows if row["verdict"] == "refuted"):
-        lines += ["", f"### `{row['id']}`", "", "```text", row["statement"], "", *row["details"], "```"]
-    return "\n".join(lines) + "\n"
+def ledger_page(tightness):
+    """`tightness` has a figure, as text, for each id of the library that has one."""
+
+    def row(claim):
+        result = tightness.get(claim.id, "") if claim.expected == "survived" else f"**{claim.expected}**"
+        return f"| `{claim.id}` | {claim.source} | {claim.seen.removeprefix('read at ')} | {result} |"
+
+    return LEDGER_PAGE.format(
+        ledger="\n".join(f"| `{c.id}` | {summary(c)} |" for c in LEDGER.values()),
+        library="\n".join(map(row, LIBRARY.values())),
+    )
+
+
+def printed_tightness():
+    page = (DOCS / "ledger.md").read_text(encoding="utf-8")
+    return dict(re.findall(r"^\| `(\S+)` \|.*\| (-?\d\S*) \|$", page, re.MULTILINE))
+
+
+def measured_tightness():
+    """What `make classics` last measured, if it has been run."""
+    results = DOCS.parent / ".gammaregret" / "classics.json"
+    rows = json.loads(results.read_bytes())["claims"] if results.exists() else []
+    return {row["id"]: f"{row['tightness']:#.3g}" for row in rows if row["tightness"] is not None}
 
 
 def regret_of_double_q():
@@ -241,11 +235,7 @@ def architecture():
     return figure
 
 
-if __name__ == "__main__":
-    (DOCS / "claims.md").write_text(claims_page(), encoding="utf-8")
-    if (classics := DOCS.parent / ".gammaregret" / "classics.json").exists():  # From `make classics`.
-        rows = json.loads(classics.read_bytes())["claims"]
-        (DOCS / "classics.md").write_text(classics_page(rows), encoding="utf-8")
+def draw_figures():
     for draw in (
         architecture,
         regret_of_double_q,
@@ -256,3 +246,9 @@ if __name__ == "__main__":
         draw().savefig(DOCS / "figures" / f"{draw.__name__.replace('_', '-')}.png", dpi=110)
     if (benchmark := DOCS.parent / ".benchmarks" / "latest.json").exists():  # From `make bench`.
         cost_figure(read_costs(benchmark)).savefig(DOCS / "figures" / "kernel-update.png", dpi=110)
+
+
+if __name__ == "__main__":
+    (DOCS / "ledger.md").write_text(ledger_page(printed_tightness() | measured_tightness()), encoding="utf-8")
+    if sys.argv[1:] != ["--no-figures"]:
+        draw_figures()

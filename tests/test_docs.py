@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from docs.generate import HORIZONS, claims_page
+from docs.generate import ledger_page, printed_tightness
 from gammaregret.theory.ledger import CLAIMS, LEDGER, LIBRARY
 
 ROOT = Path(__file__).parents[1]
@@ -15,15 +15,12 @@ def read(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-def test_the_page_of_claims_is_not_stale():
-    assert read("docs/claims.md") == claims_page(), "run `make docs`"
+def test_the_page_of_the_ledger_is_not_stale():
+    assert read("docs/ledger.md") == ledger_page(printed_tightness()), "run `docs/generate.py --no-figures`"
 
 
-def test_the_page_of_classics_has_each_result_as_expected_and_each_regret_theorems_horizon():
-    for id, claim in LIBRARY.items():
-        assert claim.seen
-        assert f"| `{id}` | {claim.source} | {claim.seen} | {claim.expected} |" in read("docs/classics.md")
-    assert {id for id in LIBRARY if re.search(r"/thm-[\d.]+$", id)} - {"abbasi11/thm-2"} == set(HORIZONS)
+def test_each_classic_says_how_it_was_seen():
+    assert all(claim.seen for claim in LIBRARY.values())
 
 
 def test_every_refuted_reading_has_its_erratum():

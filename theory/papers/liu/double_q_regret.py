@@ -1,4 +1,12 @@
-"""Chapter 4: the regret of Algorithm 2, on runs so long that a poor policy would break the bound."""
+"""Chapter 4: the regret of Algorithm 2, on runs so long that a poor policy would break the bound.
+
+The constant 14 of U = H^1.5 √(SAT ln(π²SAT²/p)) is reached so. Let the bonuses in Lemma 4.2.3 sum to at most
+κβ_n, and the noise to νβ_n, with ν ≤ 1. Sum that lemma over the steps. Each φ_h ≥ 0 has weight 1 on the left
+and at most γ(2 − γ) on the right, so Σ gap_h ≤ 2SAH + (κ + ν)Σβ_{n_h}, and Σβ_{n_h} ≤ 4√2·U by the counts. By
+`liu/regret-gaps`, Regret(T) ≤ 4√2(κ + ν)U + ξ_T + (2SA + 1)H, with the martingale ξ_T of Lemma 4.2.4 (ii).
+The two tables take 2p/3, and each T takes 2p/(π²T²), so ξ_T ≤ ν√(2/(SAH))·U. The thesis has κ = 2 and ν = 1.
+Its induction with √(t(t + 1)) ≤ t + ½ gives κ = 2(2 − γ)/(3 − γ), and r + γV*(s′) in [0, H] gives ν = ½.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

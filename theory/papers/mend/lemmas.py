@@ -1,4 +1,26 @@
-"""Lemmas 1 to 6. Here b = ρH√λ, β = 3b, and |v| is the largest size of an entry of v."""
+"""Lemmas 1 to 6, and their proofs. Here b = ρH√λ, β = 3b, and |v| is the largest size of an entry of v.
+
+Features φ are ½ to 1 long, r has norm at most ρ, and Pv at most ρ|v|. A_t = λI + Σ_{τ<t} φ_τ ⊗ φ_τ. F_t v is
+the regression of r + γv(s′) plus βw_t, and G_t v its clipped maximum, so V_t = G_t V_{t−1}, with V_0 = V_1.
+
+1. Every target is a value of θ = r + γPv. The regression misses θ by λA_t⁻¹θ, and so by at most √λ·w_t‖θ‖ at
+   a pair, by Cauchy–Schwarz. For v in [0, H] that is at most bw_t.
+2. The constant 1 = P1 has norm at most ρ, so ‖φ‖ ≥ 1/ρ, the first bonus is at least H, and V_1 = H. The bonus
+   outweighs the miss, so V_{t−1} ≥ V* gives F_t V_{t−1} ≥ Q*, and the clip keeps that.
+3. Let 1 + δ = exp Δ(v, v′), and u = v + (v − v′)/δ, which lies in [−H, 3H]. The bonus covers its miss, so
+   F_t u ≥ −γH = 1 − H. As F_t is affine, F_t v′ − F_t v = δ(F_t v − F_t u) ≤ δ(F_t v + H − 1). So a clipped
+   value q rises by at most αδ(H + q), with α = 1 − 1/(2H). By symmetry Δ(G_t v, G_t v′) ≤ α(exp Δ − 1). Apply
+   that to n equal pieces of the line from ln(H + v) to ln(H + v′), and let n grow.
+4. Let y = √(1 + x_t), and w be a pair's new width. Its bonus falls by at most 3b(y − 1)w, and its regression
+   moves by at most b√x_t · w√x_t/y = b(y − 1/y)w. If the clipped values differ, the smaller is q ≥ 2bw, so
+   bw ≤ (H + q)/4 and exp j_t ≤ y + (1 − 1/y)/4 ≤ y^(5/4). For the sum, let B_t = λA_t⁻¹. The regression is
+   θ − B_t θ and the bonus 3ρH‖√B_t φ‖, so j_t ≤ ρ‖B_t − B_{t+1}‖ + 3ρ‖√B_t − √B_{t+1}‖. Both differences are
+   positive semidefinite, so their norms are at most their traces, and each sum telescopes to at most d_eff.
+5. Δ(V_{t+1}, V_t) ≤ j_t + αΔ(V_t, V_{t−1}), so a jump counts at most 2H times. And |v − v′| ≤ 2HΔ(v, v′).
+6. V_t(s_t) ≤ r_t + γV_{t−1}(s_{t+1}) + 4b√x_t, so by Lemma 2 step t has a regret of at most 4b√x_t +
+   γ(V_{t−1}(s_{t+1}) − V_t(s_t)). In the sum, V_{t−1}(s_{t+1}) − V_{t+1}(s_{t+1}) is two steps of drift, and
+   the two ends add at most 0, since V_1 = H.
+"""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,12 @@
-"""Theorem B, and the thesis's explicit bound as its corollary."""
+"""Theorem B, and the thesis's explicit bound as its corollary.
+
+As x_t ≤ 1/λ, x_t ≤ ln(1 + x_t)/(λℓ), so Σ √x_t ≤ √(TD/(λℓ)). Put that and Lemmas 4 and 5 into Lemma 6. If β's
+cap 2H√(T + λ) is below 3b, then Corollary 5.4.19 makes the first term at least T, which no regret exceeds.
+
+The explicit bound is 6ρH^2.5·X + 3H, with X = √(TdΛ/ℓ). As D ≤ dΛ, our first term is at most 4ρHX. If that
+bound is below T, then X² ≥ Td gives d < X/(6ρH^2.5), so our second is at most (16/3)(H − 1)ρX. And
+4H + (16/3)(H − 1) ≤ 6H^2.5.
+"""
 
 import numpy as np
 from hypothesis import assume
