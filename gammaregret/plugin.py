@@ -6,6 +6,7 @@ pytest loads this module in every run, a stranger's too, so it imports the rest 
 import io
 import sys
 from collections.abc import Generator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ import pytest
 
 from ._base.errors import InputError
 from ._base.files import Json
-from .reports.outputs import SPELT_OUT, require_outputs, write_json
+from ._base.signals import interruptible
+from .reports.outputs import require_outputs, write_json
 
 PROPERTY = "gammaregret"
 OUTCOME = pytest.StashKey[list[Any]]()  # A claim's row and its proof.
@@ -31,9 +33,12 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--claim-seed must be at least 0")
     if config.option.claim_json:
         try:
-            require_outputs(config.option.claim_json)
+            require_outputs({"--claim-json": config.option.claim_json})
         except InputError as error:
             raise pytest.UsageError(str(error)) from None
+        stack = ExitStack()
+        stack.enter_context(interruptible())
+        config.add_cleanup(stack.close)
     config.pluginmanager.register(Verdicts(config))
 
 
@@ -96,4 +101,4 @@ class Verdicts:
             # For one character that the console lacks, pytest would escape all the text, line ends too.
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             terminalreporter.section("claims")
-            terminalreporter.write(table.getvalue().encode(encoding, SPELT_OUT).decode(encoding))
+            terminalreporter.write(table.getvalue().encode(encoding, "backslashreplace").decode(encoding))

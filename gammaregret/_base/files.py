@@ -17,7 +17,7 @@ Json = dict[str, Any]  # An object of a stored format.
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
     """A file to write, which takes the place of `path` only if the block ends well."""
-    path = path.resolve()
+    path = _target(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}{path.suffix}")
     try:
@@ -25,6 +25,18 @@ def atomically(path: Path) -> Iterator[Path]:
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _target(path: Path) -> Path:
+    """A link is written through, but not to a file of another kind."""
+    target = path.resolve()
+    if target.suffix.lower() != path.suffix.lower() and has_content(target):
+        raise InputError(f"cannot write {path}: it is a link to {target.name}, which is another kind of file")
+    return target
+
+
+def has_content(path: Path) -> bool:
+    return path.is_file() and path.stat().st_size > 0
 
 
 def strict_json(content: Json) -> str:
@@ -63,10 +75,12 @@ def read_json(path: Path) -> Any:
 
 
 def require_writable(path: Path) -> None:
-    folder = next(parent for parent in path.resolve().parents if parent.exists())
+    folder = next(parent for parent in _target(path).parents if parent.exists())
     if path.is_dir():
         raise InputError(f"cannot write {path}: it is a folder")
     if path.exists() and not path.is_file():
         raise InputError(f"cannot write {path}: it is not an ordinary file")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"cannot write {path}: it is read-only")
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise InputError(f"cannot write {path}: {folder} is not a folder that you may write in")

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +12,8 @@ from typer import Argument, Option
 
 from .._base import limits
 from .._base.errors import InputError
-from ..reports.outputs import complain, require_outputs, spell_out_symbols, write_json
+from .._base.signals import interruptible
+from ..reports.outputs import complain, require_outputs, write_json
 from .options import (
     Average,
     Effort,
@@ -74,12 +76,10 @@ def verify(
     from ..reports import tables
     from .verify import Interrupted, own_mdps, verify
 
-    require_outputs(json, html, source=mdp)
+    require_outputs({"--json": json, "--html": html}, [mdp, benchmark])
     if html is not None:
         from ..reports import html as html_report
 
-        if str(html) == "-" or html.resolve() in [path.resolve() for path in (json, benchmark) if path]:
-            raise InputError(f"--html needs a file of its own, not {html}")
         costs = None if benchmark is None else html_report.read_costs(benchmark)
     elif benchmark is not None:
         raise InputError("--benchmark is an option of --html")
@@ -188,7 +188,7 @@ def check_agent(
     from ..reports.tables import document
     from .check_agent import check_named, print_check
 
-    require_outputs(json)
+    require_outputs({"--json": json})
     setting = setting_from(gamma, horizon, average)
     options = {"tolerance": tolerance, "setting": setting, "seed": seed, "effort": effort.value}
     row = check_named(agent, like, optimistic=optimistic, **options)
@@ -210,7 +210,7 @@ def solve(
     """Print the optimal values and actions of an MDP, with a certified error."""
     from .solve import print_solution, solution_of
 
-    require_outputs(json, source=mdp)
+    require_outputs({"--json": json}, [mdp])
     document = solution_of(
         mdp_from(mdp, setting_from(gamma, horizon, average), outcome), stages=json is not None
     )
@@ -243,7 +243,7 @@ def run(
     from ..collection.inputs import for_agents
     from .run import plot_runs, print_runs, run_agents
 
-    require_outputs(json, plot, source=mdp)
+    require_outputs({"--json": json, "--plot": plot}, [mdp])
     limits.require_at_most(seeds * len(set(agent)), limits.RUNS, "--seeds times the number of agents")
     if plot is not None:
         from ..reports.plots import require_format
@@ -276,7 +276,7 @@ def control(
     """Rerun Table 5.1 of Liu (2022): train for 1,000 steps, then evaluate over 100 episodes."""
     from .control import control, print_returns
 
-    require_outputs(json)
+    require_outputs({"--json": json})
     document = control(envs or [], agent, range(first_seed, first_seed + seeds), workers)
     print_returns(_console(json), document)
     write_json(json, document)
@@ -307,14 +307,17 @@ def _console(json: Path | None = None) -> Any:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command and give its exit status. Bad input gets one line."""
-    spell_out_symbols(sys.stdout, sys.stderr)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A console may lack γ or ≤.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if arguments is None:  # The process is ours. Most objects in it are libraries, and never garbage.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
     try:
-        return (
-            app((sys.argv[1:] if arguments is None else arguments) or ["--help"], standalone_mode=False) or 0
-        )
+        with interruptible():
+            return (
+                app((sys.argv[1:] if arguments is None else arguments) or ["--help"], standalone_mode=False)
+                or 0
+            )
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
     except typer.TyperException as error:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
 from pathlib import Path
 
 from rich.console import Console
@@ -16,8 +15,6 @@ from ..reports.coverage import Node, cover, require_labels
 from ..reports.outputs import complain, require_outputs, write_json
 from ..reports.scaffold import require_new, write_scaffold
 from .commands import BAD_INPUT, INTERRUPTED, UNEXPECTED
-
-SOURCES = (".tex", ".ltx", ".sty", ".cls", ".bib", ".bbl")  # Of a paper, whether or not it was read.
 
 
 @dataclass(frozen=True)
@@ -41,10 +38,10 @@ def check_paper(
 ) -> int:
     """`outputs` has the files of the options tex, json, html and scaffold. It gives the exit status."""
     files = {option: path for option, path in outputs.items() if path is not None}
-    _require_outputs(files, main)
+    _require_outputs(files, [main])
     paper = _read(main, files.get("tex"))
-    _require_none_is(paper.files, {option: files[option] for option in files if option != "tex"})
-    run = _run(console, paper, claims, files, effort, seed, workers, timeout) if claims else Run()
+    require_outputs({"--json": files.get("json"), "--html": files.get("html")}, paper.files)
+    run = _run(console, paper, claims, effort, seed, workers, timeout) if claims else Run()
     nodes = cover(paper, run.checks)
     if run.rows:
         tables.print_verdicts(console, run.rows)
@@ -55,7 +52,7 @@ def check_paper(
     write_json(files.get("json"), document | {"statements": standings.statements_json(nodes)} | extra)
     missing = [f"This run is incomplete: {cause}." for cause in run.incomplete]
     if "tex" in files:
-        _require_ours(files["tex"])  # The run may have been long.
+        require_outputs({"--tex": files["tex"]})  # The run may have been long.
         tex.write_table(files["tex"], nodes, run.rows, seed, effort, missing)
     if "html" in files:
         from ..reports.html import Options, write_paper
@@ -74,7 +71,6 @@ def _run(
     console: Console,
     paper: Manuscript,
     patterns: Sequence[str],
-    files: Mapping[str, Path],
     effort: str,
     seed: int,
     workers: int | None,
@@ -85,7 +81,6 @@ def _run(
 
     incomplete, rows = list[str](), list[tables.Row]()
     selected, cited = gather(patterns, incomplete)
-    _require_none_is({name.file for name in selected if name.file}, files)
     require_labels(paper, selected.values())
     try:
         if names := to_run(patterns, selected):  # With none, it would run the ledger.
@@ -123,39 +118,11 @@ def _scaffold(path: Path, nodes: Sequence[Node], run: Run) -> str:
     return f"{path} has {len(bare):,} skeleton{'s' * (len(bare) != 1)} to fill in."
 
 
-def _require_outputs(files: Mapping[str, Path], main: Path) -> None:
+def _require_outputs(files: Mapping[str, Path], inputs: Iterable[Path]) -> None:
     """Before the work, so that none of it is lost."""
-    for option, path in files.items():
-        if str(path) == "-" and option != "json":
-            raise InputError(f"--{option} needs a file, not -")
-        if option == "scaffold":
-            require_new(path)
-            require_writable(path)
-            if path.suffix != ".py":
-                raise InputError(f"--scaffold writes Python, so {path} must end in .py")
-            continue
-        require_outputs(path, path.resolve() if path.is_symlink() else None)
-        if option != "tex" and path.suffix.lower() in SOURCES:
-            raise InputError(f"--{option} names {path}, which looks like a part of the paper: choose another")
-    for (one, path), (other, again) in combinations(files.items(), 2):
-        if _same(path, again):
-            raise InputError(f"--{one} and --{other} both name {path}: give each a file of its own")
-    _require_none_is([main], files)
-    if "tex" in files:
-        _require_ours(files["tex"])
-
-
-def _require_ours(table: Path) -> None:
-    if table.exists() and not tex.is_ours(table):
-        raise InputError(f"--tex would write over {table}, which is not just a table of ours: choose another")
-
-
-def _require_none_is(inputs: Iterable[Path], files: Mapping[str, Path]) -> None:
-    for source in inputs:
-        for option, path in files.items():
-            if _same(path, source):
-                raise InputError(f"--{option} would write over {path}, which is an input: choose another")
-
-
-def _same(one: Path, other: Path) -> bool:
-    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+    require_outputs({f"--{option}": files.get(option) for option in ("tex", "json", "html")}, inputs)
+    if path := files.get("scaffold"):
+        require_new(path)
+        require_writable(path)
+        if path.suffix != ".py":
+            raise InputError(f"--scaffold writes Python, so {path} must end in .py")

@@ -21,6 +21,7 @@ from ..theory.statements import Claim
 from ..theory.statements.claims import required
 from .catalogue import claims_of, id_in
 from .leaning import Proof, proof_of
+from .shadowing import shadowed_import
 
 CATALOGUE = pytest.StashKey[dict[Path, list[Claim]]]()
 DRAWS = 50  # Tries for one instance of a strategy of dicts, which may filter.
@@ -58,6 +59,8 @@ def _keep_its_name(item: Any, id: str) -> None:
 def _test(claim: Claim, in_class: bool, keep: Keep) -> Any:
     def test(*instance: object, request: pytest.FixtureRequest, **fixtures: object) -> None:
         item, option = request.node, request.config.option
+        if clash := shadowed_import(item.path.resolve()):
+            pytest.fail(printable(clash), pytrace=False)
         whole = _altered(claim, id=id_in(item.cls, claim)) if in_class else claim
         implicit = {"request": request, **({"self": instance[0]} if in_class else {})}
         fixtures |= {name: value for name, value in implicit.items() if name in wanted}

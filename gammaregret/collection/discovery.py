@@ -3,10 +3,12 @@
 import ast
 import os
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 
 SKIPPED = {"__pycache__", "build", "dist", "node_modules", "site-packages", "venv"}
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+IMPORTERS = ("import_module", "importorskip", "__import__")
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -23,6 +25,21 @@ def claim_files(folder: Path) -> list[Path]:
             offers.setdefault(module, set()).update(names)
         if sum(map(len, offers.values())) == before:
             return [file for file, tree in trees.items() if _may_define(file, tree, makers.get(file, set()))]
+
+
+def imports(file: Path) -> Iterator[tuple[int, str]]:
+    """Each module that it may import, at once or later, after the number of dots before its name."""
+    for node in ast.walk(_parsed(file) or ast.Pass()):
+        match node:
+            case ast.Import(aliases):
+                level, names = 0, [alias.name for alias in aliases]
+            case ast.ImportFrom(module, aliases, level):
+                names = [f"{module}.{alias.name}" if module else alias.name for alias in aliases]
+            case ast.Call(function, [ast.Constant(str(name)), *_]) if _word(function) in IMPORTERS:
+                level, names = 0, [name]
+            case _:
+                continue
+        yield from ((level, part) for name in names for part in accumulate(name.split("."), "{}.{}".format))
 
 
 def _python_files(folder: Path) -> Iterator[Path]:

@@ -11,6 +11,7 @@ import importlib
 import importlib.util
 import pkgutil
 import sys
+import sysconfig
 import traceback
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -62,6 +63,12 @@ def imported_files() -> list[Path]:
 
 def shown(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def is_installed(path: Path) -> bool:
+    """Whether it lies in the standard library or among the installed packages."""
+    standard = path.is_relative_to(sysconfig.get_path("stdlib"))
+    return standard or not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
 
 
 @cache

@@ -1,41 +1,65 @@
 """Where output goes, on the command line and under pytest: files that options name, and `-`, the console."""
 
-import codecs
-import io
 import sys
-import unicodedata
+from collections.abc import Iterable, Mapping
+from itertools import combinations
 from pathlib import Path
 
 from .._base.errors import InputError
-from .._base.files import Json, require_writable, strict_json, write_text
+from .._base.files import Json, has_content, require_writable, strict_json, write_text
 from .._base.text import printable
 
+PICTURES = (".png", ".svg", ".svgz", ".eps", ".ps", ".pgf", ".jpg", ".jpeg", ".tif", ".tiff", ".webp")
 BESIDE_A_TRA = (".srew", ".trew", ".rew", ".rews", ".rewt", ".lab", ".sta")  # Rewards, labels and states.
-# No option writes these, so `--html lemmas.py` is a slip.
+# A later command would read these, so no option writes one even if it is new or empty.
 INPUTS = (".py", ".toml", ".csv", ".npz", ".mdp", ".pomdp", ".drn", ".tra", *BESIDE_A_TRA)
-SPELT_OUT = "gammaregret"  # An error handler of `str.encode`.
 LONGEST_COMPLAINT = 2000
-IN_ASCII = {
-    "≤": "<=",
-    "≥": ">=",
-    "≠": "!=",
-    "−": "-",
-    "⁻": "-",
-    "√": "sqrt",
-    "∞": "inf",
-    "‖": "||",
-    "→": "->",
-}
 
 
-def require_outputs(*paths: Path | None, source: str | None = None) -> None:
-    """Before the work, so that none of it is lost."""
-    for path in paths:
-        if path is not None and str(path) != "-":
-            require_writable(path)
-            suffixes = {path.suffix.lower(), path.resolve().suffix.lower()}  # A link is written through.
-            if suffixes & set(INPUTS) or (source and path.resolve() == Path(source).expanduser().resolve()):
-                raise InputError(f"{path} is named as a file to write, but looks like input: choose another")
+def require_outputs(outputs: Mapping[str, Path | None], inputs: Iterable[Path | str | None] = ()) -> None:
+    """Refuse, before the work, an option that would replace an input, another output or another kind of file.
+
+    `outputs` maps options such as `--json` to their files.
+    """
+    files = {option: path for option, path in outputs.items() if path is not None}
+    sources = [Path(source).expanduser() for source in inputs if source]
+    for option, path in files.items():
+        if str(path) == "-":
+            if not option.endswith("-json"):
+                raise InputError(f"{option} needs a file of its own, not -")
+            continue
+        if any(_same(path, source) for source in sources):
+            raise InputError(f"{option} would write over {path}, which is an input: choose another")
+        if {path.suffix.lower(), path.resolve().suffix.lower()} & set(INPUTS):
+            raise InputError(f"{option} names {path}, which looks like input: choose another")
+        require_writable(path)
+        if has_content(path) and (cause := _other_kind(option, path)):
+            raise InputError(f"{option} would write over {path}, which is {cause}: choose another")
+    for (one, path), (other, again) in combinations(files.items(), 2):
+        if _same(path, again):
+            raise InputError(f"{one} and {other} both name {path}: give each a file of its own")
+
+
+def _other_kind(option: str, path: Path) -> str | None:
+    """A paper has the suffix of our table, and its PDF that of a plot, so there the content decides."""
+    match option.rpartition("-")[2], path.suffix.lower():
+        case "tex", _:
+            from .tex import is_ours
+
+            return None if is_ours(path) else "not just a table of ours"
+        case "plot", ".pdf":
+            producer = path.read_bytes().rpartition(b"/Producer")[2]  # Earlier ones are of its figures.
+            return None if producer.startswith(b" (Matplotlib") else "no plot"
+        case "plot", suffix:
+            return None if suffix in PICTURES else "no picture"
+        case ("json", ".json") | ("html", ".html" | ".htm"):
+            return None
+        case kind, _:
+            return f"no .{kind} file"
+
+
+def _same(one: Path, other: Path) -> bool:
+    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
 
 
 def write_json(path: Path | None, content: Json) -> None:
@@ -50,25 +74,3 @@ def complain(cause: str) -> None:
     line, half = " ".join(cause.split()), LONGEST_COMPLAINT // 2
     line = line if len(line) <= LONGEST_COMPLAINT else f"{line[:half]} … {line[-half:]}"
     print("gammaregret:", printable(line), file=sys.stderr)
-
-
-def spell_out_symbols(*streams: object) -> None:
-    """A console that lacks γ or ≤, as one in cp1252 does, gets `gamma` and `<=`."""
-    for stream in streams:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=SPELT_OUT)
-
-
-def _spelt_out(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    symbol = error.object[error.start]
-    match unicodedata.name(symbol, "").lower().replace("lamda", "lambda").split():
-        case ["greek", size, "letter", name]:
-            spelt = name if size == "small" else name.title()
-        case _:
-            plain = IN_ASCII.get(symbol, unicodedata.normalize("NFKC", symbol))
-            spelt = plain.encode("ascii", "backslashreplace").decode()
-    return spelt, error.start + 1
-
-
-codecs.register_error(SPELT_OUT, _spelt_out)

@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from .._base import limits
 from .._base.errors import InputError
-from .._base.files import atomically, read_at_most, read_json, strict_json, write_text
+from .._base.files import atomically, read_at_most, read_json, require_writable, strict_json, write_text
 from ..reports.tables import Row
 from .plan import Cell, Plan
 
@@ -28,6 +28,8 @@ class Folder:
     def opened(self) -> Iterator[Self]:
         if self._path.exists() and not self._path.is_dir():
             raise InputError(f"--out must be a folder, and {self._path} is a file")
+        for name in (*FILES, "plan.json", ".lock"):
+            require_writable(self._path / name)
         try:
             lock = FileLock(self._path / ".lock").acquire(blocking=False)
         except Timeout:

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from rich.console import Console
 
 from .._base.files import strict_json, write_text
+from .._base.text import printable
 from ..collection.catalogue import ledger_papers
 from ..collection.inputs import setting_in
 from ..mdps import Discounted, Episodic
@@ -73,6 +74,7 @@ def _csv(plan: Plan, rows: Sequence[Row]) -> str:
 
 def _inert(value: object) -> Any:
     """An apostrophe keeps a name from being a formula in a spreadsheet."""
+    value = printable(value) if isinstance(value, str) else value
     return f"'{value}" if isinstance(value, str) and value.lstrip()[:1] in tuple("=+-@") else value
 
 

@@ -145,7 +145,7 @@ def test_the_command_names_the_users_mdp_from_the_folder_of_the_run():
     [
         ("--html .", "", "it is a folder"),
         ("--html -", "", "a file of its own"),
-        ("--html b.json --benchmark b.json", benchmarks(), "a file of its own"),
+        ("--html b.json --benchmark b.json", benchmarks(), "is an input"),
         ("--benchmark b.json", benchmarks(), "an option of --html"),
         ("--html r.html --benchmark absent.json", "", "No such file"),
         ("--html r.html --benchmark b.json", "", "not a result of pytest-benchmark"),

@@ -148,6 +148,24 @@ def test_no_control_character_reaches_the_terminal(command, refused):
     assert not RAW.search(refused("solve", f"{NASTY}.csv", "--average"))
 
 
+def test_no_control_character_reaches_a_file(command):
+    text = "a\x1b\u202e\u200fz"
+    Path("main.tex").write_text(rf"\begin{{lemma}}[{text}]\label{{a}} {text} \end{{lemma}}", "utf-8")
+    Path("nasty.py").write_text(
+        HEAD + f"@claim({text!r}, label='a')\ndef nasty(): raise ValueError({text!r})"
+    )
+    Path(f"{text}.py").write_text("def agent(task): 1 / 0")
+    Path("plan.toml").write_text(PLAN.replace('"q-learning"', json.dumps(f"{text}.py::agent")) + "steps = 9")
+    command("verify", "nasty.py", "--html", "v.html")
+    command("paper", "main.tex", "nasty.py", "--html", "p.html", "--tex", "t.tex")
+    command("paper", "main.tex", "--scaffold", "s.py")
+    command("sweep", "plan.toml", "--out", ".")
+    for name in ("v.html", "p.html", "t.tex", "s.py", "results.csv"):
+        written = Path(name).read_text("utf-8")
+        assert not set(text[1:-1]) & set(written)
+        assert ("U+202E" if name == "t.tex" else ascii(text)[1:-1]) in written
+
+
 def test_a_table_keeps_its_colours_and_its_columns():
     table = plain_table("one", "two", left=2)
     table.add_row("\x1b", Text("red", "red"))

@@ -217,9 +217,50 @@ def test_refuted_steps_come_through_xdist_to_a_console_without_greek(pytester, m
     result = pytester.runpytest_subprocess("-n", "2", "-k", "not known", "--claim-json", "run.json")
     result.assert_outcomes(passed=3, failed=1)
     assert {
-        "  Left out: gamma = 1.",
+        "  Left out: \\u03b3 = 1.",
         "theorem leans on a refuted step: step, known",
         "theorem uses 'lema', but no claim has this id: did you mean 'lemma'?",
     } <= set(result.outlines)
     rows = {row["id"]: row for row in json.loads((pytester.path / "run.json").read_text())["claims"]}
     assert (rows["lemma"]["leans_on"], rows["theorem"]["unknown_uses"]) == (["step"], {"lema": "lemma"})
+
+
+CLASH = """
+from hypothesis import strategies as st
+from gammaregret import at_most, claim
+{top}
+@claim(over={{"x": st.floats(0, 1)}})
+def small(x):
+    {body}
+    return at_most(x, common.C)
+"""
+
+
+def two_folders(pytester, top, body, *more):
+    for folder, constant in (("a", 2), ("b", 0.5)):
+        files = dict.fromkeys(["common", "lib/inner"], f"C = {constant}") | dict.fromkeys(more, "")
+        files |= {"helper": "import common", f"test_{folder}": CLASH.format(top=top, body=body)}
+        pytester.makepyfile(**{f"{folder}/{name}": text for name, text in files.items()})
+    return pytester.runpytest_subprocess("--claim-effort", "quick")
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("import common", "pass"),
+        ("", "import common"),
+        ("import importlib", "common = importlib.import_module('common')"),
+        ("from lib import inner as common", "pass"),
+        ("import sys; sys.path.insert(0, __file__[:-9] + 'lib'); import inner as common", "pass"),
+    ],
+)
+def test_no_claim_is_checked_with_another_folders_module(pytester, top, body):
+    result = two_folders(pytester, top, body)
+    result.stdout.fnmatch_lines(["*under pytest it gets ?/*.py in place of ?/*.py: rename one*"])
+    result.stdout.fnmatch_lines(["FAILED b/test_b.py::small*"])
+
+
+def test_packages_keep_their_modules_apart(pytester):
+    result = two_folders(pytester, "from . import common", "pass", "__init__")
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["small: refuted*"])

@@ -108,12 +108,13 @@ def test_the_timeout_is_for_one_call_and_a_long_claim_shows_its_progress(command
     assert "% of the search after" in err
 
 
-def test_verdicts_come_through_a_pipe_at_once_and_ctrl_c_saves_them():
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_verdicts_come_through_a_pipe_at_once_and_a_stop_saves_them(stop):
     Path("mine.py").write_text(CLAIMS.format(fault=HANGS))
     with started("verify", "mine.py", "--workers", "1", "--json", "run.json") as process:
         assert process.stdout.readline() == "[1/3] first: survived\n"
         assert soon(Path("started").exists)
-        os.killpg(process.pid, signal.SIGINT)
+        os.killpg(process.pid, stop)
         assert "1 survived" in process.communicate(timeout=60)[0]
     assert (process.returncode, verdicts()) == (130, {"first": "survived"})
     assert json.loads(Path("run.json").read_bytes())["incomplete"] == ["interrupted after 1 of 3 claims"]

@@ -68,7 +68,7 @@ def test_results_depend_on_neither_workers_nor_selection(command):
         (["verify", "--json", "."], "is a folder"),
         (["verify", "--json", "empty.py/x.json"], "not a folder"),
         (["verify", "--html", "empty.py"], "looks like input"),
-        (["solve", "edges", "--gamma", "0", "--json", "./edges"], "looks like input"),
+        (["solve", "edges", "--gamma", "0", "--json", "./edges"], "is an input"),
         (["replay", "absent.json"], "absent.json: No such file"),
         (["replay", "empty.py"], "not a witness"),
         (["verfy"], "verfy"),

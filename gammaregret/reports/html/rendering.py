@@ -8,6 +8,7 @@ from pathlib import Path
 import jinja2
 
 from ..._base.files import write_text
+from ..._base.text import printable
 from .. import tables
 from ..folders import without_folders
 from .statements import paragraphs
@@ -15,7 +16,7 @@ from .statements import paragraphs
 
 def write_page(path: Path, template: str, **values: object) -> None:
     page = _environment().get_template(template).render(values, version=version("gammaregret"))
-    write_text(path, page)
+    write_text(path, printable(page))
 
 
 def _environment() -> jinja2.Environment:
