@@ -13,7 +13,7 @@ from .families import (
     riverswim,
     two_state,
 )
-from .formats.layouts import from_pymdptoolbox, from_quantecon
+from .formats.arrays import from_pymdptoolbox, from_quantecon
 from .formats.reading import ReadingWarning, read_mdp, write_mdp
 from .kernels import Gaussian, Gram, Linear, Matern, NeuralTangent
 from .rkhs import KernelMDP

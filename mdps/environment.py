@@ -58,13 +58,18 @@ class Environment:
         return self.scaled(0.0) / (1 - gamma)
 
 
-def _open(source: "str | Callable[[], Env[Any, Any]]") -> "Env[Any, Any]":
+def imported_gymnasium() -> Any:
     try:
         import gymnasium
     except ImportError:
         raise InputError(
             "Gymnasium is not installed: it is in the extra `gym`, pip install '.[gym]'"
         ) from None
+    return gymnasium
+
+
+def _open(source: "str | Callable[[], Env[Any, Any]]") -> Any:
+    gymnasium = imported_gymnasium()
     if not isinstance(source, str):
         return source()
     try:

@@ -17,8 +17,8 @@ from ..families import FAMILIES
 from ..settings import Discounted, Setting, setting_of
 from ..tabular import Id, TabularMDP
 from .limits import require_at_most, require_size
-from .npz import read_archive, write_archive
-from .toy_text import read_environment, read_toy_text
+from .npz.archive import read_archive, write_archive
+from .text import in_source
 
 if TYPE_CHECKING:
     from gymnasium import Env
@@ -49,13 +49,8 @@ def read_mdp(
     """
     setting = None if gamma is None and setting is None else setting_of(gamma, setting)
     name = os.fspath(source) if isinstance(source, os.PathLike) else str(source)[:1000]
-    try:
+    with in_source(name or repr(name)):
         mdp = _read(source, setting, outcome)
-    except (ValueError, OSError, MemoryError) as error:
-        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
-        message = f"{name or repr(name)}{',' if cause.startswith('line ') else ':'} {cause}"
-        kind = NoSetting if isinstance(error, NoSetting) else InputError
-        raise kind(" ".join(message.splitlines())) from None
     for note in mdp.notes:
         warnings.warn(f"{name}: {note}", ReadingWarning, stacklevel=2)
     return mdp
@@ -69,7 +64,7 @@ def write_mdp(mdp: TabularMDP, path: str | os.PathLike[str]) -> None:
     elif path.suffix.lower() == ".csv":
         if mdp.staged or mdp.features is not None:
             raise InputError(f"cannot write {path}: an edge list holds no stages or features, so use .npz")
-        from .edge_list import write_edge_list as write
+        from .csv.writing import write_edge_list as write
     else:
         raise InputError(f"cannot write {path}: its name must end in .csv or .npz")
     require_writable(path)
@@ -78,7 +73,7 @@ def write_mdp(mdp: TabularMDP, path: str | os.PathLike[str]) -> None:
 
 
 def _read(source: object, given: Setting | None, outcome: Id | None) -> TabularMDP:
-    # Each reader of text is imported when it is needed. That of edge lists loads Arrow, which is slow.
+    # Each reader is imported when it is needed. That of edge lists loads Arrow, which is slow.
     from .recognition import format_and_text
 
     path = _file(source)
@@ -86,30 +81,30 @@ def _read(source: object, given: Setting | None, outcome: Id | None) -> TabularM
     if outcome is not None and kind != "edge list":
         raise InputError(f"there is no outcome {outcome}, since only a CSV edge list has outcomes")
     if kind == "cassandra":
-        from .cassandra import read_cassandra
+        from .cassandra.model import read_cassandra
 
         return read_cassandra(text, partial(_settle, given))
     setting, _ = _settle(given, None)
     if kind == "edge list":
-        from .edge_list import read_edge_list
+        from .csv.edge_list import read_edge_list
 
         return read_edge_list(text, setting, outcome)
     if path and kind == "explicit":
-        from .explicit_bundle import read_explicit
+        from .prism.bundle import read_explicit
 
         return read_explicit(text, path, setting)
     if kind == "drn":
-        from .drn import read_drn
+        from .prism.drn import read_drn
 
         return read_drn(text, setting)
     if path:
         return read_archive(path, setting)
-    if hasattr(source, "unwrapped"):
-        return read_environment(source, setting)
+    if hasattr(source, "unwrapped") or (isinstance(source, str) and source.startswith("gym:")):
+        from .gym.model import read_gym
+
+        return read_gym(source, setting)
     if not isinstance(source, str):
         raise InputError("a source must be a path, a name or a Gymnasium environment")
-    if source.startswith("gym:"):
-        return read_toy_text(source.removeprefix("gym:"), setting)
     if re.fullmatch(r"\w+-v\d+", source):
         raise InputError(f"there is no such file: did you mean gym:{source}?")
     families = {name: _limited(family) for name, family in FAMILIES.items()}

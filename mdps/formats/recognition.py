@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 
 from ..._base.errors import InputError
-from .headers import COLUMNS, MEANINGS
-from .words import all_lines, read_text
+from .csv.headers import COLUMNS, MEANINGS
+from .text import all_lines, read_text
 
 READ = (
     "We read edge lists (.csv), .npz, Cassandra's .mdp and .pomdp, and the .tra and .drn of PRISM and Storm"

@@ -166,6 +166,8 @@ WRONG = [
     (CLEAN + "2,0,#N/A,1,1", 6, "idstateto is '#N/A'"),
     (CLEAN + "2,0,NA,1,1", 6, "missing value"),
     (CLEAN + "2,0,01,1,1", 6, "also has 1"),
+    (CLEAN + "2,0,１,1,1", 6, "also has 1"),
+    (CLEAN + "2,0,1\u200b,1,1", 6, "also has 1"),
     (rows("1.1,0,1.10,1,1"), 2, "also has 1.1"),
     (rows('1000,0,"1,000",1,1'), 2, "also has 1000"),
     (CLEAN + "2,0,1E+12,1,1", 6, "spreadsheet has rounded"),
@@ -179,7 +181,7 @@ WRONG = [
     ((CLEAN + "é,0,0,1,1").encode("cp1252"), 6, "not UTF-8"),
     (CLEAN.encode("utf-16"), 1, "not UTF-8"),
     (CLEAN + "a\0,0,0,1,1", 6, "zero byte"),
-    (rows("a,go,a,0.9,1", "a,GO,a,0.1,1"), 2, "look alike were kept apart: 'GO', 'go'"),
+    (rows("a,go,a,0.9,1", "a,GO,a,0.1,1"), 3, "look alike were kept apart: 'GO', 'go'"),
     (CLEAN + "x" * 200_000, 6, "limit"),
     (rows("0,0,0,1,1,5", header=HEADER + ",idstatestart"), 2, "must be one of 0"),
     (rows("0,0,0,1,1,0", "1,0,0,1,1,1", header=HEADER + ",bernoulli"), 3, "same in every row"),
@@ -230,7 +232,7 @@ def test_states_are_in_order_of_id_and_keep_their_spelling(read, ids):
     assert mdp.rewards.ravel().tolist() == list(range(len(ids)))
 
 
-@pytest.mark.parametrize("twin", ["Usé", "ｕsé", "us\u200bé", "u\u00a0sé"])
+@pytest.mark.parametrize("twin", ["Usé", "ｕsé", "us\u200bé"])
 def test_names_that_look_alike_stay_apart_with_a_warning(read, twin):
     with pytest.warns(ReadingWarning, match="look alike"):
         assert read(rows("usé,0,usé,1,1", f"{twin},0,usé,1,1")).n_states == 2

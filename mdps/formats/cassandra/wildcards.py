@@ -11,8 +11,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..._base.checks import Floats, Ints
-from .limits import require_at_most
+from ...._base.checks import Floats, Ints
+from ..limits import require_at_most
 
 # In the last place of a key, the other two also cover a row: as the identity matrix, or the start, does.
 ALL, IDENTITY, RESET = -1, -2, -3

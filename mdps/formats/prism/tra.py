@@ -2,16 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
-from ..._base.errors import InputError
+from ...._base.errors import InputError
+from ..limits import LIMITS, require_at_most
+from ..text import (
+    BadWord,
+    Lines,
+    all_lines,
+    at_line,
+    count,
+    index,
+    lines_of,
+    number,
+    on_line,
+    probability,
+    quoted,
+)
 from .choices import Edges, model_type, require_promised, shape_of
-from .limits import LIMITS, require_at_most
-from .words import BadWord, all_lines, at_line, count, index, lines_of, number, probability, quoted
 
 KINDS = {2: "dtmc", 3: "mdp", 4: "pomdp"}  # By the number of PRISM's counts.
 
@@ -31,10 +42,8 @@ def read_transitions(content: str) -> Transitions:
     _check_title(content)
     lines = lines_of(content, "#")
     top, text = next(lines, (1, ""))
-    try:
+    with on_line(top):
         kind, counts = _header(text.split())
-    except InputError as error:
-        raise at_line(top, error) from None
     edges, starts = read_edges(lines, kind, counts[0] if counts else None, rewards=False)
     states, choices, successors, _ = edges.columns
     if not counts and not len(states):
@@ -48,9 +57,7 @@ def read_transitions(content: str) -> Transitions:
     return Transitions(kind, counts, n_states, edges, starts)
 
 
-def read_edges(
-    lines: Iterator[tuple[int, str]], kind: str, n_states: int | None, rewards: bool
-) -> tuple[Edges, list[int]]:
+def read_edges(lines: Lines, kind: str, n_states: int | None, rewards: bool) -> tuple[Edges, list[int]]:
     """The lines below a header, and the initial states among them. Rewards are listed as transitions are."""
     edges, starts, rows = Edges(), list[int](), Counter[int]()
     chain = kind == "dtmc"
@@ -107,13 +114,11 @@ def _chance(word: str) -> float:
 
 def _check_title(content: str) -> None:
     for line, text in enumerate(islice(all_lines(content), 10), 1):
-        try:
+        with on_line(line):
             if title := re.match(r"\s*#\s*Transitions \((\w+)\)", text):
                 model_type(title[1])
             elif re.match(r"\s*#\s*(State|Transition) rewards\s*$", text):
                 raise InputError("the file holds rewards, not transitions")
-        except InputError as error:
-            raise at_line(line, error) from None
 
 
 def _header(words: list[str]) -> tuple[str, list[int]]:

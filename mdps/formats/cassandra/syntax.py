@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.checks import Floats
-from ..._base.errors import InputError
-from ..tabular import Id
-from .choices import require_unit_sums
-from .limits import require_at_most
+from ...._base.checks import Floats
+from ...._base.errors import InputError
+from ...tabular import Id
+from ..distributions import require_unit_sums
+from ..limits import require_at_most
+from ..text import BadWord, at_line, count, index, lines_of, probability, quoted
 from .wildcards import ALL
-from .words import BadWord, at_line, count, index, lines_of, probability, quoted
 
 ENTRIES = "T", "O", "R"
 STARTS = "start", "start include", "start exclude"

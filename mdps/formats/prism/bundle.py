@@ -1,20 +1,33 @@
 """A .tra file together with the files beside it that hold its rewards and its initial state."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
-from ..._base.checks import Floats
-from ..._base.errors import InputError
-from ..settings import Setting
-from ..tabular import TabularMDP
-from .choices import UNDERLYING, mdp_of, require_promised, shape_of
-from .explicit import Transitions, read_edges, read_transitions
-from .words import at_line, count, index, lines_of, listed, number, quoted, read_text
+from ...._base.checks import Floats
+from ...._base.errors import InputError
+from ...settings import Setting
+from ...tabular import TabularMDP
+from ..distributions import UNDERLYING
+from ..text import (
+    Lines,
+    at_line,
+    count,
+    in_source,
+    index,
+    lines_of,
+    listed,
+    number,
+    on_line,
+    quoted,
+    read_text,
+)
+from .choices import mdp_of, require_promised, shape_of
+from .tra import Transitions, read_edges, read_transitions
 
 STATE_REWARDS = ".srew", ".rews", ".state.rew"
 EDGE_REWARDS = ".trew", ".rewt", ".trans.rew", ".tra.rew"
@@ -27,12 +40,16 @@ def read_explicit(content: str, path: Path, setting: Setting) -> TabularMDP:
     model = read_transitions(content)
     beside = _files_of(path)
     of_states, of_edges, notes = _reward_files(beside)
-    with _naming(of_states):
-        state_rewards = _state_rewards(of_states, model) if of_states else np.zeros(model.n_states)
-    with _naming(of_edges):
-        edge_rewards = _edge_rewards(of_edges, model) if of_edges else np.zeros(len(model.edges.values))
-    with _naming(labels := beside.get(".lab")):
-        starts = model.starts or (_initial_states(labels, model.n_states) if labels else [])
+
+    def read(file: Path | None, parse: Callable[[Lines, Transitions], Any], default: Any) -> Any:
+        if file is None:
+            return default
+        with in_source(file.name):
+            return parse(lines_of(read_text(file), "#"), model)
+
+    state_rewards = read(of_states, _state_rewards, np.zeros(model.n_states))
+    edge_rewards = read(of_edges, _edge_rewards, np.zeros(len(model.edges.values)))
+    starts = model.starts or read(beside.get(".lab"), _initial_states, [])
     notes = [UNDERLYING] * (model.kind == "pomdp") + notes
     return mdp_of(model.edges, edge_rewards, state_rewards, starts, setting, notes)
 
@@ -73,16 +90,7 @@ def _reward_files(beside: dict[str, Path]) -> tuple[Path | None, Path | None, li
     return of_states, of_edges, [note] if first or unused or not used else []
 
 
-@contextmanager
-def _naming(file: Path | None) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, OSError) as error:
-        cause = getattr(error, "strerror", None) or str(error)
-        raise InputError(f"{file and file.name}{',' if cause.startswith('line ') else ':'} {cause}") from None
-
-
-def _promise(lines: Iterator[tuple[int, str]], sizes: list[int]) -> tuple[int, int]:
+def _promise(lines: Lines, sizes: list[int]) -> tuple[int, int]:
     """The number of rewards that PRISM's header gives after the model's sizes, and its line."""
     line, text = next(lines, (1, ""))
     words = text.split()
@@ -91,14 +99,12 @@ def _promise(lines: Iterator[tuple[int, str]], sizes: list[int]) -> tuple[int, i
             f"line {line}: to fit the .tra file it must open with {' '.join(map(str, sizes))} "
             f"and the number of rewards, not with {quoted(text)}"
         )
-    try:
+    with on_line(line):
         return count(words[-1]), line
-    except InputError as error:
-        raise at_line(line, error) from None
 
 
-def _state_rewards(path: Path, model: Transitions) -> Floats:
-    lines, rewards = lines_of(read_text(path), "#"), dict[int, float]()
+def _state_rewards(lines: Lines, model: Transitions) -> Floats:
+    rewards: dict[int, float] = {}
     promise = _promise(lines, model.counts[:1]) if model.counts else None
     for line, text in lines:
         try:
@@ -116,9 +122,9 @@ def _state_rewards(path: Path, model: Transitions) -> Floats:
     return table
 
 
-def _edge_rewards(path: Path, model: Transitions) -> Floats:
+def _edge_rewards(lines: Lines, model: Transitions) -> Floats:
     """One for each edge of the model."""
-    lines = (pair for pair in lines_of(read_text(path), "#") if pair[1].lower() != model.kind)
+    lines = (pair for pair in lines if pair[1].lower() != model.kind)
     promise = _promise(lines, model.counts[: 1 if model.kind == "dtmc" else 2]) if model.counts else None
     paid, _ = read_edges(lines, model.kind, model.n_states, rewards=True)
     if promise:
@@ -144,16 +150,14 @@ def _edge_rewards(path: Path, model: Transitions) -> Floats:
     return np.asarray(rewards[own])
 
 
-def _initial_states(path: Path, n_states: int) -> list[int]:
+def _initial_states(lines: Lines, model: Transitions) -> list[int]:
     """PRISM declares 0="init" and then writes `5: 0`. Storm writes `5 init`."""
     starts, mark = [], "init"
-    for line, text in lines_of(read_text(path), "#"):
+    for line, text in lines:
         state, *labels = text.replace(":", " ").split() or [""]
         if declared := re.search(r'(?<!\d)(\d+)="init"', text):
             mark = declared[1]
         elif state.isdecimal() and mark in labels:
-            try:
-                starts.append(index(state, n_states))
-            except InputError as error:
-                raise at_line(line, error) from None
+            with on_line(line):
+                starts.append(index(state, model.n_states))
     return starts

@@ -1,28 +1,38 @@
 """The MDP of a Gymnasium environment: its table, put through its wrappers and compared with its steps."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ..._base.errors import InputError
-from ..settings import Setting
-from ..tabular import TabularMDP
-from ..transitions import rescaling_notes
-from .gym_copies import copies, is_harmless, own_randomness, stock_class
-from .gym_table import Table, table_of
-from .gym_trial import disagreement, starts_of
-from .gym_wrappers import through_wrappers
+from ...._base.errors import InputError
+from ...settings import Setting
+from ...tabular import TabularMDP
+from ...transitions import rescaling_notes
+from .copies import copies, is_harmless, own_randomness, stock_class
+from .ids import id_and_options, make, registered_limit
+from .table import Table, table_of
+from .trial import disagreement, starts_of
+from .wrappers import through_wrappers
 
 END = "end"  # The id of the state that follows an end.
 # These follow their table and their `initial_state_distrib`.
 FAITHFUL = {"FrozenLakeEnv", "CliffWalkingEnv", "TaxiEnv"}
 
 
-def mdp_of(env: Any, setting: Setting, usual_limit: int | None) -> TabularMDP:
-    """`usual_limit` is the time limit that comes with the environment, which the user has not asked for."""
+def read_gym(source: Any, setting: Setting) -> TabularMDP:
+    """From an environment, or from text such as `gym:FrozenLake-v1:is_slippery=false`."""
+    if not isinstance(source, str):
+        return _read(source, setting, registered_limit(source))
+    name, options = id_and_options(source.removeprefix("gym:"))
+    with closing(make(name, options)) as env:
+        return _read(env, setting, None if "max_episode_steps" in options else registered_limit(env))
+
+
+def _read(env: Any, setting: Setting, usual_limit: int | None) -> TabularMDP:
+    """`usual_limit` is a time limit that the user has not asked for."""
     source, *wrappers = layers = _layers(env)
     table, notes = table_of(source), list[str]()
     if source is not env.unwrapped:

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..._base.checks import Floats
-from .csv_table import Table, flags
+from ...._base.checks import Floats
+from .table import Table, flags
 
 NAMES = "probability", "reward"
 EITHER_WAY = r"^[-+−]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,250 is 1.25 or 1250.

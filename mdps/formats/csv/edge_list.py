@@ -1,9 +1,7 @@
 """The CSV edge list: a row for each state, action and next state, with its probability and reward."""
 
-import csv
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NoReturn
 from unicodedata import normalize
 
@@ -12,18 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from ..._base.checks import Ints, spell
-from ..._base.errors import InputError
-from ..settings import Setting
-from ..tabular import Id, TabularMDP
-from ..transitions import ROUNDING, Mask, rescaling_notes
-from .choices import NEAR_MISS, divisors, means
-from .csv_table import Table, flags, read_table
+from ...._base.checks import Ints
+from ...._base.errors import InputError
+from ...settings import Setting
+from ...tabular import Id, TabularMDP
+from ...transitions import Mask, rescaling_notes
+from ..distributions import divisors, means, require_unit_sums
+from ..limits import require_size
+from ..text import listed, quoted
 from .headers import COLUMNS
-from .labels import cell_of, id_of, look_alikes, ordered_ids, require_one_spelling
-from .limits import require_size
+from .labels import id_of, look_alikes, ordered_ids
 from .numerals import read_numbers
-from .words import listed, quoted
+from .table import Table, flags, read_table
 
 KEPT_APART = "names that look alike were kept apart"
 
@@ -58,14 +56,15 @@ def _mdp(table: Table, setting: Setting, outcome: Id | None) -> TabularMDP:
     keys, pairs = np.unique(states * len(action_ids) + actions, return_inverse=True)
     owners, actions = np.divmod(keys, len(action_ids))
     sums = np.bincount(pairs, probabilities).astype(float)
-    if (wrong := np.abs(sums - 1) >= NEAR_MISS - ROUNDING).any():
-        row = np.flatnonzero(wrong[pairs])[table.lines[wrong[pairs]].argmin()]
-        pair = pairs[row]
-        raise InputError(
-            f"line {table.lines[row]}: the probabilities of state {quoted(state_ids[owners[pair]])}, "
-            f"action {quoted(action_ids[actions[pair]])} sum to {spell(sums[pair])}: they must sum to 1"
-            + "".join(f", and {note}" for note in notes if note.startswith(KEPT_APART))
+
+    def place(pair: int) -> str:
+        twins = "".join(f" ({note})" for note in notes if note.startswith(KEPT_APART))
+        return (
+            f"line {table.lines[pairs == pair].min()}: the probabilities of state "
+            f"{quoted(state_ids[owners[pair]])}, action {quoted(action_ids[actions[pair]])}{twins}"
         )
+
+    require_unit_sums(sums, place)
     notes += rescaling_notes(sums)
     probabilities /= divisors(sums)[pairs]
 
@@ -90,49 +89,6 @@ def _mdp(table: Table, setting: Setting, outcome: Id | None) -> TabularMDP:
         start=_setting(table, "idstatestart", state_ids),
         notes=notes,
     )
-
-
-def write_edge_list(mdp: TabularMDP, path: Path) -> None:
-    edges = sparse.coo_array(mdp.matrix)
-    own = mdp.available.ravel()[edges.row]
-    pairs, successors, probabilities = edges.row[own], edges.col[own], edges.data[own]
-    # A state that no row would name gets an edge of probability 0.
-    unnamed = np.setdiff1d(np.flatnonzero(~mdp.available.any(axis=1)), successors)
-    pairs = np.append(pairs, np.full(len(unnamed), pairs[-1]))
-    successors, probabilities = np.append(successors, unnamed), np.pad(probabilities, (0, len(unnamed)))
-
-    states = np.array([cell_of(label) for label in mdp.state_ids], dtype=object)
-    labels = np.array(mdp.extras.get("action_ids", range(mdp.n_actions)), dtype=object)
-    actions = np.broadcast_to(labels, mdp.rewards.shape).ravel()[pairs]
-    cells = {label: cell_of(label) for label in set(actions)}
-    for ids in mdp.state_ids, cells:
-        require_one_spelling(ids)
-    # Without this column, the start is the first state in order of id.
-    first = mdp.start == 0 and (isinstance(mdp.state_ids, range) or _sorts_first(states))
-    settings = {} if first else {"idstatestart": states[mdp.start]}
-    settings |= {"bernoulli": 1} if mdp.bernoulli else {}
-    columns = (
-        states[pairs // mdp.n_actions],
-        map(cells.get, actions),
-        states[successors],
-        map(float, probabilities),
-        map(float, mdp.rewards.ravel()[pairs]),
-        *([value] * len(pairs) for value in settings.values()),
-    )
-    plain = all(str(cell).isascii() for cell in (*states, *cells.values()))
-    # Without the byte-order mark, spreadsheets garble what is not ASCII.
-    with path.open("w", encoding="utf-8" if plain else "utf-8-sig", newline="") as file:
-        file.write(",".join([*COLUMNS, *settings]) + "\n")
-        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
-            zip(*columns, strict=True)
-        )
-
-
-def _sorts_first(cells: Any) -> bool:
-    def refuse(cell: str, cause: str) -> NoReturn:
-        raise InputError(f"a CSV cell cannot hold the id {cell!r}, but an .npz file can")
-
-    return bool(ordered_ids([normalize("NFC", str(cell)) for cell in cells], refuse)[1][0] == 0)
 
 
 def _coded(table: Table, notes: list[str], *names: str) -> tuple[list[Id], Ints]:

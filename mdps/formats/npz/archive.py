@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from ..._base.errors import InputError
-from ..settings import Setting
-from ..tabular import TabularMDP
-from ..transitions import rescaling_notes
-from .limits import require_at_most, require_size
+from ...._base.errors import InputError
+from ...settings import Setting
+from ...tabular import TabularMDP
+from ...transitions import rescaling_notes
+from ..limits import require_at_most, require_size
 
 NAMES = "transitions", "rewards", "indices", "indptr", "extras", "order"
 
 
 def read_archive(path: Path, setting: Setting) -> TabularMDP:
-    from .npz_layouts import tables
+    from .layouts import tables
 
     try:
         with zipfile.ZipFile(path) as archive:

@@ -14,7 +14,7 @@ from gymnasium.envs.toy_text import FrozenLakeEnv
 from gymnasium.spaces import Box, Discrete
 
 from gammaregret.mdps import AverageReward, Episodic, read_mdp, solve
-from gammaregret.mdps.formats.gym_ids import id_and_options
+from gammaregret.mdps.formats.gym.ids import id_and_options
 
 pytestmark = pytest.mark.filterwarnings("ignore::gammaregret.mdps.ReadingWarning")
 
@@ -307,5 +307,5 @@ def test_a_map_is_its_rows(desc):
     ["x=(1,2", "x=[print(1)]", "x=(1+1)", "x=1,2", "x", "x=1,x=2", "is_on='false'", "x=" + "[" * 999],
 )
 def test_a_bad_option_is_refused(options):
-    with pytest.raises(ValueError, match=r"\A(x|is_on|an option) .*\Z"):
+    with pytest.raises(ValueError, match=r"\A(x|is_on) .*\Z"):
         id_and_options(f"E-v0:{options}")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..._base.errors import InputError
+from ...._base.errors import InputError
 
 SEPARATORS = ",;\t|"
 # Each column under the name that we write, with its plain names. Case and punctuation do not count.

@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..._base.errors import InputError
-from .gym_copies import HARMLESS, is_harmless, memory, stock_class
-from .gym_table import Entry, Table, members
-from .limits import require_size
+from ...._base.errors import InputError
+from ..limits import require_size
+from .copies import HARMLESS, is_harmless, memory, stock_class
+from .table import Entry, Table, members
 
 MAPS = {"RewardWrapper", "ActionWrapper", "ObservationWrapper"}  # Their `step` applies one function.
 CALLS = 1000  # At least this many, to see whether a function always gives the same answers.

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._base.checks import Floats, finite_array, refuse_entries
-from ..._base.errors import InputError
-from ..settings import Setting
-from .layouts import state_first
+from ...._base.checks import Floats, finite_array, refuse_entries
+from ...._base.errors import InputError
+from ...settings import Setting
+from ..arrays import state_first
 
 NAME_IT = 'save it again with order="state-first" or order="pymdptoolbox" among the keywords of np.savez'
 

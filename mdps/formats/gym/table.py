@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from operator import index
 from typing import Any, NamedTuple
 
-from ..._base.errors import InputError
-from .limits import require_size
+from ...._base.errors import InputError
+from ..limits import require_size
 
 
 class Entry(NamedTuple):

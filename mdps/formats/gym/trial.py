@@ -6,8 +6,8 @@ from collections.abc import Callable
 from operator import index
 from typing import Any
 
-from ..._base.checks import spell
-from .gym_table import Entry, Table
+from ...._base.checks import spell
+from .table import Entry, Table
 
 FEWEST_STEPS, STEPS_A_PAIR, MOST_STEPS = 2000, 20, 20_000
 RESETS = 100

@@ -8,7 +8,7 @@ from copy import deepcopy
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from ..._base.generators import preserved, standard_states
+from ...._base.generators import preserved, standard_states
 
 # Their `step` and `reset` check, count, draw or truncate, and pass everything else on.
 HARMLESS = {"Wrapper", "OrderEnforcing", "PassiveEnvChecker", "TimeLimit", "RecordEpisodeStatistics"}

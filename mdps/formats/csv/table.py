@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from ..._base.checks import Ints
-from ..._base.errors import InputError
+from ...._base.checks import Ints
+from ...._base.errors import InputError
+from ..text import quoted
 from .headers import find_header, split
-from .words import quoted
 
 TITLE_LINES = 1000  # The header is among this many lines,
 LINE_BYTES = 100_000  # and no line is longer than this.

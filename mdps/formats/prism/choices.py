@@ -1,7 +1,7 @@
 """An MDP as model checkers keep it: each state has numbered choices, each a distribution over states."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
@@ -9,16 +9,15 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._base.checks import Floats, Ints, spell
-from ..._base.errors import InputError
-from ..settings import Setting
-from ..tabular import Id, TabularMDP
-from ..transitions import ROUNDING, rescaling_notes
-from .limits import require_at_most, require_size
-from .words import listed, quoted
+from ...._base.checks import Floats, Ints
+from ...._base.errors import InputError
+from ...settings import Setting
+from ...tabular import TabularMDP
+from ...transitions import rescaling_notes
+from ..distributions import divisors, means, require_unit_sums, start_notes
+from ..limits import require_at_most, require_size
+from ..text import listed, quoted
 
-NEAR_MISS = 1e-4  # A sum that misses 1 by less is rescaled.
-UNDERLYING = "this is a POMDP: its underlying MDP was read, in which the agent sees the state"
 NOT_READ = {
     "ctmc": "a continuous-time Markov chain (CTMC)",
     "ctmdp": "a continuous-time MDP (CTMDP)",
@@ -58,28 +57,6 @@ def require_promised(what: str, promised: int, found: int, line: int) -> None:
     if promised != found:
         hint = ": it may be cut short" * (found < promised)
         raise InputError(f"line {line}: the header promises {promised:,} {what}, and {found:,} follow{hint}")
-
-
-def require_unit_sums(sums: Floats, place: Callable[[int], str]) -> None:
-    if (wrong := np.abs(sums - 1) >= NEAR_MISS - ROUNDING).any():
-        row = int(wrong.argmax())
-        raise InputError(f"{place(row)} sum to {spell(sums[row])}: they must sum to 1")
-
-
-def divisors(sums: Floats) -> Floats:
-    return np.where(np.abs(sums - 1) > ROUNDING, sums, 1)
-
-
-def means(rows: Ints, probabilities: Floats, rewards: Floats, size: int) -> Floats:
-    """Each row's mean reward. One that is the same on all its edges stays as it is, bit for bit."""
-    samples = np.zeros(size)
-    samples[rows] = rewards
-    varies = np.bincount(rows, rewards != samples[rows], size) > 0
-    return np.where(varies, np.bincount(rows, probabilities * rewards, size), samples)
-
-
-def start_notes(starts: int, first: Id) -> list[str]:
-    return [f"it may start in any of {starts:,} states: runs start in {quoted(first)}"] if starts > 1 else []
 
 
 def shape_of(edges: Edges, n_states: int) -> tuple[int, int]:

@@ -1,13 +1,16 @@
-"""The lines, numbers and indices of the text formats whose words are separated by blanks."""
+"""The text of a file, its lines and its words, and errors that say where they are."""
 
 import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from unicodedata import normalize
 
 from ..._base.errors import InputError
 from .limits import require_at_most
+
+Lines = Iterator[tuple[int, str]]  # Each with its number.
 
 
 class BadWord(InputError):
@@ -41,8 +44,8 @@ def all_lines(text: str) -> Iterator[str]:
     return (found[0] for found in re.finditer("^.*", text, re.MULTILINE))
 
 
-def lines_of(text: str, comment: str) -> Iterator[tuple[int, str]]:
-    """Each line that holds more than a comment, with its number, and with one spelling of each accent."""
+def lines_of(text: str, comment: str) -> Lines:
+    """Each line that holds more than a comment, with one spelling of each accent."""
     for line, whole in enumerate(all_lines(normalize("NFC", text)), 1):
         if bare := whole.partition(comment)[0].strip():
             yield line, bare
@@ -50,6 +53,27 @@ def lines_of(text: str, comment: str) -> Iterator[tuple[int, str]]:
 
 def at_line(line: int, error: InputError) -> InputError:
     return error if str(error).startswith("line ") else InputError(f"line {line}: {error}")
+
+
+@contextmanager
+def on_line(line: int) -> Iterator[None]:
+    """Too slow for each line of a large file."""
+    try:
+        yield
+    except InputError as error:
+        raise at_line(line, error) from None
+
+
+@contextmanager
+def in_source(name: str) -> Iterator[None]:
+    """Any bad input becomes one line that starts with this name."""
+    try:
+        yield
+    except (ValueError, OSError, MemoryError) as error:
+        cause = getattr(error, "strerror", None) or str(error) or "there is not enough memory"
+        message = f"{name}{',' if cause.startswith('line ') else ':'} {cause}"
+        kind = type(error) if isinstance(error, InputError) and type(error) is not BadWord else InputError
+        raise kind(" ".join(message.splitlines())) from None
 
 
 def number(word: str) -> float:

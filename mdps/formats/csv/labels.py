@@ -1,16 +1,17 @@
 """Ids in a CSV file: which cells are the same id, their order, and how a name stays text in a spreadsheet."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import partial
 from typing import NoReturn
+from unicodedata import normalize
 
 import numpy as np
 
-from ..._base.checks import Ints
-from ..._base.errors import InputError
-from ..tabular import Id
+from ...._base.checks import Ints
+from ...._base.errors import InputError
+from ...tabular import Id
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+][0-9]{1,3})?")
@@ -43,20 +44,27 @@ def id_of(cell: str) -> Id:
 
 
 def require_one_spelling(ids: Iterable[Id]) -> None:
-    seen: dict[str, str] = {}
-    for name in (label for label in ids if isinstance(label, str)):
-        if seen.setdefault(unicodedata.normalize("NFC", name), name) != name:
-            raise InputError(f"a CSV file cannot keep two spellings of {name!r} apart, but an .npz file can")
+    if twins := look_alikes(ids, partial(normalize, "NFC")):
+        raise InputError(f"a CSV file cannot keep two spellings of {twins[0]!r} apart, but an .npz file can")
 
 
-def look_alikes(ids: list[Id]) -> list[Id]:
-    """The first two names, if any, that differ only in case, in the form of a letter, or invisibly."""
+def _appearance(name: str) -> str:
+    """Without case, the forms of letters and digits, and what does not show."""
+    return "".join(filter(str.isprintable, normalize("NFKC", name))).casefold()
+
+
+def look_alikes(ids: Iterable[Id], form: Callable[[str], str] = _appearance) -> list[Id]:
+    """The first two names, if any, that have one form."""
     seen: dict[str, str] = {}
     for name in (label for label in ids if isinstance(label, str)):
-        shown = "".join(filter(str.isprintable, "".join(unicodedata.normalize("NFKC", name).split())))
-        if (twin := seen.setdefault(shown.casefold(), name)) != name:
+        if (twin := seen.setdefault(form(name), name)) != name:
             return [twin, name]
     return []
+
+
+def _as_integer(cell: str) -> Id:
+    """What the cell would be in plain digits and without thousands separators."""
+    return id_of(re.sub(r"[^-\d]", "", cell) if THOUSANDS.fullmatch(cell) else _appearance(cell))
 
 
 def ordered_ids(cells: list[str], refuse: Callable[[str, str], NoReturn]) -> tuple[list[Id], Ints]:
@@ -74,7 +82,7 @@ def ordered_ids(cells: list[str], refuse: Callable[[str, str], NoReturn]) -> tup
             refuse(cell, "a zero byte is not text")
         if (whole := ZERO_TAIL.fullmatch(cell)) and int(whole[1]) in integers:
             ids[index] = int(whole[1])
-        elif THOUSANDS.fullmatch(cell) and (plain := id_of(re.sub(r"[^-\d]", "", cell))) in integers:
+        elif cell == label and (plain := _as_integer(cell)) in integers:
             refuse(cell, f"the file also has {plain}: write them alike or, {AS_TEXT}")
         elif NUMBER.fullmatch(label):
             value = values[label] = Decimal(label.replace(",", "."))

@@ -1,4 +1,4 @@
-"""Cassandra's .mdp and .pomdp, the files of pomdp-solve. A POMDP stands for its underlying MDP, with
+"""The MDP of a file's statements. A POMDP stands for its underlying MDP, with
 
 r(s, a) = Σ T(a, s, s') O(a, s', o) R(a, s, s', o), summed over next states s' and observations o.
 """
@@ -11,16 +11,16 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from ..._base.checks import Floats, Ints
-from ..._base.errors import InputError
-from ..settings import Setting
-from ..tabular import TabularMDP
-from ..transitions import rescaling_notes
-from .cassandra_syntax import ENTRIES, STARTS, Axis, Statement, axis_of, located, start_of, statements
-from .choices import UNDERLYING, divisors, means, require_unit_sums, start_notes
-from .limits import require_at_most, require_size
+from ...._base.checks import Floats, Ints
+from ...._base.errors import InputError
+from ...settings import Setting
+from ...tabular import TabularMDP
+from ...transitions import rescaling_notes
+from ..distributions import UNDERLYING, divisors, means, require_unit_sums, start_notes
+from ..limits import require_at_most, require_size
+from ..text import BadWord, number, probability, quoted
+from .syntax import ENTRIES, STARTS, Axis, Statement, axis_of, located, start_of, statements
 from .wildcards import ALL, IDENTITY, RESET, WRITTEN_OUT, Table
-from .words import BadWord, number, probability, quoted
 
 PLACES = {
     "uniform": "a whole row or matrix of T: or O:",

@@ -1,17 +1,17 @@
 """Storm's direct encoding, .drn: a header of @ sections, and then each state with its actions."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..._base.errors import InputError
-from ..settings import Setting
-from ..tabular import TabularMDP
-from .choices import UNDERLYING, Edges, mdp_of, model_type, require_promised
-from .limits import require_at_most
-from .words import at_line, count, index, lines_of, listed, number, probability, quoted
+from ...._base.errors import InputError
+from ...settings import Setting
+from ...tabular import TabularMDP
+from ..distributions import UNDERLYING
+from ..limits import require_at_most
+from ..text import Lines, at_line, count, index, lines_of, listed, number, on_line, probability, quoted
+from .choices import Edges, mdp_of, model_type, require_promised
 
 SECTIONS = "type", "value_type", "parameters", "placeholders", "reward_models", "nr_states", "nr_choices"
 STATE = re.compile(r"state\s+([^\s\[{]+)\s*(?:\{\s*\d+\s*\}\s*)?(?:\[([^\]]*)\])?(.*)")
@@ -96,10 +96,10 @@ def _reward_notes(models: list[str]) -> list[str]:
     return [] if models else ["it has no reward model, so every reward is 0"]
 
 
-def _header(lines: Iterator[tuple[int, str]]) -> Header:
+def _header(lines: Lines) -> Header:
     header, section, line = Header(), "", 1
     for line, text in lines:
-        try:
+        with on_line(line):
             if text == "@model":
                 if not header.kind or "states" not in header.counts:
                     raise InputError("@type and @nr_states must come before @model")
@@ -111,8 +111,6 @@ def _header(lines: Iterator[tuple[int, str]]) -> Header:
                 raise InputError(f"{quoted(text)} is no section of a DRN file, such as @type: MDP")
             if value:
                 _enter(header, section, value, line)
-        except InputError as error:
-            raise at_line(line, error) from None
     raise InputError(f"line {line}: the file ends before @model")
 
 

@@ -1,0 +1,1 @@
+"""Cassandra's .mdp and .pomdp, the files of pomdp-solve."""

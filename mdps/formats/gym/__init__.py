@@ -1,0 +1,1 @@
+"""Gymnasium environments that publish their table `P`, as the toy-text ones do."""
