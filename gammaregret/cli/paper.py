@@ -114,7 +114,9 @@ def _scaffold(path: Path, nodes: Sequence[Node], run: Run) -> str:
         return f"{path} was not written, because the run is incomplete."
     if not bare:
         return f"{path} was not written, because no result lacks a claim or a skeleton."
-    write_scaffold(path, bare, [check.id for check in run.checks])
+    write_scaffold(
+        path, bare, [check.id for check in run.checks], [n.statement for n in nodes if n.statement]
+    )
     return f"{path} has {len(bare):,} skeleton{'s' * (len(bare) != 1)} to fill in."
 
 

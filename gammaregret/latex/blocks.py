@@ -10,6 +10,7 @@ from .macros import Macro, Macros
 from .outline import Draft, Outline, Passage
 from .source import Span, key_values
 from .stream import Stream
+from .vocabulary import asserts, family
 
 # An environment that is not one of these may be verbatim, and hold anything.
 _ORDINARY = re.compile(
@@ -17,12 +18,13 @@ _ORDINARY = re.compile(
     r"|center|figure|table|tabular|minipage|quote|abstract|algorithm|algorithmic)\*?"
 )
 _KEYS = {"name", "note", "title", "label", "restate", "store", "continues"}
+_NUMBER = re.compile(r"(?:^| )([A-Z]|[A-Z]?[\d.]*\d)$", re.I)
 
 
 class Blocks:
     def __init__(self, stream: Stream, macros: Macros, conditionals: Conditionals, inputs: Inputs) -> None:
         self.stream, self.macros, self.conditionals, self.inputs = stream, macros, conditionals, inputs
-        self.environments, self.outline = Environments(stream), Outline(stream)
+        self.environments, self.outline = Environments(stream, conditionals.known.counters), Outline(stream)
         self.restating: dict[str, Draft] = {}  # By the macro that prints the statement again.
         self._arguments: dict[str, list[str | Span]] = {}  # Those of each wrapper, for its end.
         self.documents = 0  # A subfile has a document of its own.
@@ -53,7 +55,10 @@ class Blocks:
             outline.restated.append((stream.offset, stream.word()))
             outline.begin(name, sure)
         elif isinstance(role, Theorem):
-            self._statement(name, role, None if role.parameters else stream.group("["))
+            title = None if role.parameters else stream.group("[")
+            if stream.follows(r"\[[^]]*\b(end|restate|normal|proof|category)\b"):  # Of proof-at-the-end.
+                stream.group("[")
+            self._statement(name, role, title)
         elif isinstance(role, Proof):
             stream.keep(" ")
             outline.begin(name, sure, Passage(stream.offset, stream.place, name=name))
@@ -61,11 +66,19 @@ class Blocks:
                 self._expand(name, role.title)
         else:
             known = role or _ORDINARY.fullmatch(name) or not self._has_end(name)
-            outline.begin(name, sure and self._is_written_out() and bool(known))
+            unusual = not (role or _ORDINARY.fullmatch(name))
+            outline.begin(name, sure and self._is_written_out() and bool(known), known=not unusual)
+            if name.lower() in ("appendix", "appendices"):
+                self.conditionals.known.counters.start_appendix()
             if isinstance(role, Wrapper):
                 self._arguments[name] = self._expand(name, role.begin)
             else:
+                keys = (
+                    key_values(stream.word("[")) if unusual and stream.follows(r"\[[^]]*\blabel\s*=") else {}
+                )
                 stream.keep(" ")
+                if label := keys.get("label"):
+                    outline.label(label)
 
     def end(self, name: str) -> None:
         stream, role = self.stream, self.environments.role(name)
@@ -107,28 +120,41 @@ class Blocks:
 
     def _statement(self, name: str, theorem: Theorem, option: Span | None) -> None:
         stream = self.stream
-        title, labels = option.text if option else "", []
+        arguments = Macro("", theorem.parameters).arguments(stream)
+        given = [
+            (form, x.text)
+            for form, x in zip(theorem.parameters, arguments, strict=True)
+            if isinstance(x, Span)
+        ]
+        title = option.text if option else next((text for form, text in given if form[0] == "["), "")
+        required = [text for form, text in given if form[0] != "["]
+        filled = "".join(
+            x.text if isinstance(x, Span) else x for x in Macro(theorem.options).filled(arguments)
+        )
         keys = key_values(title) if "=" in title else {}
-        if keys.keys() & _KEYS:
-            title = keys.get("name") or keys.get("note") or keys.get("title") or ""
-            labels = [keys.get("label", "")]
+        if keys.keys() & _KEYS or (theorem.options and keys):
+            title = keys.get("name") or keys.get("note") or keys.get("title") or keys.get("frametitle", "")
+        labels = [keys.get("label") or key_values(filled).get("label", "")]
         if theorem.label_prefix is not None:
             title = stream.word()
             if not name.endswith("*") and (marker := stream.word()):
                 labels.append(f"{theorem.label_prefix}:{marker}" if theorem.label_prefix else marker)
-        head = f"{theorem.repeats or self._borrowed_number(name)} {title}".strip()
-        for form, value in zip(
-            theorem.parameters, Macro("", theorem.parameters).arguments(stream), strict=True
-        ):
-            if isinstance(value, Span):
-                head += " " + value.text
-                title = value.text if form[0] == "[" else title
-        if theorem.parameters and not title:
-            head += (title := stream.word("["))
+        elif theorem.options:
+            title = next((text for text in [*required, title] if text and not labels[0].endswith(text)), "")
+            required = []
+        elif theorem.parameters and not title:
+            title = stream.word("[")
+        head = " ".join([theorem.repeats or self._borrowed_number(name), *required, title]).strip()
         title = re.sub(r"\\label\s*\{[^{}]*\}", "", title).strip()
         stream.keep(" ")
         stream.written.pop()
         statement = Draft(theorem.kind, theorem.numbered, title or None, stream.place, stream.offset)
+        statement.asserts = asserts(theorem.kind, name)
+        statement.family = family(theorem.kind) or family(name)
+        if typed := _NUMBER.search(required[0] if required else theorem.kind.partition(" ")[2]):
+            statement.numbers, statement.typed = (typed[1].upper(),), True
+        elif theorem.numbered:
+            statement.numbers = self.conditionals.known.counters.statement(theorem.counter, theorem.kind)
         self.outline.begin(name, self._is_sure(), statement)
         if self.conditionals.unsure:
             stream.note(f"this {theorem.kind} is listed, though it is under a test that only TeX can decide")

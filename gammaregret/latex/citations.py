@@ -1,58 +1,59 @@
-"""From the labels that a proof cites to the statements that it uses."""
+"""From what a proof mentions to the statements that it uses."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
-from .outline import Draft, Outline
+from .mentions import Mentions
+from .outline import Draft, Passage
+
+# How firm a citation is. The prose of a section often says what its lemma is for, which must not turn an
+# arrow round. So of two statements that cite each other, the one that does so less firmly does not.
+IN_PROSE, STATED, IN_PROOF = range(3)
 
 
 class Citations:
-    """A citation is firm if it stands in a proof environment, and not in the prose under a heading."""
-
-    def __init__(self, outline: Outline) -> None:
-        self.statements = outline.statements
-        self.named: dict[str, Draft] = {}
+    def __init__(self, mentions: Mentions) -> None:
+        self.named = mentions.named
         self.in_proof_of: dict[str, list[Draft]] = {}
-        self.labels_at: dict[int, list[str]] = defaultdict(list)
-        self._cited: dict[Draft, dict[str, bool]] = defaultdict(dict)
-        self._order = {statement: index for index, statement in enumerate(self.statements)}
-        for statement in self.statements:
-            for label in statement.labels + statement.parts:
-                self.named.setdefault(label, statement)
-        for position, label in outline.references:
-            self.labels_at[position].append(label)
-        for position in outline.ranges:
-            self.labels_at[position][1:1] = self._between(*self.labels_at[position][:2])
+        self._cited: dict[Draft, dict[Draft | str, int]] = defaultdict(dict)
 
-    def add(self, statements: list[Draft], labels: list[str], firm: bool) -> None:
-        for cited in (self._cited[statement] for statement in statements):
-            cited |= {label: firm or cited.get(label, False) for label in labels}
+    def add(self, statements: list[Draft], mentioned: Iterable[Draft | Passage | str], firm: int) -> None:
+        for each in mentioned:
+            for cited in (self._cited[statement] for statement in statements):
+                if not isinstance(each, Passage):
+                    cited[each] = max(firm, cited.get(each, 0))
 
-    def uses(self) -> dict[Draft, list[str]]:
-        links = {statement: self._links(statement) for statement in self.statements}
-        # The prose of a section often says what its lemma is for. That must not turn an arrow round.
-        return {
-            statement: [
-                label
+    def uses(self, statements: list[Draft]) -> dict[Draft, list[str]]:
+        links = {statement: self._links(statement) for statement in statements}
+        kept = {
+            statement: {
+                target: label
                 for target, (label, firm) in found.items()
-                if firm or not links[target].get(statement, ("", False))[1]
-            ]
+                if firm >= links[target].get(statement, ("", 0))[1]
+            }
             for statement, found in links.items()
         }
+        return {statement: _labels(statement, kept) for statement in statements}
 
-    def _links(self, statement: Draft) -> dict[Draft, tuple[str, bool]]:
-        """The statements that it cites, each with a label, and whether firmly."""
-        links: dict[Draft, tuple[str, bool]] = {}
-        for label, firm in self._cited[statement].items():
-            targets = [self.named[label]] if label in self.named else self.in_proof_of.get(label, [])
+    def _links(self, statement: Draft) -> dict[Draft, tuple[str, int]]:
+        """The statements that it cites, each with a label if it has one, and how firmly."""
+        links: dict[Draft, tuple[str, int]] = {}
+        for cited, firm in self._cited[statement].items():
+            named = self.named.get(cited) if isinstance(cited, str) else cited
+            targets = [named.original or named] if named else self.in_proof_of.get(str(cited), [])
             for target in targets if statement not in targets else []:
-                if names := target.labels or ([label] if label in self.named else target.parts):
-                    name, was_firm = links.get(target, (names[0], False))
-                    links[target] = name, firm or was_firm
+                names = target.labels or [part for part in target.parts if part == cited] or target.parts
+                name, was_firm = links.get(target, (names[0] if names else "", 0))
+                links[target] = name, max(firm, was_firm)
         return links
 
-    def _between(self, first: str, last: str) -> list[str]:
-        one, other = self.named.get(first), self.named.get(last)
-        if not (one and other and first in one.labels):
-            return []
-        inside = self.statements[self._order[one] + 1 : self._order[other]]
-        return [each.labels[0] for each in inside if each.labels and each.kind == one.kind]
+
+def _labels(statement: Draft, links: dict[Draft, dict[Draft, str]]) -> list[str]:
+    """One that has no label cannot be named, so what it uses stands in for it."""
+    found = dict(links[statement])
+    unnamed = [target for target, label in found.items() if not label]
+    for each in unnamed:
+        new = {target: label for target, label in links[each].items() if target not in found}
+        found |= new
+        unnamed += [target for target, label in new.items() if not label]
+    return [label for target, label in found.items() if label and target is not statement]

@@ -14,7 +14,7 @@ SETTERS = {
     **dict.fromkeys(["booltrue", "toggletrue"], "true"),
     **dict.fromkeys(["setboolean", "setbool", "settoggle"], ""),
 }
-_COUNTING = {"setcounter", "stepcounter", "refstepcounter", "addtocounter"}
+_COUNTING = {"setcounter", "stepcounter", "refstepcounter", "addtocounter", "numberwithin", "counterwithin"}
 _BRACE = re.compile(r"\s*\{")
 
 
@@ -42,7 +42,7 @@ class Conditionals:
         return (
             (name.startswith("if") and name != "iff" and name not in self.macros.defined)
             or name in ("else", "fi", "repeat", "unless", "newif", "newcount")
-            or "\\" + name in self.known.counters
+            or "\\" + name in self.known.counters.values
             or name in SETTERS
             or name in _COUNTING
             or name in BRANCHING
@@ -51,7 +51,7 @@ class Conditionals:
         )
 
     def read(self, name: str) -> None:
-        stream = self.stream
+        stream, counters = self.stream, self.known.counters
         self._leave_packages()
         if name == "unless" and (match := stream.take(r"\\(if[A-Za-z@]*)")):
             self._enter(negated(self.known.tex_test(match[1])))
@@ -61,15 +61,13 @@ class Conditionals:
             switch = stream.word()
             self.set(switch, {"true": True, "false": False}.get(SETTERS[name] or stream.word().lower()))
         elif name == "newcount" and (match := stream.take(r"\\[A-Za-z]+(?!@)\b")):
-            self.known.counters[match[0]] = "0"
-        elif "\\" + name in self.known.counters:
-            match = stream.take(r"=\s*(\d+)")  # After any other use we no longer know its value.
-            self.known.counters["\\" + name] = match[1] if match and not self.unsure else ""
+            counters.values[match[0]] = 0
+        elif "\\" + name in counters.values:
+            match = stream.take(r"=\s*(\d{1,10})")  # After any other use we no longer know its value.
+            counters.values["\\" + name] = int(match[1]) if match and not self.unsure else None
             stream.keep()
         elif name in _COUNTING:
-            counter, value = stream.word(), stream.word() if name == "setcounter" else ""
-            self.known.counters[counter] = "" if self.unsure else value
-            stream.keep()
+            self._count(name)
         elif name in BRANCHING:
             self.choose(self.known.latex_test(name))
         elif name == "else" and self._open and self._open[-1].holds:
@@ -84,9 +82,21 @@ class Conditionals:
         elif name != "else":
             stream.keep()
 
+    def _count(self, name: str) -> None:
+        counters, counter = self.known.counters, self.stream.word()
+        value = "1" if "step" in name else self.known.spelled(self.stream.word())
+        number = int(value) if re.fullmatch(r"-?\d{1,10}", value) and not self.unsure else None
+        self.stream.keep()
+        if name.endswith("within"):
+            counters.within[counter] = value
+        elif name == "setcounter":
+            counters.values[counter] = number
+        else:
+            counters.step(counter, number)
+
     def set(self, switch: str, value: bool | None) -> None:
         source = self.stream.command.source
-        unsure = self.unsure or (source.style and source.in_group())  # Such as the code of an option.
+        unsure = self.unsure or (source.style and source.group_end() is not None)
         self.known.switches[switch] = None if unsure and self.known.switches.get(switch) != value else value
 
     def choose(self, holds: bool | None) -> None:

@@ -3,6 +3,7 @@
 import operator
 import re
 
+from .counters import Counters
 from .macros import NAME, Macros
 from .stream import Stream
 
@@ -15,11 +16,11 @@ class Conditions:
     def __init__(self, stream: Stream, macros: Macros) -> None:
         self.stream, self.macros = stream, macros
         self.switches: dict[str, bool | None] = {"true": True, "false": False}
-        self.counters: dict[str, str] = {}
+        self.counters = Counters(macros)
         self.in_preamble = False
 
     def tex_test(self, name: str) -> bool | None:
-        take, spelled = self.stream.take, self._spelled
+        take, spelled = self.stream.take, self.spelled
         if name == "ifdefined" and (match := take(NAME)):
             return self._is_defined(match[1])
         if name == "ifcsname" and (match := take(r"([A-Za-z]+)\s*\\endcsname")):
@@ -38,9 +39,12 @@ class Conditions:
             return first == second if len(first) == len(second) == 1 else None
         return self.switches.get(name[2:])
 
-    def _spelled(self, text: str) -> str:
-        text = re.sub(r"\\value\{(\w+)\}", lambda match: self.counters.get(match[1]) or match[0], text)
-        return self.counters.get(text) or self.macros.spelled(text)
+    def spelled(self, text: str) -> str:
+        def value(match: re.Match[str]) -> str:
+            known = self.counters.values.get(match[1] or match[0])
+            return match[0] if known is None else str(known)
+
+        return self.macros.spelled(re.sub(r"\\value\{(\w+)\}|\\[A-Za-z]+", value, text))
 
     def _same(self, first: str, second: str) -> bool | None:
         if first[0] != "\\" and second[0] != "\\":
@@ -75,7 +79,7 @@ class Conditions:
         if match := re.fullmatch(r"\\equal\s*\{([^{}]*)\}\s*\{([^{}]*)\}", test):
             first, second = map(self.macros.spelled, match.groups())
             return None if "\\" in first + second else first == second
-        match = re.fullmatch(r"(\S+?)\s*([<=>])\s*(\S+)", self._spelled(test)[:100])
+        match = re.fullmatch(r"(\S+?)\s*([<=>])\s*(\S+)", self.spelled(test)[:100])
         return _compared(*match.groups()) if match else None
 
 

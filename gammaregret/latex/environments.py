@@ -3,37 +3,33 @@
 import re
 from dataclasses import dataclass, replace
 
+from .counters import Counters
 from .macros import BODY, Macro, latex_parameters, xparse_parameters
 from .source import key_values
 from .stream import Stream
-
-RESULTS = {"theorem", "lemma", "proposition", "corollary", "claim", "fact", "conjecture", "observation"}
-ASIDES = {"remark", "example", "definition", "assumption", "note", "notation", "axiom", "hypothesis"}
-ASIDES |= {"rem", "rmk", "defn", "dfn", "condition"}
-_USUAL = RESULTS | ASIDES - {"note"}
-# A class that is not beside the paper may declare any of these.
-_FROM_CLASSES = RESULTS | ASIDES | {"case", "exercise", "problem", "property", "question", "solution"}
-_FROM_CLASSES |= {"thm", "lem", "prop", "cor", "conj", "assum", "exmp", "result", "criterion"}
-_FROM_CLASSES |= {"theo", "lemm", "coro", "defi", "rema"}
+from .vocabulary import PROOF, family, is_environment, is_kind, with_accents
 
 _LIKE_NEWTHEOREM = {"newtheorem", "renewtheorem", "spnewtheorem", "spn@wtheorem", "spdefaulttheorem"}
 _LIKE_NEWTHEOREM |= {"newmdtheoremenv", "mdtheorem", "newshadetheorem", "newshadedtheorem", "newboxtheorem"}
 _LIKE_NEWTHEOREM |= {"newframedtheorem", "newtheoremrep", "newsiamthm", "newsiamremark", "newdefinition"}
 _LIKE_NEWTHEOREM |= {"newproof", "newtcbtheorem", "NewTcbTheorem", "renewtcbtheorem", "newremark"}
+_LIKE_NEWTHEOREM |= {"DeclareTcbTheorem", "tcbmaketheorem", "newrepeatedtheorem"}
+_BOXES = {"newtcolorbox", "renewtcolorbox", "NewTColorBox", "DeclareTColorBox", "newmdenv"}
 _WITH_KEYS = {"declaretheorem", "newkeytheorem"}
 _WRAPPERS = {"newenvironment", "renewenvironment", "NewEnviron", "RenewEnviron"}
 _WRAPPERS |= {f"{verb}DocumentEnvironment" for verb in ("New", "Renew", "Declare")}
 _HIDING = {"excludecomment", "excludeversion"}
 _SHOWING = {"includecomment", "includeversion", "specialcomment"}
 _LISTINGS = {"lstnewenvironment", "DefineVerbatimEnvironment", "newtcblisting", "newminted"}
-DECLARERS = _LIKE_NEWTHEOREM | _WITH_KEYS | _WRAPPERS | _HIDING | _SHOWING | _LISTINGS
+DECLARERS = (
+    _LIKE_NEWTHEOREM | _WITH_KEYS | _WRAPPERS | _HIDING | _SHOWING | _LISTINGS | _BOXES | {"newEndThm"}
+)
 
 _VERBATIM = re.compile(
     r".*[Vv]erbatim.*|(lst|tcb).*listing|minted|filecontents|(lua|py)code|asy|CCSXML|(S|Code)(in|In|out|Out)put"
 )
-# Of `\lemmaname`, as LyX writes it, the word "lemma" stays.
-_MARKUP = re.compile(rf"\\({'|'.join(_FROM_CLASSES)})name\b|\\\w*ref\{{.*|\\[A-Za-z]{{2,}}|[{{}}]")
-_PROOF = re.compile(r"(?!.*(tree|buss)).*proof.*|pf(of)?|prf|sketch|beweis|preuve", re.I)
+_MARKUP = re.compile(r"\\(\w+)name\b|\\\w*ref\{.*|\\[A-Za-z]{2,}|[{}]")
+_PROOF = re.compile(rf"(?!.*(tree|buss)).*proof.*|{PROOF}.*|pf(of)?|prf|sketch", re.I)
 
 
 @dataclass(frozen=True)
@@ -43,6 +39,8 @@ class Theorem:
     label_prefix: str | None = None  # tcolorbox takes a title and a label in braces, and adds this.
     parameters: tuple[str, ...] = ()  # Those of a homemade environment.
     repeats: str = ""  # Its printed name, if that refers to another statement.
+    counter: str | None = None  # None if the paper does not say.
+    options: str = ""  # Those of a box, which may make a label of its arguments.
 
 
 @dataclass(frozen=True)
@@ -72,8 +70,8 @@ Role = Theorem | Proof | Wrapper | Filter | Verbatim | None
 
 
 class Environments:
-    def __init__(self, stream: Stream) -> None:
-        self.stream = stream
+    def __init__(self, stream: Stream, counters: Counters) -> None:
+        self.stream, self.counters = stream, counters
         self.declared: dict[str, Role] = {}
         self._hidden = {"comment"}
 
@@ -85,11 +83,11 @@ class Environments:
         if name.endswith("*"):
             role = self.role(name.rstrip("*"))
             return replace(role, numbered=False) if isinstance(role, Theorem) else role
-        if name.endswith("E") and isinstance(role := self.role(name.rstrip("E")), Theorem):
-            return role  # The short forms of the package proof-at-the-end.
+        if (plain := re.sub("(E|rep)$", "", name)) != name and isinstance(role := self.role(plain), Theorem):
+            return role  # The forms of the packages proof-at-the-end and apxproof.
         if _VERBATIM.fullmatch(name):
             return Verbatim()
-        if name.lower() in _FROM_CLASSES:
+        if is_environment(name):  # A class that is not beside the paper may declare it.
             return Theorem(name.lower())
         return Proof() if _PROOF.fullmatch(name) else None
 
@@ -109,20 +107,55 @@ class Environments:
             self.declared[options or f"{name}code" if command == "newminted" else name] = Verbatim()
         elif command in _WRAPPERS:
             self._define(name, command)
+        elif command in _BOXES:
+            self._box(name, options, command)
+        elif command == "newEndThm":
+            self.copy(name, stream.word())
         elif command in _WITH_KEYS:
             keys = key_values(f"{options},{stream.word('[')}")
             printed = keys.get("name") or keys.get("title") or keys.get("heading") or ""
             for each in map(str.strip, name.split(",")):
-                self.declared[each] = _theorem(each, printed, keys.get("numbered") not in ("no", "false"))
+                role = _theorem(each, printed, keys.get("numbered") not in ("no", "false"))
+                self.declared[each] = self._counted(role, each, keys)
         elif command in _LIKE_NEWTHEOREM:
-            stream.group("[")
-            role = _theorem(name, stream.word(), not starred)
+            shared, printed, within = stream.word("["), stream.word(), stream.word("[")
+            role = _theorem(name, printed, not starred or command == "newtheoremrep")
             if "tcb" in command.lower() and isinstance(role, Theorem):
                 stream.group()
+                shared = stream.word() if command == "tcbmaketheorem" else ""
                 role = replace(role, label_prefix=stream.word())
-            self.declared[name] = role
-            if command == "newtheoremrep":
-                self.declared[f"{name}rep"] = role
+            keys = key_values(options) | {"sibling": shared, "within": within}
+            self.declared[name] = self._counted(role, name, keys)
+
+    def _counted(self, role: Theorem | Proof, name: str, keys: dict[str, str]) -> Role:
+        def first(*names: str) -> str:
+            return next(filter(None, map(keys.get, names)), "")
+
+        if within := first("within", "numberwithin", "parent", "number within"):
+            self.counters.within[name] = within
+        shared = first("sibling", "numberlike", "sharenumber", "use counter", "use counter from")
+        like = self.declared.get(shared)
+        counter = like.counter if isinstance(like, Theorem) else shared or name
+        return replace(role, counter=counter) if isinstance(role, Theorem) else role
+
+    def _box(self, name: str, initial: str, command: str) -> None:
+        """A box is a statement or a proof if its title or, with a counter, its name says so."""
+        stream, options = self.stream, initial
+        parameters: tuple[str, ...] | None = ("[",)
+        if command != "newmdenv":
+            parameters = xparse_parameters(stream) if "TColor" in command else latex_parameters(stream)
+            options = stream.word()
+        keys, numbered = key_values(options), "counter" in initial
+        title = " ".join(value for key, value in keys.items() if re.match(r"(adjusted |frame)?title$", key))
+        words = re.findall(r"[^\W\d_]+", with_accents(title).replace("name", ""))
+        kind = next(
+            (word.lower() for word in words if is_kind(word)), family(name) if numbered or title else None
+        )
+        if _PROOF.fullmatch(name) or re.match(rf"\W*{PROOF}", title):
+            self.declared[name] = Proof(Macro(f"{{{title}}}", parameters or ()))
+        elif kind or is_kind(name):
+            role = Theorem(kind or name.lower(), numbered, parameters=parameters or (), options=options)
+            self.declared[name] = self._counted(role, name, key_values(initial))
 
     def _define(self, name: str, command: str) -> None:
         stream = self.stream
@@ -154,25 +187,29 @@ class Environments:
         roles = [self.role(inner) for inner in opened if inner != name]
         if any(isinstance(role, Theorem) for role in roles) or "restatable" in opened:
             return Wrapper(begin, end)
-        words = map(str.lower, re.findall(r"\b[A-Z][a-z]+", begin.body))
-        printed = next((word for word in words if word in _USUAL), "")
+        words = re.findall(r"(?<![\\\w])[^\W\d_a-z]\w+", with_accents(begin.body))
+        printed = next((word.lower() for word in words if is_kind(word) and word != "Note"), "")
         for role in map(self.declared.get, sorted(begin.commands)):
             if isinstance(role, Theorem):  # Opened as `\lemma`, and not as `\begin{lemma}`.
-                kind = role.kind if role.kind in _USUAL else printed or role.kind
+                kind = role.kind if is_kind(role.kind) else printed or role.kind
                 return replace(role, kind=kind, parameters=begin.parameters)
-        if _PROOF.fullmatch(name) or re.search(r"\bProof\b|\\proof(name)?\b|\{proof\}", begin.body):
+        if _PROOF.fullmatch(name) or re.search(
+            rf"\b(?![a-z]){PROOF}\b|\\proof(name)?\b|\{{proof\}}", begin.body
+        ):
             title = replace(begin, body="{" + re.sub(r"\\begin\s*\{[^{}]*\}|\\proof\b", "", begin.body) + "}")
             return Proof(title if begin.parameters else None)
         numbered = "refstepcounter" in begin.commands
-        if name.lower().rstrip("*") in _USUAL or (numbered and printed):
+        if (is_environment(name.rstrip("*")) and name not in ("note", "case")) or (numbered and printed):
             numbered |= not printed and not name.endswith("*")
             return Theorem(printed or name.lower().rstrip("*"), numbered, parameters=begin.parameters)
         return Wrapper(begin, end) if opened or "label" in begin.commands else None
 
 
 def _theorem(name: str, printed: str, numbered: bool) -> Theorem | Proof:
-    if re.match(r"(\W|\\[a-z]+)*(Sketch of (the )?)?[Pp]roof\b", printed) or name == "proof":
-        return Proof(Macro(f"{{{printed}}}") if "ref" in printed else None)
-    words = _MARKUP.sub(lambda match: match[1] or "", printed).strip("~. ")
+    if re.match(rf"(\W|\\[a-z]+)*(Sketch of (the )?)?{PROOF}\b", printed) or name == "proof":
+        return Proof(Macro(f"{{{printed}}}") if re.search(r"ref|\d", printed) else None)
+    # Of `\lemmaname`, as LyX writes it, the word "lemma" stays.
+    words = _MARKUP.sub(lambda match: match[1] if is_kind(match[1] or "") else "", with_accents(printed))
+    words = words.replace("~", " ").strip(". ")
     kind = words.lower() if re.fullmatch(r"[^\W\d_][\w .'-]*", words) else name.rstrip("*")
     return Theorem(kind, numbered, repeats=printed if "ref{" in printed else "")

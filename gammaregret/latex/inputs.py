@@ -2,12 +2,14 @@
 
 import os
 import re
+import unicodedata
+from collections import defaultdict
 from pathlib import Path
 
 from .._base.errors import InputError
 from .conditionals import Conditionals
 from .macros import Macros
-from .source import Source
+from .source import Source, Span, key_values
 from .stream import Stream
 
 LARGEST_FILE = 10_000_000  # Bytes.
@@ -16,20 +18,24 @@ _PLAIN = {"input", "include", "subfile", "subfileinclude", "includestandalone"}
 _IMPORTS = {f"{sub}{name}" for sub in ("", "sub") for name in ("import", "inputfrom", "includefrom")}
 _STYLES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls", "LoadClass": ".cls"}
 FILE_COMMANDS = {*_PLAIN, *_IMPORTS, *_STYLES, "IfFileExists", "InputIfFileExists", "includeonly", "endinput"}
+OPTION_COMMANDS = {"DeclareOption", "ExecuteOptions", "ProcessOptions", "PassOptionsToPackage"}
 
 _STYLE_SUFFIXES = (".sty", ".cls", ".clo", ".def", ".cfg")
 # Drawings, and what a run of TeX writes. They hold no statement, and are often left out of a paper's sources.
-_MADE = re.compile(r"\.(pgf|tikz|\w+_tex|\w+tex_t|pspdftex|aux|bbl|toc|ind|gls|nls|out)$")
+_MADE = re.compile(r"\.(pgf|tikz|\w+_tex|\w+tex_t|pspdftex|aux|bbl|toc|ind|gls|nls|out)$|-pratend")
 _IN_TEX_ITSELF = re.compile(r"(glyphtounicode|epsf|psfig|xy|xypic|amssym|pictex|insbox|pdfcolor)(\.tex)?")
+_NOT_UTF_8 = re.compile(r"^(?:[^%\\\n\0\ufffd]|\\.)*+[\0\ufffd]", re.M)  # In a comment it does no harm.
 
 
 class Inputs:
     def __init__(self, main: Path, stream: Stream, macros: Macros, conditionals: Conditionals) -> None:
         self.stream, self.macros, self.conditionals = stream, macros, conditionals
-        self.folder = main.parent
+        self.folder, self.job = main.parent, main.stem  # TeX itself writes files such as main.xyz.
         self.files: dict[Path, Path] = {}  # By the path without links.
         self.embedded: dict[str, str] = {}  # What `filecontents` would write.
         self._only: list[str] | None = None
+        self._options: dict[str, set[str]] = defaultdict(set)  # By package. Those of "" are the class's.
+        self._code: dict[str, dict[str, Span | str]] = defaultdict(dict)  # By package and option.
         if not os.path.exists(main):
             raise InputError(f"cannot read {main}: there is no such file")
         self._open(main, ())
@@ -67,7 +73,8 @@ class Inputs:
         else:
             match = self.stream.take(r'"[^"\n]*"|(?:\\[A-Za-z]+ *)?[^\s{}%\\]*')
             name = match[0] if match else ""
-        name = re.sub(r"\\(?:string|detokenize)\b\s*|[\"{}]", "", self.macros.spelled(name))
+        name = self.conditionals.known.counters.spelled(self.macros.spelled(name))
+        name = re.sub(r"\\(?:string|detokenize)\b\s*|[\"{}]", "", name)
         return name.replace("\\_", "_").strip()
 
     def _input(self, name: str, folders: tuple[Path, ...], own_folder: bool = False) -> None:
@@ -84,14 +91,36 @@ class Inputs:
             return
         elif "\\" in name or "#" in name:
             stream.note(f"the name {name} cannot be worked out without TeX, so that file is not read")
-        elif self.conditionals.unsure or (self.conditionals.known.in_preamble and "/" not in name):
+        elif (
+            self.conditionals.unsure
+            or name.startswith(self.job + ".")
+            or (self.conditionals.known.in_preamble and "/" not in name)
+        ):
             stream.note(f"there is no file {name} beside the paper, so what it declares is unknown")
         else:
             stream.refuse(f"there is no file {name}" + ("" if Path(name).suffix else f" or {name}.tex"))
 
+    def option(self, command: str) -> None:
+        """A package beside the paper runs the code of the options that it was given."""
+        stream, package = self.stream, Path(self.stream.command.source.file).stem
+        starred = stream.take(r"\*")
+        if command == "DeclareOption":
+            name = "*" if starred else stream.word()
+            self._code[package][name] = stream.group() or ""
+        elif command == "PassOptionsToPackage":
+            options = key_values(stream.word())
+            self._options[stream.word()].update(options)
+        else:
+            given = self._options[package] | self._options[""]
+            chosen = key_values(stream.word()) if command == "ExecuteOptions" else given
+            stream.insert(
+                part for name, code in self._code[package].items() if name in chosen for part in (code, " ")
+            )
+
     def _load(self, suffix: str) -> None:
-        self.stream.group("[")
+        options = key_values(self.macros.spelled(self.stream.word("[")))
         for name in reversed(self.macros.spelled(self.stream.word()).split(",")):
+            self._options["" if suffix == ".cls" else Path(name.strip()).name].update(options)
             path = self._find(name.strip() + suffix, self.stream.command.source.folders)
             if path and path.resolve() not in self.files:
                 self._open(path, ())
@@ -127,6 +156,12 @@ class Inputs:
         except OSError as error:
             cause = f"cannot read {file if chain else path}: {error.strerror or error}"
             raise InputError(f"{stream.place}: {cause}" if chain else cause) from None
+        if not style and (stray := _NOT_UTF_8.search(text)):
+            line = text.count("\n", 0, stray.end()) + 1
+            raise InputError(
+                f"{file}, line {line}: this is not text in UTF-8. Retype the character, or convert the file "
+                "from its encoding, as in: iconv -f latin1 -t utf-8 old.tex > new.tex"
+            )
         self.files.setdefault(real, Path(os.path.normpath(path)))
         stream.push(Source(text, file, real, folders, style, stream.command.source.unsure))
 
@@ -142,10 +177,7 @@ def _text(path: Path) -> str:
         raise OSError("it is not an ordinary file")
     if path.stat().st_size > LARGEST_FILE:
         raise OSError(f"it is larger than {LARGEST_FILE // 10**6} MB")
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text[:1000]:
-        raise OSError("it is not text in UTF-8")
-    return text
+    return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig", errors="replace"))
 
 
 def _in_any_case(path: Path) -> Path:

@@ -1,12 +1,14 @@
 """The paper's own macros. Only those are expanded that may hold, cite or hide a statement."""
 
+import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from .source import Span, commands_in
+from .source import Source, Span, commands_in
 from .stream import DEEPEST, Stream
+from .vocabulary import PROOF
 
 LATEX_DEFINERS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "newrobustcmd"}
 LATEX_DEFINERS |= {"renewrobustcmd", "newcommandx", "renewcommandx"}
@@ -17,6 +19,7 @@ TEX_DEFINERS = {"def", "gdef", "edef", "xdef"}
 DEFINERS = LATEX_DEFINERS | XPARSE_DEFINERS | TEX_DEFINERS
 BODY = "\\BODY"  # The parameter that is an environment's content.
 NAME = r"\\([A-Za-z@]+|.)"
+_SAYS_PROOF = re.compile(rf"(?<![\\\w]){PROOF}")
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,8 @@ def latex_parameters(stream: Stream) -> tuple[str, ...]:
 
 
 def xparse_parameters(stream: Stream) -> tuple[str, ...] | None:
-    forms = re.findall(r"O\s*\{[^{}]*\}|[^\s+!]", stream.word())
+    processor = r">\s*\{(?:[^{}]|\{[^{}]*\})*\}"
+    forms = re.findall(r"O\s*\{[^{}]*\}|[^\s+!]", re.sub(processor, "", stream.word()))
     known = {"m": "{", "o": "[", "s": "*", "b": BODY}
     if any(form not in known and len(form) == 1 for form in forms):
         return None
@@ -77,14 +81,26 @@ def _tex_parameters(stream: Stream) -> tuple[str, ...] | None:
     return tuple(ending or "{" for ending in endings)
 
 
+# Authors' notes to each other, and text that they strike out, are no part of a paper even where they print.
+_NOTES = ["todo", "fixme", "fxnote", "fxwarning", "fxerror", "fxfatal", "pdfcomment", "deleted", "sout"]
+_FROM_PACKAGES: dict[str, Macro | None] = {
+    **dict.fromkeys(_NOTES, Macro("", ("[", "{"))),
+    "replaced": Macro("#2", ("[", "{", "{")),
+    "subfix": Macro("#1", ("{",)),
+}
+
+
 class Macros:
     def __init__(self, stream: Stream, structural: Callable[[str], bool]) -> None:
         self.stream, self.structural = stream, structural
-        self.defined: dict[str, Macro | None] = {}  # None where the definition is beyond us.
+        self.defined = dict(_FROM_PACKAGES)  # None where the definition is beyond us.
+        self._local: list[tuple[Source, int, str, Macro | None]] = []  # What to restore, after where.
         self._effects: dict[str, frozenset[str]] = {}
 
     def define(self, definer: str, unsure: bool) -> None:
         stream = self.stream
+        source, start, _ = stream.command
+        everywhere = definer in ("gdef", "xdef") or "\\global" in source.text[max(start - 20, 0) : start]
         stream.take(r"\*")
         target = stream.argument()
         name = target.text.strip()[1:] if target else ""
@@ -100,14 +116,25 @@ class Macros:
         macro = Macro(body.text, parameters) if body and parameters is not None else None
         if name in self.defined and definer.lower().startswith("provide"):
             return
-        if macro and macro.drops_an_argument and definer != "gdef" and stream.sources[-1].in_group():
-            return  # It ends with its group, and must not hide what comes later.
+        if macro and definer in ("edef", "xdef") and re.search("(?i)curr(ent)?file", macro.body):
+            macro = Macro(self.spelled(macro.body))
+        source, old = stream.sources[-1], self.defined.get(name)
+        matters = (macro and macro.drops_an_argument) or (old and not source.style)
+        if matters and not everywhere and (end := source.group_end()) is not None:
+            self._local.append((source, end, name, old))
         if name in self.defined and unsure and macro != self.defined[name]:
             if macro and macro.drops_an_argument:
                 return  # In doubt, text is read rather than hidden.
             if macro and not macro.commands and not macro.parameters:
                 macro = None  # A switch whose value is unknown.
         self.set(name, macro)
+
+    def leave_groups(self) -> None:
+        """Undoes the definitions whose group has ended."""
+        while self._local and (last := self._local[-1]):
+            if last[0].reached < last[1] and last[0] in self.stream.sources:
+                return
+            self.set(*self._local.pop()[2:])
 
     def set(self, name: str, macro: Macro | None) -> None:
         self.defined[name] = macro
@@ -118,17 +145,22 @@ class Macros:
         macro = self.defined.get(name)
         if macro is None or depth > DEEPEST:
             return frozenset()
-        if "@" in name and not macro.commands & {"newtheorem", "declaretheorem"}:
+        if "@" in name and not macro.commands & {"newtheorem", "declaretheorem", "ref", "cref", "Cref"}:
             return frozenset()  # The inner workings of a package.
         if name not in self._effects:
             self._effects[name] = frozenset()  # For a macro that calls itself.
             found = set(filter(self.structural, macro.commands))
             found |= {"if"} if macro.drops_an_argument else set()
-            found |= {"proof"} if "Proof" in macro.body else set()
+            found |= {"proof"} if _SAYS_PROOF.search(" ".join([macro.body, *macro.parameters])) else set()
             found |= {"fi"} if macro.commands == {"fi"} else set()
             inner = [self.effects(command, depth + 1) for command in macro.commands]
             self._effects[name] = frozenset(found.union(*inner))
         return self._effects[name]
+
+    def matters(self, text: str) -> bool:
+        """Whether it leads to more than tests."""
+        found = [name for name in commands_in(text) if self.structural(name) or not self._only_chooses(name)]
+        return any(not name.startswith("if") for name in found)
 
     def _only_chooses(self, name: str) -> bool:
         return all(effect.startswith("if") for effect in self.effects(name))
@@ -152,14 +184,32 @@ class Macros:
         expansion.shown = not macro.body.strip()
 
     def spelled(self, text: str) -> str:
-        """A path, a label or a number, with the macros in it that take no argument written out."""
+        """A path, a label or a number, with the macros in it written out."""
 
         def value(match: re.Match[str]) -> str:
-            macro = self.defined.get(match[1])
-            return macro.body if macro and not macro.parameters else match[0]
+            macro, groups = self.defined.get(match[1]), re.findall(r"\{[^{}]*\}", match[2])
+            if macro is None:
+                return self._file_names().get(match[1], match[0][: -len(match[2]) or None]) + match[2]
+            if macro.parameters != ("{",) * len(groups[: len(macro.parameters)]):
+                return match[0]
+            body = "".join(map(str, macro.filled([group[1:-1] for group in groups[: len(macro.parameters)]])))
+            return body + "".join(groups[len(macro.parameters) :]).removeprefix("{}")
 
         for _ in range(8):
             if "\\" not in text or len(text) > 1000:
                 break
-            text = re.sub(r"\\([A-Za-z@]+)\s*(?:\{\})?", value, text)
+            text = re.sub(r"\\([A-Za-z@]+)\s*((?:\{[^{}]*\})*)", value, text)
         return text.strip()
+
+    def _file_names(self) -> dict[str, str]:
+        """The macros of LaTeX and of the package currfile for the file that is being read."""
+        file = self.stream.command.source.file
+        folder, name = posixpath.split(file)
+        return {
+            "jobname": posixpath.splitext(self.stream.sources[0].file)[0],
+            "currfiledir": posixpath.join(folder, ""),
+            "currfilepath": file,
+            "currfilename": name,
+            "currfilebase": posixpath.splitext(name)[0],
+            "CurrentFilePath": folder or ".",
+        }

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from .source import Place
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -17,6 +19,8 @@ class Statement:
     text: str
     numbered: bool
     uses: tuple[str, ...]  # The other statements that its proofs cite.
+    proofs: tuple[Place, ...] = ()  # The file and line of each that was found.
+    asserts: bool = True  # False for a definition, a remark or the like.
 
     @property
     def label(self) -> str | None:

@@ -9,12 +9,14 @@ from .source import Place
 from .stream import Stream
 
 REFERENCE = "\0"  # Stands for a reference in the expanded text.
+PARAGRAPH = 4  # The level of `\paragraph`.
 
 # A label inside one of these names an equation, an item or a float, and not the statement around it.
 _COUNTED = re.compile(
     r".*(equation|align|eqnarray|gather|multline|enum|figure|table|algorithm|displaymath|dmath|empheq).*"
 )
 _BOXES = re.compile(r"center|minipage|quot.*|small|footnotesize|.*box|.*framed|shaded|samepage|flush.*")
+_MATTER = re.compile(r".*(appendi|APPENDI|multicols|supplement).*")  # These hold whole sections.
 
 
 @dataclass(eq=False)
@@ -31,6 +33,16 @@ class Draft:
     titled: bool = False  # The expanded text has its title at `start`, in braces.
     labels: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
+    family: str | None = None
+    asserts: bool = True
+    numbers: tuple[str, ...] = ()  # Several, if we cannot know how it is counted.
+    typed: bool = False  # Its number is typed, and not counted.
+    original: "Draft | None" = None  # The statement that it repeats.
+    versions: list["Draft"] = field(default_factory=list)  # The formal ones, if it is informal.
+
+    @property
+    def name(self) -> str:
+        return self.labels[0] if self.labels else f"the {self.kind} in {self.place}"
 
 
 @dataclass(eq=False)
@@ -38,10 +50,18 @@ class Passage:
     """A proof environment, or what follows a heading (`level`), `\\proof` or a bold "Proof"."""
 
     start: int
-    place: Place | None
-    end: int | None = None
+    place: Place
+    end: int = 0
     level: int | None = None
-    name: str = ""
+    name: str = ""  # Of its environment or its heading's command.
+    number: str = ""
+
+    @property
+    def is_heading(self) -> bool:
+        return self.level is not None
+
+    def holds(self, other: "Draft | Passage") -> bool:
+        return self.start <= other.start < self.end
 
 
 @dataclass(frozen=True)
@@ -51,6 +71,7 @@ class _Open:
     sure: bool
     content: Draft | Passage | None
     first_piece: int
+    unknown: Draft | None  # What it would be, if it is a statement.
 
 
 class Outline:
@@ -62,12 +83,20 @@ class Outline:
         self.proof_ends: list[int] = []
         self.restated: list[tuple[int, Draft | str]] = []
         self.references: list[tuple[int, str]] = []
-        self.ranges: set[int] = set()  # The references that also mean all between their two labels.
+        self.uses: set[int] = set()  # The references of `\uses`, which count in a statement too.
+        self.proves: list[int] = []  # Those of `\proves`.
         self.labels: dict[str, tuple[int, Place]] = {}
+        self.anchors: dict[str, Passage] = {}  # The labels of headings and of proofs.
+        self.repeated_labels: list[
+            tuple[int, str]
+        ] = []  # Each with a note, for which a restatement needs none.
+        self.unknown: list[Draft] = []  # The environments that have a label, and that we do not know.
         self._open: list[_Open] = []
         self._names: Counter[str] = Counter()
 
-    def begin(self, name: str, sure: bool, content: Draft | Passage | None = None) -> None:
+    def begin(
+        self, name: str, sure: bool, content: Draft | Passage | None = None, known: bool = True
+    ) -> None:
         if isinstance(content, Draft):
             self.statements.append(content)
             self.stream.command.source.show()
@@ -75,7 +104,10 @@ class Outline:
             self.proofs.append(content)
         if len(self._open) >= 250:  # TeX itself stops at 255 groups.
             self._close(next((n for n, entry in enumerate(self._open) if not entry.sure), None))
-        self._open.append(_Open(name, self.stream.place, sure, content, len(self.stream.written)))
+        place, offset = self.stream.place, self.stream.offset
+        known = known or bool(_COUNTED.fullmatch(name.lower()) or _MATTER.fullmatch(name))
+        unknown = None if known else Draft(name, False, None, place, offset)
+        self._open.append(_Open(name, place, sure, content, len(self.stream.written), unknown))
         self._names[name] += 1
 
     def end(self, name: str, sure: bool) -> bool:
@@ -98,9 +130,16 @@ class Outline:
 
     def forget(self) -> None:
         self.close_all()
-        self.ranges.clear()
-        for found in self.statements, self.proofs, self.headings, self.references, self.labels, self.restated:
+        for found in (
+            self.statements,
+            self.proofs,
+            self.headings,
+            self.references,
+            self.restated,
+            self.unknown,
+        ):
             found.clear()
+        self.labels, self.anchors, self.repeated_labels, self.proves = {}, {}, [], []
 
     def close_all(self, first: int = 0) -> None:
         while len(self._open) > first:
@@ -111,22 +150,28 @@ class Outline:
             raise InputError(f"{self._open[-1].place}: \\begin{{{self._open[-1].name}}} is never closed")
         entry = self._open.pop(index)
         self._names[entry.name] -= 1
-        if entry.content:
-            entry.content.end = self.stream.offset
-        if isinstance(entry.content, Draft):
-            entry.content.text = re.sub(
-                r"(?<![ \t])[ \t]+\n", "\n", self.stream.text_since(entry.first_piece)
-            ).strip()
+        content = entry.content
+        last = (self.statements + self.unknown[-1:])[-2:] if entry.unknown and entry.unknown.labels else None
+        if entry.unknown and last is not None and all(each.start < entry.unknown.start for each in last):
+            self.unknown.append(content := entry.unknown)
+        if content:
+            content.end = self.stream.offset
+        if isinstance(content, Draft):
+            text = self.stream.text_since(entry.first_piece)
+            content.text = re.sub(r"(?<![ \t])[ \t]+\n", "\n", text).strip()
 
     def label(self, label: str) -> bool:
         """Records the label, and says whether it is a statement's own."""
         if label in self.labels:
-            self.stream.note(f"the label {label} was already defined in {self.labels[label][1]}")
+            note = f"{self.stream.place}: the label {label} was already defined in {self.labels[label][1]}."
+            self.repeated_labels.append((self.stream.offset, note))
         self.labels.setdefault(label, (self.stream.offset, self.stream.place))
         between: list[str] = []
         for entry in reversed(self._open):
             if isinstance(entry.content, Passage):
-                break
+                if not (between or self._in_display(entry.first_piece)):
+                    self.anchors.setdefault(label, entry.content)
+                return False
             if isinstance(statement := entry.content, Draft):
                 own = all(map(_BOXES.fullmatch, between)) or not (
                     statement.labels or any(_COUNTED.fullmatch(name.lower()) for name in between)
@@ -136,6 +181,11 @@ class Outline:
                     labels.append(label)
                 return own
             between.append(entry.name)
+        if self._open and (unknown := self._open[-1].unknown):
+            unknown.labels.append(label)
+            return True
+        if self.headings and all(map(_MATTER.fullmatch, between)):
+            self.anchors.setdefault(label, self.headings[-1])
         return False
 
     def _in_display(self, first_piece: int) -> bool:
@@ -145,8 +195,6 @@ class Outline:
     def _follows_item(self) -> bool:
         return bool(re.search(r"\\item\s*(\[.*\])?\s*$", "".join(self.stream.expanded[-2:])[-100:]))
 
-    def refer(self, labels: list[str], between: bool) -> None:
-        if between:
-            self.ranges.add(self.stream.offset)
+    def refer(self, labels: list[str]) -> None:
         self.references += [(self.stream.offset, label) for label in labels]
         self.stream.keep(REFERENCE)

@@ -1,197 +1,166 @@
-"""Ties each proof to its statements."""
+"""Where the proofs of each statement are, and what they use.
+
+A first sweep ties the proofs that can be tied from their own titles and places. Pointers, and headings that
+describe a result in words, then give whole sections to the results that have no such proof in them. A second
+sweep starts from that.
+"""
 
 import re
-from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections.abc import Iterator
 
 from . import wording
-from .citations import Citations
-from .environments import ASIDES
-from .outline import Draft, Outline, Passage
+from .mentions import Mentions
+from .outline import PARAGRAPH, Draft, Outline, Passage
+from .pointers import Pointer, Pointers
+from .restatements import find_restatements
+from .source import Place
+from .sweep import Sweep, described
 
-PARAGRAPH = 4  # The level of `\paragraph`.
-_RUN_IN = 9
-_STEP = re.compile(r"(\W|\\[a-z]+)*(step|case|part)\b", re.I)
-
-
-@dataclass(eq=False)
-class _Scope:
-    """A stretch of text, the statements that it proves, and those stated in it since the last heading."""
-
-    end: float
-    proves: list[Draft] = field(default_factory=list)
-    statement: Draft | None = None
-    level: int | None = None  # None for an environment.
-    stated: list[list[Draft]] = field(default_factory=list)  # Each with the statement that it repeats.
-    last_proved: list[Draft] = field(default_factory=list)
-    brief: bool = False  # It has no end of its own, so the next statement ends it.
+_ADVICE = "name its result with \\ref in its title"
 
 
-def find_uses(outline: Outline) -> dict[Draft, list[str]]:
-    """For each statement, the labels of the others that its proofs cite."""
-    return _Sweep(outline).uses()
-
-
-class _Sweep:
-    """Passes once through the text, with a stack of the scopes that are open."""
-
-    def __init__(self, outline: Outline) -> None:
-        self.outline, self.text = outline, "".join(outline.stream.expanded)
-        self.citations = Citations(outline)
-        self.named, self.labels_at = self.citations.named, self.citations.labels_at
-        self.scopes = [_Scope(float("inf"))]
-        self.subjects: set[int] = set()
-        self.proved: set[Draft] = set()
-        self.edges = sorted(
-            [0, *(each.end for each in outline.statements), *(each.end or 0 for each in outline.proofs)]
+def find_proofs(outline: Outline) -> dict[Draft, tuple[list[Place], list[str]]]:
+    """For each statement but the copies, the places of its proofs and the labels of what they use."""
+    _list_unknown(outline)
+    mentions = Mentions(outline)
+    _complete(outline, mentions.text)
+    find_restatements(mentions)
+    first = Sweep(mentions, {}, ())
+    pointers = Pointers(mentions, first.ties)
+    pointed, shared = _follow(pointers, first)
+    doubts = [*pointers.doubts, *_headings_in_words(first, pointed)]
+    sweep = Sweep(
+        mentions, pointed, first.named | {each.result for each in pointers.found if not each.promise}
+    )
+    statements = [each for each in outline.statements if not each.original]
+    uses, stream = sweep.citations.uses(statements), outline.stream
+    for position, choices in sorted(doubts + sweep.doubts, key=lambda doubt: doubt[0]):
+        names = " or of ".join(each.name for each in choices[:3])
+        doubt = (
+            f"may be that of {names}, and is tied to {choices[0].name}"
+            if names
+            else "is tied to no statement"
         )
-
-    def uses(self) -> dict[Draft, list[str]]:
-        outline = self.outline
-        run_ins = [Passage(match.end(), None) for match in wording.RUN_IN.finditer(self.text)]
-        marks = [match.start() for match in wording.END_MARK.finditer(self.text)]
-        copies = [match.end() for match in wording.BOLD_COPY.finditer(self.text)]
-        events = [
-            *((position, self._end_of_proof, position) for position in outline.proof_ends + marks),
-            *((each.start, self._heading, each) for each in outline.headings),
-            *((position, self._restated, what) for position, what in outline.restated),
-            *(
-                (position, self._restated, label)
-                for position in copies
-                for label in self.labels_at[position][:1]
-            ),
-            *((each.start, self._statement, each) for each in outline.statements),
-            *((each.start, self._proof, each) for each in outline.proofs + run_ins),
-            *((position, self._label, label) for label, (position, _) in outline.labels.items()),
-            *((position, self._reference, position) for position in self.labels_at),
+        stream.note(f"this proof {doubt}; {_ADVICE}", stream.place_at(position))
+    for pointer in shared:
+        stream.note(
+            f"the proof of {pointer.result.name} is said to be in {pointer.target.place}, among others, and "
+            "it is not clear which part is meant; give that part a title with \\ref",
+            stream.place_at(pointer.position),
+        )
+    no_proof = pointers.mere | {each.target for each in shared if not uses[each.result] and not each.promise}
+    found = {}
+    for each in statements:
+        passages = [
+            x for result in (each, *each.versions) for x in sweep.places.get(result.original or result, [])
         ]
-        for position, handle, what in sorted(events, key=lambda event: event[0]):
-            while self.scopes[-1].end <= position:
-                self.scopes.pop()
-            handle(what)  # type: ignore[operator]
-        return self.citations.uses()
+        places = [
+            x.place for x in passages if x not in no_proof or (x.is_heading and each in first.ties.get(x, []))
+        ]
+        if passages and not places and {*passages} <= pointers.mere:
+            stream.note(f"this points to a proof of {each.name} that was not found", passages[0].place)
+        found[each] = list(dict.fromkeys(places)), uses[each]
+    return found
 
-    def _statements_at(self, positions: list[int]) -> list[Draft]:
-        self.subjects.update(positions)
-        labels = (label for position in positions for label in self.labels_at[position])
-        return list(dict.fromkeys(self.named[label] for label in labels if label in self.named))
 
-    def _enter(self, scope: _Scope) -> None:
-        scope.end = min(scope.end, self.scopes[-1].end)
-        self.scopes.append(scope)
-
-    def _label(self, label: str) -> None:
-        self.citations.in_proof_of[label] = self.scopes[-1].proves
-
-    def _reference(self, position: int) -> None:
-        if position not in self.subjects:
-            self._cite(self.labels_at[position])
-
-    def _cite(self, labels: list[str]) -> None:
-        self.citations.add(self.scopes[-1].proves, labels, firm=self.scopes[-1].level is None)
-
-    def _end_of_proof(self, _: int) -> None:
-        if (self.scopes[-1].level or 0) >= PARAGRAPH:
-            self.scopes.pop()
-
-    def _restated(self, what: Draft | str) -> None:
-        if statement := self.named.get(what) if isinstance(what, str) else what:
-            self._state([statement])
-            self.proved.discard(statement)
-
-    def _state(self, statements: list[Draft]) -> None:
-        if self.scopes[-1].brief:
-            self.scopes.pop()
-        self.scopes[-1].stated.append(statements)
-
-    def _statement(self, statement: Draft) -> None:
-        end = wording.title_end(self.text, statement.start, "{" if statement.titled else "")
-        head = wording.subjects_of_copy(self.text, statement.start, end)
-        self._state([statement, *self._statements_at(head)])
-        if statement.kind not in ("remark", "example", "note"):
-            self._cite(statement.labels[:1])
-        self._enter(_Scope(statement.end, statement=statement))
-
-    def _heading(self, heading: Passage) -> None:
-        level, start = heading.level or 0, heading.start
-        end = wording.title_end(self.text, start) if heading.name else start
-        title = self.text[start:end]
-        if level >= PARAGRAPH and _STEP.match(title):
-            return
-        while (open_level := self.scopes[-1].level) is not None and open_level >= level:
-            self.scopes.pop()
-        says_proof = wording.SAYS_PROOF.search(title)
-        proves = self._statements_at(wording.subjects_of_title(self.text, start, end)) if says_proof else []
-        bare = re.fullmatch(r"\W*proof( sketch)?\W*", title, re.I)
-        if bare:
-            proves = self._by_position(heading)
-        if proves:
-            self.proved.update(proves)
-            self._enter(_Scope(float("inf"), proves, level=level, brief=bool(bare) and level >= PARAGRAPH))
-        elif level < PARAGRAPH:
-            self.scopes[-1].stated.clear()
-            if named := self._statements_at(wording.subjects_of_sentence(self.text, start, end)):
-                self._state(named)  # A heading that is only "Lemma 1".
-            if says_proof and re.search(r"proof of (the )?(theorem|lemma|prop|cor)\w*[\s~]*\d", title, re.I):
-                self._note(heading)
-
-    def _proof(self, proof: Passage) -> None:
-        text, start, loose = self.text, proof.start, proof.end is None
-        end = len(text) if proof.end is None else proof.end
-        if proof.place is None and self._is_title(start):
-            return
-        if loose and self.scopes[-1].level == _RUN_IN:
-            self.scopes.pop()
-        title_end = min(end, wording.title_end(text, start))
-        positions = wording.subjects_of_title(text, start, title_end)
-        positions = positions or wording.subjects_of_opening(text, start, end)
-        proves = self._statements_at(positions)
-        if (label := text[start:title_end].strip("[]{} \n")) in self.named:
-            proves = [self.named[label]]
-        titled = bool(proves)
-        if not proves and positions:  # It proves an equation, say, as a step of the proof around it.
-            proves = self.scopes[-1].proves
-        proves = proves or self._by_position(proof)
-        if not proves:
-            self._note(proof)
-        if "sketch" not in (proof.name + text[start:title_end]).lower():
-            self.proved.update(proves)
-        self.scopes[-1].last_proved = proves
-        if proves and not proves[0].labels:  # Nothing can cite it, so the proof around it takes its uses.
-            proves = proves + self.scopes[-1].proves
-        self._enter(_Scope(end, proves, level=_RUN_IN if loose else None, brief=loose and not titled))
-
-    def _is_title(self, position: int) -> bool:
-        """Whether a bold "Proof" only opens a proof or a heading that is known already."""
-        for passages in self.outline.proofs, self.outline.headings:
-            index = bisect_left(passages, position, key=lambda passage: passage.start)
-            if index and position - (start := passages[index - 1].start) < wording.LONGEST_TITLE:
-                between = re.sub(r"\\[A-Za-z]+|\W", "", self.text[start:position])
-                if not between or position < wording.title_end(self.text, start):
-                    return True
-        return False
-
-    def _by_position(self, proof: Passage) -> list[Draft]:
-        scope = self.scopes[-1]
-        if scope.statement:
-            return [scope.statement]
-        since = self.edges[bisect_right(self.edges, proof.start) - 1]
-        if promised := self._statements_at(wording.subjects_of_promise(self.text, since, proof.start)):
-            return promised
-        recent = scope.stated[-20:]
-        results = [group for group in recent if group[0].kind not in ASIDES]
-        if results and results[-1][0] not in self.proved:
-            return results[-1]
-        if scope.proves:
-            return scope.proves
-        if recent and recent[-1][0] not in self.proved:
-            return recent[-1]
-        # A second proof of the last result, unless an earlier one still waits for its own.
-        settled = all(group[0] in self.proved for group in results)
-        return results[-1] if results and settled and results[-1][0] in scope.last_proved else []
-
-    def _note(self, proof: Passage) -> None:
-        if proof.place:
-            self.outline.stream.notes.append(
-                f"{proof.place}: this proof is tied to no statement; name one with \\ref in its title."
+def _list_unknown(outline: Outline) -> None:
+    """An environment that we do not know is a statement if it has a label and a proof."""
+    text, starts = "".join(outline.stream.expanded), [each.start for each in outline.proofs]
+    for each in outline.unknown:
+        following = starts[bisect_left(starts, each.start) :][:1]
+        if following and len(text[each.end : following[0]].strip()) < 20:
+            outline.statements.append(each)
+            outline.stream.note(
+                f"the environment {each.kind} is unknown, and is listed because it has a label and a proof",
+                each.place,
             )
+    outline.statements.sort(key=lambda each: each.start)
+
+
+def _complete(outline: Outline, text: str) -> None:
+    """Adds the proofs that open with a bold "Proof", and the ends of the headings' sections."""
+    known = sorted(outline.proofs + outline.headings, key=lambda each: each.start)
+    for position in (match.end() for match in wording.RUN_IN.finditer(text)):
+        index = bisect_left(known, position, key=lambda each: each.start)
+        start = known[index - 1].start if index else -wording.LONGEST_TITLE
+        is_title = position - start < wording.LONGEST_TITLE and (
+            position < wording.title_end(text, start) or not wording.plain(text[start:position])
+        )
+        if not is_title:
+            outline.proofs.append(Passage(position, outline.stream.place_at(position)))
+    outline.proofs.sort(key=lambda each: each.start)
+    for proof in outline.proofs:
+        proof.end = proof.end or len(text)
+    unclosed: list[Passage] = []
+    for heading in outline.headings:
+        level = heading.level or 0
+        step = level >= PARAGRAPH and wording.STEP.match(text, heading.start)
+        while unclosed and not step and (unclosed[-1].level or 0) >= level:
+            unclosed.pop().end = heading.start
+        heading.end = len(text)
+        unclosed.append(heading)
+
+
+def _follow(pointers: Pointers, first: Sweep) -> tuple[dict[Passage, list[Draft]], list[Pointer]]:
+    """The results that each target is given, and the pointers that must share theirs."""
+    proofs: dict[Draft, list[Passage]] = {}
+    for passage, results in first.ties.items():
+        title = first.text[passage.start : wording.title_end(first.text, passage.start)]
+        if passage not in pointers.mere and (
+            passage.is_heading or not wording.SKETCH.search(passage.name + title)
+        ):
+            for result in results:
+                proofs.setdefault(result, []).append(passage)
+    followed: list[Pointer] = []
+    for each in sorted(pointers.found, key=lambda each: (each.promise, each.target.end - each.target.start)):
+        own, target = proofs.setdefault(each.result, []), each.target
+        if not any(each.promise or (x.start < target.end and target.start < x.end) for x in own):
+            own.append(target)
+            followed.append(each)
+    pointed: dict[Passage, list[Draft]] = {}
+    for each in followed:
+        pointed.setdefault(each.target, []).append(each.result)
+    return pointed, [
+        each
+        for each in followed
+        if len(pointed[each.target]) > 1
+        or any(not each.target.holds(x) for x in _proved_in(each.target, first) if x is not each.result)
+    ]
+
+
+def _proved_in(section: Passage, sweep: Sweep) -> list[Draft]:
+    return [result for passage, results in sweep.ties.items() if section.holds(passage) for result in results]
+
+
+def _headings_in_words(
+    first: Sweep, pointed: dict[Passage, list[Draft]]
+) -> Iterator[tuple[int, list[Draft]]]:
+    """Gives each heading such as "Proof of the main theorem" its result, and yields the doubts."""
+    outline, text = first.outline, first.text
+    for heading in outline.headings:
+        title = text[heading.start : wording.title_end(text, heading.start)]
+        if heading in first.ties or heading in pointed or (heading.level or 0) >= PARAGRAPH:
+            continue
+        if not heading.name or not re.search(r"\bproof (of|for) (?!concept)", wording.plain(title)):
+            continue
+        inside = _proved_in(heading, first) + [x for to in pointed if heading.holds(to) for x in pointed[to]]
+        fits = _by_label(heading, outline) or described(title, heading.start, outline.statements)
+        if proved := [each for each in fits if each in inside]:
+            pointed[heading] = proved[:1] * (len(proved) == 1)
+        elif fits:
+            fits = [each for each in fits if each not in first.places] or fits
+            pointed[heading] = fits[:1]
+            yield from [(heading.start, fits)] * (len(fits) > 1)
+        elif all(map(heading.holds, inside)):
+            yield heading.start, []
+
+
+def _by_label(heading: Passage, outline: Outline) -> list[Draft]:
+    """A section `app:proof-regret` proves `thm:regret`."""
+
+    def stem(label: str) -> str:
+        return re.sub(r"proof(\W?of)?|thm|theorem|lem(ma)?|[\W_]", "", label.lower().split(":", 1)[-1])
+
+    stems = {stem(label) for label, anchor in outline.anchors.items() if anchor is heading} - {""}
+    return [x for x in outline.statements if x.asserts and not x.original and stems & {*map(stem, x.labels)}]

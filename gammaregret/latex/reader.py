@@ -7,18 +7,20 @@ from pathlib import Path
 from .blocks import Blocks
 from .conditionals import Conditionals
 from .environments import DECLARERS
-from .inputs import FILE_COMMANDS, Inputs
+from .inputs import FILE_COMMANDS, OPTION_COMMANDS, Inputs
+from .loops import LOOPS, unroll
 from .macros import DEFINERS, NAME, Macro, Macros
 from .manuscript import Manuscript, Statement
 from .outline import Passage
-from .proofs import find_uses
+from .proofs import find_proofs
 from .source import INLINE_VERBATIM
 from .stream import Stream
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
 _LEVELS |= {"paragraph": 4, "subparagraph": 5}
-_BACK_MATTER = {"appendix", "bibliography", "printbibliography"}
+_BACK_MATTER = {"appendix", "appendices", "bibliography", "printbibliography"}
 _PROOF_ENDS = {"endproof", "qed", "QED", "Halmos", "BlackBox"}
+_OFTEN_NOTATION = {"part": None, "uses": ("{",), "proves": ("{",)}  # With the parameters that are not.
 _REFERENCE = re.compile(r"(?!href$)[A-Za-z]*ref(range)?")
 
 
@@ -27,7 +29,6 @@ def read_paper(main: Path) -> Manuscript:
     reader = _Reader(Path(main))
     reader.read()
     outline = reader.outline
-    uses = find_uses(outline)
     statements = tuple(
         Statement(
             labels=tuple(draft.labels),
@@ -38,9 +39,11 @@ def read_paper(main: Path) -> Manuscript:
             line=draft.place.line,
             text=draft.text,
             numbered=draft.numbered,
-            uses=tuple(uses[draft]),
+            uses=tuple(uses),
+            proofs=tuple(proofs),
+            asserts=draft.asserts,
         )
-        for draft in outline.statements
+        for draft, (proofs, uses) in find_proofs(outline).items()
     )
     nothing = f"{Path(main).name}: no theorem, lemma or other statement was found; is this the main file?"
     notes = tuple(dict.fromkeys(reader.stream.notes + ([] if statements else [nothing])))
@@ -63,17 +66,21 @@ class _Reader:
             ),
             **dict.fromkeys(FILE_COMMANDS, self.inputs.read),
             **dict.fromkeys(INLINE_VERBATIM | {"string", "detokenize"}, self._quoted),
-            **dict.fromkeys(["DeclareOption", "@ifundefined", "@ifpackageloaded"], self._perhaps),
+            **dict.fromkeys(["@ifundefined", "@ifpackageloaded"], self._perhaps),
             **dict.fromkeys(["MakeShortVerb", "DefineShortVerb", "lstMakeShortInline"], self._short_verbatim),
+            **dict.fromkeys(OPTION_COMMANDS, self.inputs.option),
             "documentclass": self._class,
             "let": self._let,
         }
         self.writing: dict[str, Callable[[str], None]] = {
             **dict.fromkeys([*_LEVELS, *_BACK_MATTER], self._heading),
             **dict.fromkeys(["ref", "cref", "Cref", "eqref", "autoref", "hyperref"], self._reference),
+            **dict.fromkeys(["uses", "proves"], self._blueprint),
             **dict.fromkeys(["proof", *_PROOF_ENDS], self._bare_proof),
             **dict.fromkeys(["label", "thlabel", "zlabel"], self._label),
             **dict.fromkeys("[]", self._display),
+            **dict.fromkeys(LOOPS, lambda name: unroll(name, self.stream, self.macros)),
+            "catcode": self._catcode,
             "begin": lambda _: self.blocks.begin(self.macros.spelled(self.stream.word())),
             "end": lambda _: self.blocks.end(self.macros.spelled(self.stream.word())),
         }
@@ -86,21 +93,25 @@ class _Reader:
         self.outline.close_all()
 
     def _handler(self, name: str) -> Callable[[str], None] | None:
+        self.macros.leave_groups()
         if name in self.declaring and not (name in ("import", "include") and self.macros.defined.get(name)):
             return self.declaring[name]
         if self.conditionals.handles(name):
             return self.conditionals.read
         style = self.stream.sources[-1].style
-        if name in self.writing and not (name == "part" and name in self.macros.defined):  # Often ∂.
+        own = self.macros.defined.get(name)
+        if name in self.writing and not (
+            own and name in _OFTEN_NOTATION and own.parameters != _OFTEN_NOTATION[name]
+        ):
             return None if style else self.writing[name]
         if name in self.blocks.restating:
             return self._restate
-        if self.macros.defined.get(name):
+        if own:
             return self.macros.expand if self.macros.effects(name) else None
         return self._reference if not style and "ref" in name and _REFERENCE.fullmatch(name) else None
 
     def _is_structural(self, name: str) -> bool:
-        if name in ("ifmmode", "else", "fi", "[", "]"):
+        if name in ("ifmmode", "else", "fi", "[", "]", "catcode") or name in LOOPS:
             return False
         return (
             name in self.writing
@@ -138,13 +149,16 @@ class _Reader:
         else:
             self.macros.set(new, Macro(meaning[0]))
 
-    def _perhaps(self, name: str) -> None:
-        self.stream.take(r"\*")
+    def _perhaps(self, _: str) -> None:
         self.stream.group()
-        if name == "DeclareOption":
-            self.stream.insert([self.stream.group() or ""], unsure=True)
-        else:
-            self.conditionals.choose(None)
+        self.conditionals.choose(None)
+
+    def _catcode(self, _: str) -> None:
+        if self.stream.take(r"`\\[%\\{}]"):
+            self.stream.note(
+                "this change of a character's meaning is not followed, so what follows may be misread"
+            )
+        self.stream.keep()
 
     def _quoted(self, name: str) -> None:
         source = self.stream.command.source
@@ -170,18 +184,31 @@ class _Reader:
         stream = self.stream
         stream.take(r"\*")
         option = stream.word("[")
-        cited = [option] if name == "hyperref" else [stream.word()]
-        if name.endswith("range"):
-            cited.append(stream.word())
-        lists = [self.macros.spelled(each) for each in cited]
-        if name not in ("ref", "eqref", "hyperref"):
-            lists = [label.strip() for each in lists for label in each.split(",")]
-        self.outline.refer(lists, between=name.endswith("range"))
+        cited = self.macros.spelled(option if name == "hyperref" else stream.word())
+        last = self.macros.spelled(stream.word()) if name.endswith("range") else ""
+        whole = name in ("ref", "eqref", "hyperref")
+        self.outline.refer([cited] if whole else [label.strip() for label in cited.split(",")])
+        if last:
+            stream.keep("--")
+            self.outline.refer([last])
+
+    def _blueprint(self, name: str) -> None:
+        """The `\\uses` and `\\proves` of a Lean blueprint."""
+        if name == "uses":
+            self.outline.uses.add(self.stream.offset)
+        else:
+            self.outline.proves.append(self.stream.offset)
+        self._reference(name)
 
     def _heading(self, name: str) -> None:
-        self.stream.keep(" ")
-        level = _LEVELS.get(name, -1)
-        heading = Passage(self.stream.offset, self.stream.place, None, level, name if name in _LEVELS else "")
+        stream, counters = self.stream, self.conditionals.known.counters
+        starred = stream.take(r"\*")
+        stream.keep(" ")
+        heading = Passage(stream.offset, stream.place, level=_LEVELS.get(name, -1))
+        if name in _LEVELS:
+            heading.name, heading.number = name, "" if starred else counters.heading(name)
+        elif name.startswith("appendi"):
+            counters.start_appendix()
         self.outline.headings.append(heading)
 
     def _bare_proof(self, name: str) -> None:

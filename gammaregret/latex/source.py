@@ -20,6 +20,7 @@ LONGEST_OPTION = 2000
 
 _NO_MACROS = LatexContextDb()
 _BRACKETS = re.compile(rf"\\(?:[\\%{{}}\]]|{'|'.join(sorted(INLINE_VERBATIM))})|[%{{}}\]]")
+_GROUPS = re.compile(r"%.*|(\{|\\begin(?:group)?\b)|(\}|\\end(?:group)?\b(?!\s*\{document))|\\.")
 _REST_OF_NAME = re.compile(r"[A-Za-z@]*")
 _COMMENT = re.compile(r"(\\.)|%.*\n?[ \t]*")
 _QUOTED = re.compile(r"\*?(?:\{(?:[^{}\n]|\{[^{}\n]*\}){0,2000}\}|([^\s{])[^\n]{0,2000}?\1)")
@@ -63,6 +64,7 @@ class Source:
     pasted: list[tuple[int, Span]] = field(default_factory=list)  # The arguments, by where they start.
     expanding: frozenset[str] = frozenset()
     position: int = 0
+    reached: int = 0  # The start of the last command that was looked at.
 
     @cached_property
     def _walker(self) -> Any:
@@ -97,15 +99,8 @@ class Source:
 
     def closing(self, start: int) -> int | None:
         """The position of what closes the { or [ at `start`."""
-        closer = "}" if self.text[start] == "{" else "]"
-        return self._unmatched(closer, start + 1, len(self.text) if closer == "}" else start + LONGEST_OPTION)
-
-    def in_group(self) -> bool:
-        """Whether a } soon closes a group around the current position."""
-        return self._unmatched("}", self.position, self.position + LONGEST_OPTION) is not None
-
-    def _unmatched(self, closer: str, position: int, limit: int) -> int | None:
-        depth = 0
+        closer, depth, position = "}" if self.text[start] == "{" else "]", 0, start + 1
+        limit = len(self.text) if closer == "}" else start + LONGEST_OPTION
         while match := _BRACKETS.search(self.text, position, limit):
             token, position = self.token(match.start()) if match[0][0] in "\\%" else (match[0], match.end())
             if token == closer and depth == 0:
@@ -115,6 +110,16 @@ class Source:
                 break
             if token[1:] in INLINE_VERBATIM and self.text[position : position + 1] not in "}\\":
                 position = self.after_verbatim(token[1:], position)
+        return None
+
+    def group_end(self) -> int | None:
+        """Where a group or an environment around the current position ends, if that is near."""
+        depth = 0
+        for match in _GROUPS.finditer(
+            self.text, self.position, self.position + LONGEST_OPTION * (1 if self.style else 10)
+        ):
+            if (depth := depth + bool(match[1]) - bool(match[2])) < 0:
+                return match.start()
         return None
 
     def origin(self, position: int) -> tuple["Source", int]:
@@ -151,16 +156,21 @@ def commands_in(text: str) -> list[str]:
     return re.findall(r"\\([A-Za-z@]+|.)", text)
 
 
-def key_values(options: str) -> dict[str, str]:
-    """`name={A, B}, label=x` as a dictionary. A key without a value has the value ""."""
+def items_of(text: str) -> list[str]:
+    """Split at the commas that stand in no braces."""
     items, depth = [""], 0
-    for piece in re.split(r"(\\.|[{},])", options):
+    for piece in re.split(r"(\\.|[{},])", text):
         depth += (piece == "{") - (piece == "}")
         if piece == "," and depth == 0:
             items.append("")
         else:
             items[-1] += piece
-    pairs = (item.partition("=") for item in items)
+    return items
+
+
+def key_values(options: str) -> dict[str, str]:
+    """`name={A, B}, label=x` as a dictionary. A key without a value has the value ""."""
+    pairs = (item.partition("=") for item in items_of(options))
     return {key.strip(): _unbraced(value.strip()) for key, _, value in pairs}
 
 

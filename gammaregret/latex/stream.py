@@ -1,6 +1,7 @@
 """The paper in the order that TeX reads it: a stack of files and expansions, and a record of what passed."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -35,6 +36,7 @@ class Stream:
         self.expanded: list[str] = []
         self.offset = 0  # The length of the expanded text.
         self.notes: list[str] = []
+        self._origins: list[tuple[int, Source, int]] = []  # Where each piece of expanded text came from.
         self._marks = COMMANDS
         self._taken: list[str] = []
         self._characters = self._pushed = 0
@@ -47,8 +49,15 @@ class Stream:
     def refuse(self, cause: str) -> NoReturn:
         raise InputError(f"{self.place}: {cause}")
 
-    def note(self, remark: str) -> None:
-        self.notes.append(f"{self.place}: {remark}.")
+    def note(self, remark: str, place: Place | None = None) -> None:
+        self.notes.append(f"{place or self.place}: {remark}.")
+
+    def place_at(self, offset: int) -> Place:
+        """Where a character of the expanded text was written."""
+        first, source, start = self._origins[
+            bisect_right(self._origins, offset, key=lambda each: each[0]) - 1
+        ]
+        return source.place(start + offset - first)
 
     def push(self, source: Source) -> None:
         self._characters += len(source.text)
@@ -91,12 +100,15 @@ class Stream:
             token, end = "", start
             while match := self._marks.search(text, end):
                 token, end = ("", match.end()) if match.lastgroup else source.token(match.start())
+                source.reached = match.start()
                 if token == "%" or (token and wanted(token[1:])):
                     break
             passed = text[start : match.start() if match else None]
             if match and token == "%" and not text[text.rfind("\n", 0, end) + 1 : match.start()].strip():
                 passed, end = passed.rstrip(" \t"), min(end + 1, len(text))  # The whole line goes.
-            self._record(passed, source)
+            if passed and not source.style:
+                self.written.append(Piece(passed, source))
+                self._expand(passed, source, start)
             if not match:
                 self.sources.pop()
             elif token == "%":
@@ -115,14 +127,12 @@ class Stream:
         """Records the command and the arguments that were taken."""
         self.written.append(Piece("".join(self._taken), self.command.source, expansion))
         self._taken = []
-        self.expanded.append(expanded)
-        self.offset += len(expanded)
+        self._expand(expanded, self.command.source, self.command.start)
 
-    def _record(self, text: str, source: Source) -> None:
-        if text and not source.style:
-            self.written.append(Piece(text, source))
-            self.expanded.append(text)
-            self.offset += len(text)
+    def _expand(self, text: str, source: Source, start: int) -> None:
+        self._origins.append((self.offset, source, start))
+        self.expanded.append(text)
+        self.offset += len(text)
 
     def text_since(self, first: int) -> str:
         return "".join(
@@ -152,6 +162,10 @@ class Stream:
             above.position = len(above.text)
         self._taken.append(source.text[source.position : end])
         source.position = end
+
+    def follows(self, pattern: str) -> bool:
+        source, start = self.ahead()
+        return bool(re.compile(pattern).match(source.text, start))
 
     def take(self, pattern: str) -> re.Match[str] | None:
         source, start = self.ahead()

@@ -2,54 +2,45 @@
 
 import re
 
-from .environments import ASIDES, RESULTS
 from .outline import REFERENCE
 from .source import Source
+from .vocabulary import PROOF, is_kind
 
 LONGEST_TITLE = 600
 
-_WORD = re.compile(rf"\\[A-Za-z@]+|\$[^$]*\$|[A-Za-z]+|[{REFERENCE}.:,)]")
-_KINDS = {kind + ending for kind in RESULTS | ASIDES for ending in ("", "s")}
-_KINDS |= {"corollaries", "lemmata", "thm", "lem", "prop", "cor", "eq", "equation", "part", "item"}
-_LINKS = {
-    "of",
-    "the",
-    "and",
-    "proof",
-    "sketch",
-    "our",
-    "main",
-    "restated",
-    "restatement",
-    "i",
-    "ii",
-    "a",
-    "b",
-}
+_WORD = re.compile(rf"\\[A-Za-z@]+|\$[^$]*\$|[^\W\d_]+|[{REFERENCE}.:,)\]]")
+LINKS = {"of", "the", "and", "proof", "sketch", "our", "main", "restated", "restatement", "i", "ii", "a", "b"}
+LINKS |= {"eq", "equation", "part", "item", "both", "von", "du", "de", "la", "del"}
 # What follows one of these is a tool of the proof, and not its subject.
 _TOOLS = {"using", "via", "assuming", "given", "based", "modulo", "see", "cf", "follows", "uses", "similar"}
-_NEAR_TOOLS = {
-    "from",
-    "by",
-    "with",
-    "without",
-    "under",
-    "following",
-    "implies",
-    "as",
-    "like",
-}  # If right before it.
+_TOOLS |= {"applying", "application", "needed", "used"}
+_NEAR_TOOLS = {"from", "by", "with", "without", "under", "following", "implies", "as", "like"}
 
 END_MARK = re.compile(r"(?:\\hfill\s*\$?|\$)\s*\\(?:square|blacksquare|Box)\s*\$")
-SAYS_PROOF = re.compile(r"\b(proofs?|proving)\b", re.I)
+SAYS_PROOF = re.compile(rf"(?<![A-Za-z])(?:{PROOF}|[Pp]roving)(?![A-Za-z])")
 _BOLD = r"(?:\\(?:text(?:bf|it|sc)|emph|underline)\s*\{|\{\s*\\(?:bf|it|em|sc|bfseries|itshape|scshape)\b)\s*"
-RUN_IN = re.compile(_BOLD + r"(?=(?:Sketch of (?:the )?)?Proof(?:\s+[Ss]ketch)?(?:\s*[.:}(]|[\s~]+of\b))")
+RUN_IN = re.compile(
+    rf"{_BOLD}(?![a-zа-я\s])(?=(?:Sketch of (?:the )?)?{PROOF}(?:\s+[Ss]ketch)?"
+    rf"(?:\s*[.:}}(]|[\s~]+of\b|(?:[\s~]+\w+){{1,2}}[\s~]*{REFERENCE}))"
+)
 BOLD_COPY = re.compile(rf"(?:\\noindent\s*|\n[ \t]*\n[ \t]*){_BOLD}(?:[A-Z][a-z]+[\s~]*)?(?={REFERENCE})")
+STEP = re.compile(r"(\W|\\[a-z]+)*(step|case|part)\b", re.I)
+SKETCH = re.compile(r"sketch|outline|idea|overview", re.I)
+DEFERS = re.compile(r"sketch|outline|appendi|supplement|defer|postpone|^\W*see\b", re.I)
+# A title that says so little may be that of any proof. Any other names a part, or a further proof.
+BARE = re.compile(rf"(?:\W|\\[a-z]+|{PROOF}|sketch|outline|of|the)*+", re.I)
+QUOTED = re.compile(r"\\cite|\b(recall|known|standard|classical|due to|borrow|quote)", re.I)
 _PROMISE = re.compile(
-    r"\b(?:(?:now|next|ready to|position to|proceed to|turn to|finally)\s+(?:\w+\s+){0,2}?)"
+    r"\b(?:(?:now|next|ready to|position to|proceed to|turn to|finally|return to)\s+(?:\w+\s+){0,2}?)"
     r"(?:prove|proof of)\b(?=[^.]*[.:]?\s*$)",
     re.I,
 )
+_TOOL_BEFORE = re.compile(
+    r"\b(by|from|us(e|ing)|appl(y|ying)|invok(e|ing)|combin(e|ing)|with|via|thanks to|(?<=\0 )and)[\s~]+"
+    r"(the\s+)?(\w+\.?[\s~]*)?$",
+    re.I,
+)
+_TOOL_AFTER = re.compile(r"[\s~]*(\w+\s+)?(gives|implies|yields|shows|tells|applies)\b")
 
 
 def title_end(text: str, start: int, openers: str = "[{") -> int:
@@ -86,11 +77,13 @@ def subjects_of_sentence(text: str, start: int, end: int) -> list[int]:
         word = match[0].lower()
         if word[0] == "\\":
             continue
-        if previous == REFERENCE and word not in (",", "and"):
+        if previous == REFERENCE and word not in (",", "and", REFERENCE):
+            break
+        if word in ".:]" and len(previous) > 4 and previous not in ("proof", "sketch"):  # Not as in "Prop."
             break
         if word == REFERENCE:
             found.append(match.start())
-        elif word.isalpha() and word not in _KINDS and word not in _LINKS:
+        elif word.isalpha() and not is_kind(word) and word not in LINKS:
             break
         previous = word
     return found
@@ -98,7 +91,7 @@ def subjects_of_sentence(text: str, start: int, end: int) -> list[int]:
 
 def subjects_of_opening(text: str, start: int, end: int) -> list[int]:
     """Those of a proof whose text begins "of Lemma 1", "Proof of Lemma 1" or "(Lemma 1)"."""
-    opening = re.sub(r"\\[A-Za-z]+|[\s{}\[~]", "", text[start : start + 100]).lower()
+    opening = re.sub(r"\\[A-Za-z]+|[\s{}~]", "", text[start : start + 100]).lower()
     named = re.match(rf"\(?(proof)?(sketch)?\(?of|(proof)?\([a-z.]*{REFERENCE}\)", opening)
     return subjects_of_sentence(text, start, end) if named else []
 
@@ -109,8 +102,15 @@ def subjects_of_promise(text: str, start: int, end: int) -> list[int]:
     return subjects_of_sentence(text, match.end(), end) if match else []
 
 
-def subjects_of_copy(text: str, start: int, end: int) -> list[int]:
-    """Those of a statement whose title is such as "Theorem 1, restated"."""
-    if re.search(r"restat|repeat", text[start:end], re.I):
-        return subjects_of_title(text, start, end)
-    return subjects_of_sentence(text, start, end)
+def is_tool(text: str, position: int) -> bool:
+    """Whether the reference is one as in "by Lemma 1", which the proof of Lemma 1 would not say."""
+    return bool(
+        _TOOL_BEFORE.search(text, max(position - 40, 0), position) or _TOOL_AFTER.match(text, position + 1)
+    )
+
+
+def plain(text: str) -> str:
+    """Its words alone, in lower case."""
+    return " ".join(
+        re.findall(r"(?<![\\\w])[^\W_]+", re.sub(r"\\cite\w*(\[.*?\])*\{.*?\}", "", text))
+    ).lower()

@@ -1,7 +1,5 @@
 """Which statements of a paper the claims cover, how each stands, and which rest on a refuted one."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,13 +10,6 @@ from ..collection.checks import Check
 from ..latex import Manuscript, Statement
 
 WORST_FIRST = ("refuted", "doubted", "inconclusive", "vacuous", "survived", "proved")
-# Kinds that assert nothing, as papers spell and shorten them.
-ASIDE = re.compile(
-    r"(?!.*(theorem|lemma|proposition|corollary)).*"
-    r"\b(def|dfn|rem|rmk|ass?um|asm|ass$|ex$|eg$|exam|exem|exer|note|nota|condition|convention|hypoth|axiom"
-    r"|setting|setup|model|protocol|procedure|algorithm|construction|problem|question|solution|answer|case"
-    r"|step|comment|discussion|intuition|acknowledg|annahme|beispiel|bemerkung|ejemplo|esempio)"
-)
 
 
 @dataclass(frozen=True)
@@ -51,11 +42,12 @@ class Node:
         """Whether it is a result of the paper. A definition or a remark is one only if it has a claim."""
         if self.statement is None:
             return False
-        return bool(self.claims) or not ASIDE.match(in_ascii(self.statement.kind).lower())
+        return bool(self.claims) or self.statement.asserts
 
-
-def in_ascii(text: str) -> str:
-    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    @property
+    def lacks_proof(self) -> bool:
+        """Whether it is a result for which no proof was found, so that what it uses is unknown."""
+        return bool(self.statement and self.statement.asserts and not self.statement.proofs)
 
 
 def require_labels(paper: Manuscript, checks: Iterable[Check]) -> None:

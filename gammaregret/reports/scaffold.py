@@ -2,13 +2,14 @@
 
 import inspect
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
 from .._base.errors import InputError
 from ..latex import Statement
-from .coverage import in_ascii
 
 HEAD = '''"""Claims for the statements of a paper. A skeleton counts as checked only once it is filled in.
 
@@ -32,7 +33,7 @@ def {name}():
     raise NotImplementedError("this skeleton is not filled in yet")
 """
 IMPORTED = ("at_least", "at_most")  # The names above that a label could spell.
-UNLABELLED = r". It has no label: give it a \label{...}, and put that here as label="
+UNLABELLED = r". It has no label of its own: give it a \label{...}, and put that here as label="
 
 
 def require_new(path: Path) -> None:
@@ -40,10 +41,13 @@ def require_new(path: Path) -> None:
         raise _taken(path)
 
 
-def write_scaffold(path: Path, statements: Sequence[Statement], ids: Iterable[str]) -> None:
-    """`ids` are those of the claims that the user has already."""
+def write_scaffold(
+    path: Path, statements: Sequence[Statement], ids: Iterable[str], paper: Sequence[Statement] = ()
+) -> None:
+    """`ids` are those of the user's claims. No skeleton gets a label that two statements of `paper` share."""
     taken = {*IMPORTED, *ids}
-    text = HEAD + "".join(_skeleton(statement, _name(statement, taken)) for statement in statements)
+    owners = Counter(label for each in paper for label in {*each.labels, *each.parts})
+    text = HEAD + "".join(_skeleton(each, _name(each, taken), owners) for each in statements)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:  # Renaming a draft would replace a file made meanwhile.
         with path.open("x", encoding="utf-8") as file:
@@ -56,8 +60,9 @@ def _taken(path: Path) -> InputError:
     return InputError(f"{path} exists, and --scaffold never writes over a file: name a new one")
 
 
-def _skeleton(statement: Statement, name: str) -> str:
-    labels = list(statement.labels[:1] or statement.parts)
+def _skeleton(statement: Statement, name: str, owners: Counter[str]) -> str:
+    labels = [label for label in statement.labels if owners[label] < 2][:1]
+    labels = labels or [label for label in statement.parts if owners[label] < 2]
     title = f" ({statement.title})" if statement.title else ""
     comment = f"{statement.kind.capitalize()}{title}, {statement.file}:{statement.line}"
     return SKELETON.format(
@@ -70,14 +75,18 @@ def _skeleton(statement: Statement, name: str) -> str:
 
 def _name(statement: Statement, taken: set[str]) -> str:
     """A word such as `lem` in front keeps it from being a keyword, a builtin or a name that pytest reads."""
-    label = in_ascii(next(iter([*statement.labels, *statement.parts]), statement.title or ""))
+    label = _in_ascii(next(iter([*statement.labels, *statement.parts]), statement.title or ""))
     words = re.findall("[A-Za-z0-9]+", label)
     if len(words) < 2 or not re.match("(?!(py)?test|setup|teardown)[a-z]+:", label):
-        words = [*(re.findall("[a-z]+", in_ascii(statement.kind).lower()) or ["statement"]), *words]
+        words = [*(re.findall("[a-z]+", _in_ascii(statement.kind).lower()) or ["statement"]), *words]
     stem = "_".join(words if len(words) > 1 else [*words, "at", str(statement.line)])[:60]
     name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}_{n}") not in taken)
     taken.add(name)
     return name
+
+
+def _in_ascii(text: str) -> str:
+    return unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
 
 
 def _literal(labels: Sequence[str]) -> str:

@@ -25,6 +25,7 @@ def statements_json(nodes: Sequence[Node]) -> list[Json]:
             "title": statement.title,
             "file": str(statement.file),
             "line": statement.line,
+            "proofs": [place._asdict() for place in statement.proofs],
             "uses": list(statement.uses),
             "claims": [check.id for check in node.claims],
             "skeletons": [check.id for check in node.skeletons],
@@ -48,6 +49,11 @@ def standing(node: Node) -> str:
     return node.verdict or ("not checked" if node.counts else "" if node.statement else "not run")
 
 
+def proofs(node: Node) -> str:
+    places = node.statement.proofs if node.statement else ()
+    return "none found" if node.lacks_proof else ", ".join(f"{file}:{line}" for file, line in places)
+
+
 def summary(nodes: Sequence[Node]) -> list[str]:
     """Sentences that hold no text of the user's."""
     statements = [node for node in nodes if node.statement]
@@ -69,6 +75,11 @@ def summary(nodes: Sequence[Node]) -> list[str]:
             "{} statements rest on a refuted one.",
         ),
         (
+            sum(node.lacks_proof for node in statements),
+            "No proof was found for 1 result.",
+            "No proof was found for {} results.",
+        ),
+        (
             len({check.key for node in nodes for check in node.skeletons}),
             "1 skeleton is not filled in yet.",
             "{} skeletons are not filled in yet.",
@@ -85,7 +96,7 @@ def summary(nodes: Sequence[Node]) -> list[str]:
 
 def print_coverage(console: Console, nodes: Sequence[Node], notes: Sequence[str]) -> None:
     if rows := list(_rows(nodes)):
-        console.print(_columns([("statement", "kind", "where", "verdict", "claims", "uses"), *rows]))
+        console.print(_columns([("statement", "kind", "where", "verdict", "claims", "proof", "uses"), *rows]))
         console.print()
     for node in nodes:
         if node.statement and node.rests_on:
@@ -107,6 +118,7 @@ def _rows(nodes: Sequence[Node]) -> Iterator[Sequence[str]]:
                 f"{statement.file}:{statement.line}",
                 standing(node) + only + ", rests on refuted" * bool(node.rests_on and standing(node)),
                 ", ".join(claims),
+                proofs(node),
                 ", ".join(nodes[index].name for index in node.uses),
             )
 

@@ -73,7 +73,8 @@ def _cells(node: Node, nodes: Sequence[Node]) -> list[str]:
         _name(node) + (f" ({title(_cut(named, LONGEST_CELL))})" if named else ""),
         some(ids, len(node.claims)),
         verdict,
-        some([_name(nodes[index]) for index in node.rests_on[:MOST_NAMED]], len(node.rests_on)),
+        some([_name(nodes[index]) for index in node.rests_on[:MOST_NAMED]], len(node.rests_on))
+        or "no proof found" * node.lacks_proof,
     ]
 
 

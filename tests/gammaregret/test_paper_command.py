@@ -60,7 +60,33 @@ def test_without_claims_it_lists_the_statements_and_runs_nothing(paper):
     assert list(found) == ["def:n", "lem:small", "lem:middle", "thm:main", None]
     wanted = {"kind": "theorem", "title": None, "file": "more.tex", "line": 1, "uses": ["lem:middle"]}
     assert found["thm:main"].items() >= (wanted | {"claims": [], "verdict": None}).items()
-    assert "Claims cover 0 of 4 results. 1 definition" in outcome.err
+    assert "Claims cover 0 of 4 results. No proof was found for 2 results. 1 definition" in outcome.err
+
+
+def test_each_result_says_where_its_proofs_are_or_that_none_was_found(paper):
+    Path("more.tex").write_text(MORE + r"\begin{proof} Plain. \end{proof}")
+    outcome, found = paper("--html", "p.html", "--tex", "t.tex")
+    assert [found[label]["proofs"] for label in ("lem:small", None)] == [
+        [],
+        [{"file": "more.tex", "line": 4}],
+    ]
+    rows = outcome.err.splitlines()
+    assert [row.split("  ")[-1].strip() for row in (rows[1], rows[2], rows[5])] == [
+        "main.tex:5",
+        "none found",
+        "more.tex:4",
+    ]
+    page = Path("p.html").read_text("utf-8")
+    assert page.count("<b>No proof was found</b>") == page.count("more.tex:4, and cites no other") == 1
+    assert Path("t.tex").read_text().count("no proof found") == 1
+
+
+@pytest.mark.parametrize("kind", ["theorem", "lemma"])
+def test_the_scaffold_of_a_paper_that_repeats_a_label_is_accepted(command, paper, kind):
+    Path("more.tex").write_text(MORE + rf"\begin{{{kind}}}\label{{thm:main}} All is well. \end{{{kind}}}")
+    assert command("paper", "main.tex", "--scaffold", "new.py").status == 0
+    outcome, found = paper("new.py")
+    assert (outcome.status, found["thm:main"]["skeletons"]) == (0, ["thm_main"] * (kind == "theorem"))
 
 
 def test_a_list_and_its_files_need_neither_numba_nor_sympy():
@@ -154,10 +180,10 @@ def test_no_output_takes_the_place_of_another_file(refused, arguments, cause):
 
 
 def test_the_paper_may_input_its_table_which_changes_nothing_in_it(paper, refused):
+    text = MORE + "\\section{Proof of Lemma~\\ref{lem:small}} Plain.\n"
+    Path("more.tex").write_text(text)
     before = paper()[1]
-    Path("more.tex").write_text(
-        MORE + "\\section{Proof of Lemma~\\ref{lem:small}} Plain.\n\\input{out/table}"
-    )
+    Path("more.tex").write_text(text + r"\input{out/table}")
     assert paper("--tex", "out/table.tex")[1] == before
     table = Path("out/table.tex")
     first = table.read_bytes()

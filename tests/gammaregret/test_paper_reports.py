@@ -33,8 +33,9 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 def statement(label, *uses, **fields):
     plain = {"parts": (), "kind": "lemma", "title": None, "file": "a.tex", "line": 1, "text": "True."}
+    rest = {"numbered": True, "proofs": (), "asserts": True}
     labels = (label,) if label else ()
-    return SimpleNamespace(**plain | {"numbered": True} | fields, label=label, labels=labels, uses=uses)
+    return SimpleNamespace(**plain | rest | fields, label=label, labels=labels, uses=uses)
 
 
 def covered(statements, **verdicts):
@@ -63,10 +64,11 @@ def test_a_mark_passes_from_a_claim_to_a_statement_and_on_through_its_proof():
 
 
 def test_only_what_asserts_something_counts_unless_it_has_a_claim():
-    results = ["theorem", "remainder lemma", "observation", "conjecture", "assertion", "property", "théorème"]
-    asides = ["definition", "définition", "remarks", "standing assumption", "example", "notation"]
-    nodes = covered([statement(kind, kind=kind) for kind in results + asides], example="survived")
-    assert [node.name for node in nodes if node.counts] == [*results, "example"]
+    statements = [statement("lemma"), statement("remark", asserts=False), statement("example", asserts=False)]
+    assert [node.name for node in covered(statements, example="survived") if node.counts] == [
+        "lemma",
+        "example",
+    ]
 
 
 def test_a_scaffold_is_python_that_holds_each_text_under_a_name_of_its_own():

@@ -32,6 +32,7 @@ def write_paper(
         summary=standings.summary(nodes),
         untied=standings.untied(nodes),
         standing=standings.standing,
+        proofs=standings.proofs,
         most_named=standings.MOST_NAMED,
         options=options,
         notes=notes,

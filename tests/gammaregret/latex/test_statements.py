@@ -185,7 +185,7 @@ def test_what_is_live_is_found_on_its_line(read, preamble, before, after):
 
 
 def test_doubts_are_noted(read):
-    paper = read(f"\\ifpdf{A}\\else\n{A}\\fi")
+    paper = read(f"\\ifpdf{A}\\else\n{A.replace('lemma', 'theorem')}\\fi")
     assert len(paper.statements) == 2
     assert "only TeX can decide" in paper.notes[0]
     assert "main.tex, line 3: the label a was already defined in main.tex, line 2." in paper.notes

@@ -1,0 +1,122 @@
+"""What each mention in the text names: a reference, a typed "Lemma 2.1", or "the previous lemma".
+
+All three become the same mark in the text, so that titles, pointers and proofs read them alike. Some are
+*passing*: they may say what a proof proves, but are no use of a statement. Such are "unlike Lemma 1", and a
+typed number beside a citation, which is probably that of another paper.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+
+from .outline import REFERENCE, Draft, Outline, Passage
+from .vocabulary import SECTION, family, is_kind
+
+_NUMBER = r"(?:(?:[A-Z][.-]?)?\d+|[IVX]+|[A-Z])(?:\.\d+)*(?![A-Z\d]|[a-z]{2})"
+_AND = r"(?:,?[\s~]*(?:and|\\&)|,|--?|–)[\s~]*"
+_TYPED = re.compile(rf"(?<![\\\w])([^\W\d_]{{2,}}?)(?:\.?[\s~]+[$(]?|(?=\d))({_NUMBER}(?:{_AND}{_NUMBER})*)")
+_RELATIVE = re.compile(
+    r"\b(?:(previous|preceding|above|last|following|next|[Tt]his)\s+(?:(two|three)\s+)?([A-Za-z]+)"
+    r"|[Tt]he\s+([A-Za-z]+)\s+(above|below))\b"
+)
+_BARE_LABEL = re.compile(r"(?<![\w:.-])[\w.-]+:[\w:.+-]*\w")  # As a macro that we cannot follow leaves it.
+_RANGE = re.compile(rf"{REFERENCE}[\s~)]*(?:--?|–|to|through)[\s~(]*(?={REFERENCE})")
+_CITED_BEFORE = re.compile(
+    r"(\\cite\w*\*?(\[[^]]*|[^.]{0,60})|\b(their|his|her|al\.)[\s,(]*|\d{4}[),\s]*|\0\s*\()$"
+)
+_CITED_AFTER = re.compile(r"[^.]{0,20}\\cite|(\(\w+\))?[\s~$]*(of|in|from)[\s~]+(?!the main|Sec|App)[A-Z[]")
+_NO_USE = re.compile(
+    r"\b(unlike|in contrast (to|with)|as opposed to|without( using)?|not (use|need|require|rely on)"
+    r"|(be|is) (used|needed|useful) (later )?(in|for|to prove)( the proof of)?)[\s~]+(\w+\.?[\s~]*)?$",
+    re.I,
+)
+
+
+class Mentions:
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.text = outline, "".join(outline.stream.expanded)
+        self.at: dict[int, list[Draft | Passage | str]] = defaultdict(list)  # A string is a label.
+        self.passing: set[int] = set()
+        self.unsure: set[int] = set()  # A typed number that fits several statements.
+        self.earlier: dict[int, list[Draft]] = {}  # What "the previous lemma" is in that lemma's own proof.
+        self.named: dict[str, Draft] = {}
+        for statement in outline.statements:
+            for label in statement.labels + statement.parts:
+                self.named.setdefault(label, statement)
+        for position, label in outline.references:
+            self.at[position].append(label)
+        self._of_family: dict[str | None, list[Draft]] = defaultdict(list)
+        for statement in outline.statements:
+            self._of_family[statement.family].append(statement)
+        letters = list(self.text)
+        for start, end in [*self._typed(), *self._relative(), *self._bare_labels()]:
+            letters[start:end] = REFERENCE.ljust(end - start)
+        self.text = "".join(letters)
+        for match in _RANGE.finditer(self.text):
+            self._fill_range(match.start(), match.end())
+        self.passing |= {at for at in self.at if _NO_USE.search(self.text, max(at - 60, 0), at)}
+
+    def statements(self, positions: list[int]) -> list[Draft]:
+        """Those that are mentioned there, with each copy replaced by what it repeats."""
+        named = (self.named.get(x) if isinstance(x, str) else x for at in positions for x in self.at[at])
+        return list(dict.fromkeys(each.original or each for each in named if isinstance(each, Draft)))
+
+    def passages(self, position: int) -> list[Passage]:
+        named = (self.outline.anchors.get(x) if isinstance(x, str) else x for x in self.at[position])
+        return [each for each in named if isinstance(each, Passage)]
+
+    def _typed(self) -> list[tuple[int, int]]:
+        numbered: dict[tuple[str | None, str], list[Draft | Passage]] = defaultdict(list)
+        for rank in range(4):  # The likeliest number first.
+            for each in self.outline.statements:
+                if each.numbers[rank:] and each.numbers[rank] not in each.numbers[:rank]:
+                    numbered[each.family, each.numbers[rank].upper()].append(each)
+        for heading in self.outline.headings:
+            numbered["section", heading.number].append(heading)
+        spans = []
+        for match in _TYPED.finditer(self.text):
+            kind = "section" if SECTION.fullmatch(match[1]) else is_kind(match[1]) and family(match[1])
+            if not kind:
+                continue
+            cited = _CITED_AFTER.match(self.text, match.end())
+            foreign = cited or _CITED_BEFORE.search(self.text, max(match.start() - 80, 0), match.start())
+            for number in re.finditer(_NUMBER, match[2]):
+                start = match.start(2) + number.start()
+                listed = match[1].endswith(("s", "ta")) or match[2][: number.start()].endswith("and ")
+                if (found := numbered.get((kind, number[0]))) and (listed or not number.start()):
+                    self.at[start] += found
+                    spans.append((start, start + len(number[0])))
+                    self.passing |= {start} if foreign else set()
+                    self.unsure |= {start} if len(found) > 1 else set()
+        return spans
+
+    def _relative(self) -> list[tuple[int, int]]:
+        spans = []
+        for match in _RELATIVE.finditer(self.text):
+            group, kind = (1, match[3]) if match[1] else (5, match[4])
+            word, start = match[group].lower(), match.start(group)
+            if not is_kind(kind) or not (others := self._of_family.get(family(kind))):
+                continue
+            count = {"two": 2, "three": 3}.get(match[2], 1)
+            index = bisect_left(others, start, key=lambda each: each.start)
+            ahead = word in ("following", "next", "below")
+            if found := others[index : index + count] if ahead else others[max(index - count, 0) : index]:
+                self.at[start] += found
+                spans.append((start, match.end(2) if match[2] else match.end(group)))
+                if ahead or word == "this":
+                    self.passing.add(start)
+                else:
+                    self.earlier[start] = others[max(index - count - 1, 0) : index - 1]
+        return spans
+
+    def _bare_labels(self) -> list[tuple[int, int]]:
+        found = [match for match in _BARE_LABEL.finditer(self.text) if match[0] in self.named]
+        for match in found:
+            self.at[match.start()].append(match[0])
+        return [match.span() for match in found]
+
+    def _fill_range(self, start: int, end: int) -> None:
+        first, last = self.statements([start]), self.statements([end])
+        if first and last and not {*first[0].parts} & {*self.at[start]}:
+            between = self._of_family[first[0].family]
+            self.at[start] += [each for each in between if first[0].start < each.start < last[0].start]

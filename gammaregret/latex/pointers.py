@@ -1,0 +1,176 @@
+"""Sentences that say where a proof is, such as "See Appendix B" or "We prove Theorem 1 in Section 4".
+
+One that names no result speaks of the statement or proof that it stands in, else of the result before it, or
+of the one after it if it says "the following". "We now prove Theorem 1" points to the text that follows.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from . import wording
+from .mentions import Mentions
+from .outline import PARAGRAPH, REFERENCE, Draft, Passage
+from .vocabulary import PROOF, family
+
+SHORT = 200  # A proof of no more characters may be a pointer and nothing else.
+NEAR = 1000  # How far from its result a pointer may stand if it does not name it.
+
+_STOP = re.compile(r"[.!?][)}]?\s+(?=[A-Z\\А-Я])|\n[ \t]*\n")
+_PROVES = re.compile(
+    rf"(?<![A-Za-z])(?:{PROOF}(?!\s+(?:technique|strateg))|(?i:prov(?:e[sdn]?|ing)))(?![A-Za-z])"
+    rf"|\band(?=[\s~]+(?:that of\s+)?(?:\w+[\s~]*)?{REFERENCE}\s*in\b)"
+)
+_PASSIVE = re.compile(
+    rf"(?:{REFERENCE}(?:[\s~,]|and|\w+(?=[\s~]*{REFERENCE}))*)+(?:\w+)?[\s,(]*"
+    r"(?:(?:which|whose|that|is|are|will|be|then|formally|full|complete)\s+)*$"
+)
+_COMPARED = re.compile(
+    r"\b(similar(ly)? to|as in|same|unlike|like|than|following the|in the)\s+(\w+\s+)?$", re.I
+)
+_NO_PLACE = re.compile(
+    r"\b(of|from|[Pp]ages?|(as|defined|introduced|described|discussed|developed|stated|used) in)"
+    r"[\s~]+(\w+\.?[\s~]*)?$"
+)
+_ELSEWHERE = re.compile(r"appendi|supplement|later|below|section|\\cite|\b(not|omit\w*)\b", re.I)
+_ANNOUNCES = re.compile(r"(?:[\s,~\0]++\w*+){0,9}")  # From the place to the word "proof", if it comes first.
+_HERE = re.compile(r"\bthis (\w*section|appendix|chapter)\b", re.I)
+_WE = re.compile(r"\b(we|us|to|now)\b", re.I)
+_AHEAD = re.compile(r"\b(following|next|now state|below)\b", re.I)
+
+
+@dataclass(frozen=True)
+class Pointer:
+    result: Draft
+    target: Passage
+    position: int
+    promise: bool = False  # It counts only if the result has no other proof.
+
+
+class Pointers:
+    def __init__(self, mentions: Mentions, ties: Mapping[Passage, list[Draft]]) -> None:
+        self.mentions, self.ties = mentions, ties
+        self.text, self.outline = mentions.text, mentions.outline
+        self.mere: set[Passage] = set()  # The proofs that only point elsewhere.
+        self.doubts: list[tuple[int, list[Draft]]] = []
+        outline = self.outline
+        proofs = [each for each in ties if not each.is_heading]
+        blocks: list[Draft | Passage] = [*outline.statements, *proofs]
+        self._blocks = sorted(blocks, key=lambda each: each.start)
+        edges = [edge for each in self._blocks for edge in (each.start, each.end)]
+        edges += [
+            at for each in outline.headings for at in (each.start, wording.title_end(self.text, each.start))
+        ]
+        self._stops = sorted({0, len(self.text), *edges, *(stop.end() for stop in _STOP.finditer(self.text))})
+        self._positions = sorted(mentions.at)
+        starts = {self._sentence(match.start()) for match in _PROVES.finditer(self.text)}
+        self.found = [each for start, end in sorted(starts) for each in self._of_sentence(start, end)]
+        self.found += [each for proof in proofs for each in self._of_proof(proof)]
+
+    def _sentence(self, position: int) -> tuple[int, int]:
+        index = bisect_right(self._stops, position)
+        return self._stops[index - 1], self._stops[index]
+
+    def _mentions(self, start: int, end: int) -> list[int]:
+        return self._positions[bisect_left(self._positions, start) : bisect_left(self._positions, end)]
+
+    def _places(self, start: int, end: int) -> list[int]:
+        found = (at for at in self._mentions(start, end) if self.mentions.passages(at))
+        found = (at for at in found if at not in self.mentions.passing)
+        return [at for at in found if not _NO_PLACE.search(self.text, max(start, at - 40), at)]
+
+    def _of_proof(self, proof: Passage) -> Iterator[Pointer]:
+        """A short proof needs no word for "proof" to be a pointer."""
+        start, results = wording.title_end(self.text, proof.start, "["), self.ties[proof]
+        body, inside = self.text[start : proof.end], self._mentions(start, proof.end)
+        places = self._places(start, proof.end)
+        if len(body.strip()) <= SHORT and {*self.mentions.statements(inside)} <= {*results}:
+            lost = any(x not in self.outline.labels for at in inside for x in self.mentions.at[at])
+            if places or (
+                wording.DEFERS.search(body) and (lost or re.search(r"(?i)\b(appendi|supplement)", body))
+            ):
+                self.mere.add(proof)
+        for at in places:
+            said = self.text[max(start, self._sentence(at)[0]) : at]
+            if proof in self.mere or re.search(r"(?i)\b(details|rest|deferred|postponed)\b|^\W*see\b", said):
+                yield from (Pointer(x, to, at) for x in results for to in self.mentions.passages(at))
+
+    def _of_sentence(self, start: int, end: int) -> Iterator[Pointer]:
+        text = self.text
+        verbs = [
+            m for m in _PROVES.finditer(text, start, end) if not _COMPARED.search(text, start, m.start())
+        ]
+        if not verbs or verbs[0][0] == "and":
+            return
+        places = self._places(start, end)
+        for number, verb in enumerate(verbs):
+            named = wording.subjects_of_sentence(text, verb.end(), end)
+            if not named and (passive := _PASSIVE.search(text, max(start, verb.start() - 150), verb.start())):
+                named = self._mentions(*passive.span())
+            named = [at for at in named if at not in places]
+            results = self.mentions.statements(named)
+            if not places:
+                yield from self._promise(results, start, verb.start(), end)
+                continue
+            if not named and verb[0].lower() not in ("proofs", "proving", "prove", "proves"):
+                results = self._implied(start, verb.start(), end)
+            own = [at for at in places if sum(other.start() < at for other in verbs[1:]) == number]
+            own = [at for at in own if at > verb.start() or _ANNOUNCES.fullmatch(text, at, verb.start())]
+            paired = "respectively" in text[start:end] and len(own) == len(results)
+            for index, at in enumerate(own):
+                for result in results[index : index + 1] if paired else results:
+                    targets = self.mentions.passages(at)
+                    yield from (Pointer(result, to, at) for to in targets if named or to.end > result.start)
+
+    def _promise(self, results: list[Draft], start: int, verb: int, end: int) -> Iterator[Pointer]:
+        sentence, headings = self.text[start:end], self.outline.headings
+        here = _HERE.search(sentence)
+        if not here and (_ELSEWHERE.search(sentence) or not _WE.search(self.text, start, verb)):
+            return
+        index = bisect_right(headings, start, key=lambda each: each.start)
+        if index and (here or start - headings[index - 1].start < SHORT):
+            target = headings[index - 1]
+        else:
+            until = headings[index].start if index < len(headings) else len(self.text)
+            target = Passage(verb, self.outline.stream.place_at(verb), until, PARAGRAPH)
+        if not self._around(start)[0]:
+            yield from (Pointer(each, target, verb, promise=True) for each in results if each.end <= start)
+
+    def _around(self, position: int) -> tuple[Draft | Passage | None, int]:
+        """The innermost statement or proof that holds the position, and how many start before it."""
+        index = bisect_right(self._blocks, position, key=lambda each: each.start)
+        return next(
+            (x for x in reversed(self._blocks[max(index - 20, 0) : index]) if x.end > position), None
+        ), index
+
+    def _implied(self, start: int, verb: int, end: int) -> list[Draft]:
+        block, index = self._around(start)
+        if block and (isinstance(block, Passage) or block.asserts):
+            return self._results_of(block)
+        headings, text = self.outline.headings, self.text
+        under = bisect_right(headings, start, key=lambda each: each.start)
+        first = max(start - NEAR, headings[under - 1].start if under else 0)
+        last = min(end + NEAR // 2, headings[under].start if under < len(headings) else len(text))
+        before = [
+            x for x in self._blocks[max(index - 5, 0) : index] if first <= x.end and self._results_of(x)
+        ]
+        after = [x for x in self._blocks[index : index + 2] if x.start <= last and self._results_of(x)]
+        if kind := family(" ".join(text[verb:end].split()[:4])):  # As in "The proof of the theorem".
+            before = [x for x in before if kind == self._results_of(x)[0].family] or before
+        if not before or not after:
+            return self._results_of((before or after)[-1 if before else 0]) if before or after else []
+        lead = text[before[-1].end : end].strip()
+        paragraph = re.split(r"\n[ \t]*\n", lead)[-1]
+        earlier, later = self._results_of(before[-1]), self._results_of(after[0])
+        if _AHEAD.search(paragraph[: len(paragraph) - len(text[verb:end].rstrip())]):
+            return later
+        if paragraph != lead or "whose" in text[start:verb]:
+            self.doubts.append((start, later + earlier))
+            return later
+        return earlier
+
+    def _results_of(self, block: Draft | Passage) -> list[Draft]:
+        if isinstance(block, Passage):
+            return self.ties[block]
+        return [block.original or block] if block.asserts else []

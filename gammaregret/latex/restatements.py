@@ -1,0 +1,108 @@
+"""Statements that repeat another. A copy is not listed: its labels and its proofs go to the original.
+
+A copy names the original in its title. Or it is of the same kind, and has the original's label, number or
+text, or a like text and a label such as `thm:main-app`. A "formal version" is a result of its own, on which
+the informal one rests.
+"""
+
+import re
+from bisect import bisect_left
+from difflib import SequenceMatcher
+
+from . import wording
+from .mentions import Mentions
+from .outline import Draft
+from .vocabulary import is_kind
+
+LONG = 40  # Two shorter texts may be alike by chance.
+_AGAIN = re.compile(r"app(endi?x)?(?![a-z])|restate(d|ment)?|supp\w*|again|repeat(ed)?|copy")
+
+
+def find_restatements(mentions: Mentions) -> None:
+    outline = mentions.outline
+    first: dict[tuple[str | None, str, str], Draft] = {}
+    for statement in outline.statements:
+        keys = [("label", label) for label in statement.labels]
+        keys += [("stem", _stem(label)) for label in statement.labels]
+        keys += [("number", number) for number in statement.numbers if len(statement.numbers) == 1]
+        keys += [("text", text)] if len(text := "".join(statement.text.split())) >= LONG else []
+        earlier = [
+            (by, first.setdefault((statement.family or statement.kind, by, key), statement))
+            for by, key in keys
+        ]
+        same = (
+            each for by, each in earlier if each is not statement and _repeats(statement, each, by, mentions)
+        )
+        if original := next(same, None) or _by_title(statement, mentions):
+            _merge(statement, original.original or original, outline.statements)
+    copies = [each for each in outline.statements if each.original]
+    for position, note in outline.repeated_labels:
+        if not any(copy.start <= position <= copy.end for copy in copies):
+            outline.stream.notes.append(note)
+
+
+def _stem(label: str) -> str:
+    return re.sub(r"[\W_]", "", _AGAIN.sub("", label.lower()))
+
+
+def _merge(copy: Draft, original: Draft, statements: list[Draft]) -> None:
+    if original is not copy:
+        original.labels += [label for label in copy.labels if label not in original.labels]
+        original.parts += [label for label in copy.parts if label not in original.parts]
+        for each in statements:
+            if copy in (each, each.original):
+                each.original = original
+
+
+def _repeats(copy: Draft, original: Draft, by: str, mentions: Mentions) -> bool:
+    alike = SequenceMatcher(None, copy.text.split()[:200], original.text.split()[:200]).ratio() >= 0.5
+    if by == "text":
+        return not copy.labels or len(copy.text) > 4 * LONG
+    if by == "stem":
+        return alike and bool(_AGAIN.search(" ".join(copy.labels).lower()))
+    if by == "number":
+        return copy.typed or (alike and len(copy.text) >= LONG and not copy.labels)
+    if not alike:
+        if _has_own_proof(original, mentions):
+            return False
+        mentions.outline.stream.note(
+            f"this {copy.kind} has the label of the one in {original.place} but other words, and is taken to "
+            "restate it; if it is another result, give it a label of its own",
+            copy.place,
+        )
+    return True
+
+
+def _has_own_proof(statement: Draft, mentions: Mentions) -> bool:
+    proofs, text = mentions.outline.proofs, mentions.text
+    index = bisect_left(proofs, statement.end, key=lambda proof: proof.start)
+    return any(
+        not text[statement.end : proof.start].strip()
+        and not wording.DEFERS.search(proof.name + text[proof.start : proof.end])
+        for proof in proofs[index : index + 1]
+    )
+
+
+def _by_title(statement: Draft, mentions: Mentions) -> Draft | None:
+    text, start = mentions.text, statement.start
+    end = wording.title_end(text, start, "{" if statement.titled else "")
+    title = text[start:end].lower()
+    positions = [at for at in wording.subjects_of_title(text, start, end) if at not in mentions.passing]
+    other = next((each for each in mentions.statements(positions) if each is not statement), None)
+    if other is None:
+        return None
+    rest = re.findall(r"(?<![\\\w])[^\W\d]+", title.replace((other.title or "").lower(), ""))
+    rest = [word for word in rest if not is_kind(word) and word not in wording.LINKS]
+    labelled = isinstance(mentions.at[positions[0]][0], str)
+    alike = statement.family in (None, other.family)
+    if re.search(r"informal|simplified", title):
+        statement.versions.append(other)
+    elif re.search(r"formal|full|detailed|precise|explicit|complete", title):
+        other.versions.append(statement)
+    elif re.search(r"restat|repeat|again", title) or (
+        alike and not rest and (labelled or not statement.labels)
+    ):
+        return other
+    elif labelled and alike and wording.subjects_of_sentence(text, start, end):
+        other.versions.append(statement)
+    return None

@@ -1,0 +1,304 @@
+"""Ties each proof to its results, in one pass through the text with a stack of the scopes that are open.
+
+The first rule that fits decides.
+
+1. The proof's title or first words mention results, or a pointer leads to it.
+2. It stands inside a statement, or after a sentence such as "We now prove Lemma 1."
+3. Its title describes a result: "the theorem", "the main theorem", or the result's own title.
+4. The last result since the last heading has no proof yet, unless the proof uses that result as a tool, or
+   the result is only quoted before the last proof under a heading "Proof of …".
+5. Its title names a part, as "Proof of (ii)" does, and it goes on from the proof before it.
+6. It stands in another proof, or under a heading that is tied to a result.
+7. It is a second proof of the last result, or the proof of an earlier one that still waits.
+
+Where a rule leaves a choice, the likelier result is taken and the choice is noted.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from . import wording
+from .citations import IN_PROOF, IN_PROSE, STATED, Citations
+from .mentions import Mentions
+from .outline import PARAGRAPH, Draft, Passage
+from .vocabulary import asserts, family, is_kind
+
+RECENT = 20  # How many statements back the subject of an untitled proof may stand.
+LITTLE = 300  # Fewer characters of prose are no proof.
+_RUN_IN = 9
+
+
+@dataclass(eq=False)
+class _Scope:
+    """A stretch of text, the statements that it proves, and those stated in it since the last heading."""
+
+    end: float
+    proves: list[Draft] = field(default_factory=list)
+    passage: Passage | None = None
+    statement: Draft | None = None
+    level: int | None = None  # None for an environment.
+    brief: bool = False  # It has no end of its own, so the next statement ends it.
+    stated: list[Draft] = field(default_factory=list)
+    last_proved: list[Draft] = field(default_factory=list)
+    in_parts: list[Draft] = field(default_factory=list)  # What the last proof of a part was of.
+    has_proof: bool = False  # An environment in it proves what it does.
+
+
+class Sweep:
+    """`pointed` has the passages that pointers lead to, and `settled` the results with a proof elsewhere."""
+
+    def __init__(
+        self, mentions: Mentions, pointed: Mapping[Passage, list[Draft]], settled: Collection[Draft]
+    ) -> None:
+        self.mentions, self.pointed, self.settled = mentions, pointed, settled
+        self.text, self.outline = mentions.text, mentions.outline
+        self.citations = Citations(mentions)
+        self.ties: dict[Passage, list[Draft]] = {}
+        self.places: dict[Draft, list[Passage]] = {}  # Without those that lie in another of its proofs.
+        self.named: set[Draft] = set()  # Those that the title of a proof mentions.
+        self.doubts: list[tuple[int, list[Draft]]] = []  # Where a choice was made, or nothing was found.
+        self._scopes = [_Scope(float("inf"))]
+        self._subjects: set[int] = set()
+        self._proved: set[Draft] = set()
+        self._positions = sorted(mentions.at)
+        self._edges = sorted([0, *(each.end for each in (*self.outline.statements, *self.outline.proofs))])
+        self._run()
+
+    def _run(self) -> None:
+        outline, text = self.outline, self.text
+        marks = [match.start() for match in wording.END_MARK.finditer(text)]
+        copies = [match.end() for match in wording.BOLD_COPY.finditer(text)]
+        promised = [each for each in self.pointed if each.is_heading and not each.name]
+        events = [
+            *((position, self._end_of_proof, position) for position in outline.proof_ends + marks),
+            *((each.start, self._heading, each) for each in outline.headings + promised),
+            *((position, self._restated, what) for position, what in outline.restated),
+            *((at, self._restated, each) for at in copies for each in self.mentions.statements([at])[:1]),
+            *((each.start, self._statement, each) for each in outline.statements),
+            *((each.start, self._proof, each) for each in outline.proofs),
+            *((position, self._label, label) for label, (position, _) in outline.labels.items()),
+            *((position, self._mention, position) for position in self._positions),
+        ]
+        for self._position, handle, what in sorted(events, key=lambda event: event[0]):
+            while self._scopes[-1].end <= self._position:
+                self._scopes.pop()
+            handle(what)  # type: ignore[operator]
+
+    def _statements_at(self, positions: list[int]) -> list[Draft]:
+        self._subjects.update(positions)
+        positions = [at for at in positions if at not in self.mentions.passing] or positions
+        found: list[Draft] = []
+        for at in positions:
+            each = self.mentions.statements([at])
+            found += self._choose(at, each) if at in self.mentions.unsure else each
+        return list(dict.fromkeys(found))
+
+    def _choose(self, position: int, likeliest_first: list[Draft]) -> list[Draft]:
+        if len(choices := list(dict.fromkeys(likeliest_first))) != 1:
+            self.doubts.append((position, choices))
+        return choices[:1]
+
+    def _enter(self, scope: _Scope) -> None:
+        outer = self._scopes[-1]
+        scope.end = min(scope.end, outer.end)
+        if scope.passage:
+            self.ties[scope.passage] = scope.proves
+            outer.has_proof |= bool({*scope.proves} & {*outer.proves})
+            for result in (each for each in scope.proves if each not in outer.proves):
+                self.places.setdefault(result, []).append(scope.passage)
+        self._scopes.append(scope)
+
+    def _leave(self) -> None:
+        """Ends a scope that has no `\\end`."""
+        if (passage := self._scopes.pop().passage) and not passage.is_heading:
+            passage.end = self._position
+
+    def _label(self, label: str) -> None:
+        if label not in self.outline.anchors:
+            self.citations.in_proof_of[label] = self._scopes[-1].proves
+
+    def _mention(self, position: int) -> None:
+        scope, mentions = self._scopes[-1], self.mentions
+        if position in self._subjects or position in mentions.passing:
+            return
+        users = [scope.statement] if scope.statement and position in self.outline.uses else scope.proves
+        own = position in mentions.earlier and mentions.statements([position])[-1] in users
+        self.citations.add(
+            users,
+            (mentions.earlier if own else mentions.at)[position],
+            IN_PROOF if scope.level is None else IN_PROSE,
+        )
+
+    def _end_of_proof(self, _: int) -> None:
+        if (self._scopes[-1].level or 0) >= PARAGRAPH:
+            self._leave()
+
+    def _restated(self, what: Draft | str) -> None:
+        if statement := self.mentions.named.get(what) if isinstance(what, str) else what:
+            if self._scopes[-1].brief:
+                self._leave()
+            self._scopes[-1].stated.append(statement.original or statement)
+            self._proved.discard(statement.original or statement)
+
+    def _statement(self, statement: Draft) -> None:
+        self._restated(statement)
+        scope = self._scopes[-1]
+        if statement.family not in ("remark", "example"):
+            self.citations.add(
+                scope.proves,
+                [statement],
+                IN_PROOF if scope.level is None else STATED * (statement.family != "corollary"),
+            )
+        self.citations.add([statement.original or statement], statement.versions, IN_PROOF)
+        self._enter(_Scope(statement.end, statement=statement.original or statement))
+
+    def _heading(self, heading: Passage) -> None:
+        level, start, text = heading.level or 0, heading.start, self.text
+        end = wording.title_end(text, start) if heading.name else start
+        title, pointed = text[start:end], self.pointed.get(heading, [])
+        if level >= PARAGRAPH and wording.STEP.match(title) and not pointed:
+            return
+        while (open_level := self._scopes[-1].level) is not None and open_level >= level:
+            self._leave()
+        says_proof = wording.SAYS_PROOF.search(title)
+        proves = self._statements_at(wording.subjects_of_title(text, start, end)) if says_proof else []
+        self.named.update(proves)
+        bare = says_proof and wording.BARE.fullmatch(title) and "proofs" not in title.lower()
+        if not (proves or pointed) and says_proof and (bare or level >= PARAGRAPH):
+            proves = self._described(heading, title) or self._by_position(heading, title)
+        if proves := list(dict.fromkeys(proves + pointed)):
+            self._proved.update([] if wording.SKETCH.search(title) else proves)
+            self._enter(
+                _Scope(heading.end, proves, heading, level=level, brief=bool(bare) and level >= PARAGRAPH)
+            )
+        elif level < PARAGRAPH:
+            self._scopes[-1].stated.clear()
+            for named in self._statements_at(wording.subjects_of_sentence(text, start, end))[:1]:
+                self._restated(named)  # A heading that is only "Lemma 1".
+
+    def _proof(self, proof: Passage) -> None:
+        text, start, loose = self.text, proof.start, not proof.name
+        if loose and self._scopes[-1].level == _RUN_IN:
+            self._leave()
+        scope, end = self._scopes[-1], len(text) if loose else proof.end
+        title_end = min(end, wording.title_end(text, start))
+        title = text[start:title_end]
+        if loose and not title and (words := re.match(r"[^}]{0,200}\}", text[start : start + 201])):
+            title = words[0] if wording.SAYS_PROOF.search(words[0]) else ""
+        positions = [at for at in self.outline.proves if start <= at < end][:1]
+        positions = positions or wording.subjects_of_title(text, start, title_end)
+        if not positions and (wording.BARE.fullmatch(title) or "[" not in title):
+            positions = wording.subjects_of_opening(text, wording.title_end(text, start, "["), end)
+        proves = self._statements_at(positions)
+        if labelled := self.mentions.named.get(title.strip("[]{} \n")):
+            proves = [labelled.original or labelled]
+        self.named.update(proves)
+        titled = bool(proves)
+        if not proves and positions:  # It proves an equation, say, as a step of the proof around it.
+            proves = scope.proves
+        proves = (
+            proves
+            or self.pointed.get(proof)
+            or self._described(proof, title)
+            or self._by_position(proof, title)
+        )
+        typed = re.search(r"(\w+)\.?[\s~]+[A-Z.]*\d", title)
+        if not proves or (not titled and typed and is_kind(typed[1]) and asserts(typed[1])):
+            self.doubts.append((start, proves[:1]))
+        if not wording.SKETCH.search(proof.name + title):
+            self._proved.update(proves)
+            scope.in_parts = scope.in_parts if wording.BARE.fullmatch(title) else proves
+        scope.last_proved = proves
+        self._enter(_Scope(end, proves, proof, level=_RUN_IN if loose else None, brief=loose and not titled))
+
+    def _described(self, proof: Passage, title: str) -> list[Draft]:
+        scope = self._scopes[-1]
+        fits = [] if scope.statement else described(title, proof.start, self.outline.statements)
+        main = "main" in title.lower()
+        if not main and fits and scope.stated[-1:] == fits[-1:] and fits[-1] not in self._proved:
+            return fits[-1:]
+        near = [each for each in fits if each in scope.stated + scope.proves and not main]
+        fits = near or fits
+        waiting = [each for each in fits if each not in self._proved and each not in self.settled]
+        if not waiting and not main and (again := [each for each in fits if each in scope.last_proved]):
+            return again
+        return self._choose(proof.start, (waiting or fits)[:: 1 if main else -1]) if fits else []
+
+    def _by_position(self, proof: Passage, title: str) -> list[Draft]:
+        scope, start = self._scopes[-1], proof.start
+        if scope.statement:
+            return [scope.statement]
+        since = self._edges[bisect_right(self._edges, start) - 1]
+        if promised := self._statements_at(wording.subjects_of_promise(self.text, since, start)):
+            return promised
+        recent = scope.stated[-RECENT:]
+        *earlier, last = [each for each in recent if each.asserts] or [None]
+        waiting = [x for x in earlier[::-1] if x and x not in self._proved and x not in self.settled]
+        waiting = [each for each in waiting if not self._is_quoted(each)]
+        part = not wording.BARE.fullmatch(title)
+        if last and last not in self._proved:
+            return self._first_proof(proof, last, scope.proves or waiting or scope.in_parts * part)
+        if last and part and (scope.in_parts or last in scope.last_proved):
+            return scope.in_parts if {*scope.in_parts} & {*recent} else scope.last_proved
+        if scope.proves:
+            return scope.proves
+        if recent and recent[-1] not in self._proved:
+            return recent[-1:]
+        if last is None:
+            return []
+        theorems = [each for each in waiting if each.family == "theorem" != last.family]
+        return self._choose(start, [*theorems[:1], last, *waiting[:1]])
+
+    def _first_proof(self, proof: Passage, last: Draft, others: list[Draft]) -> list[Draft]:
+        """The proof follows `last`, but that may be a lemma that is stated for the proof of `others`."""
+        scope, positions = self._scopes[-1], self._positions
+        inside = positions[bisect_left(positions, proof.start) : bisect_left(positions, proof.end)]
+        own = [
+            at
+            for at in inside
+            if at not in self.mentions.earlier and {last, *last.labels} & {*self.mentions.at[at]}
+        ]
+        if not others or last in others:
+            return [last]
+        if any(wording.is_tool(self.text, at) for at in own):
+            return others if scope.proves else self._choose(proof.start, others)
+        if not (scope.passage and scope.passage.is_heading):
+            doubted = self._is_quoted(last) and not scope.proves and others[0].family == "theorem"
+            return self._choose(proof.start, [last, *others[:1] * doubted])
+        proofs = self.outline.proofs
+        later = proofs[bisect_left(proofs, proof.end, key=lambda each: each.start) :][:1]
+        if scope.has_proof or any(each.start < scope.end for each in later):
+            return [last]
+        after = len(self.text[proof.end : scope.passage.end].strip())
+        if self._is_quoted(last):
+            return others if after < LITTLE else self._choose(proof.start, [last, *others])
+        prose = last.start - scope.passage.start + after
+        return self._choose(proof.start, [last, *others * (prose < LITTLE and after < LITTLE // 10)])
+
+    def _is_quoted(self, statement: Draft) -> bool:
+        """Whether its title, or the sentence before it, says that it is someone else's."""
+        since = self._edges[bisect_right(self._edges, statement.start) - 1]
+        lead = re.split(r"\.\s+(?=[A-Z])|\n\s*\n", self.text[since : statement.start].strip()[-LITTLE:])[-1]
+        return bool(wording.QUOTED.search(f"{lead} {statement.title}"))
+
+
+def described(title: str, position: int, statements: list[Draft]) -> list[Draft]:
+    """The earlier results that a title such as "Proof of the main theorem" may mean, in their order."""
+    match = re.search(
+        r"\bproof (?:sketch )?(?:of|for) (?:the |our )?(.+)|^of (?:the )?(.+)", wording.plain(title)
+    )
+    if not match:
+        return []
+    words = match[1] or match[2]
+    results = [each for each in statements if each.start < position and each.asserts and not each.original]
+    if titled := [x for x in results if words in (name := wording.plain(x.title or ""), f"{name} {x.kind}")]:
+        return titled
+    kind = family(words)
+    if not kind or re.search(r"(ms|mas|ons|ies|lts)\b", words):
+        return []
+    main = words.startswith("main")
+    fits = [each for each in results if each.family == ("theorem" if main and kind == "result" else kind)]
+    marked = [x for x in fits if main and "main" in f"{x.kind} {x.title} {x.labels}".lower()]
+    return marked or fits
