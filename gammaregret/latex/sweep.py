@@ -63,7 +63,9 @@ class Sweep:
         self._subjects: set[int] = set()
         self._proved: set[Draft] = set()
         self._positions = sorted(mentions.at)
-        self._edges = sorted([0, *(each.end for each in (*self.outline.statements, *self.outline.proofs))])
+        self._edges = sorted(
+            [0, *(x.end for x in self.outline.statements), *(x.end for x in self.outline.proofs)]
+        )
         self._run()
 
     def _run(self) -> None:
@@ -234,8 +236,9 @@ class Sweep:
         if promised := self._statements_at(wording.subjects_of_promise(self.text, since, start)):
             return promised
         recent = scope.stated[-RECENT:]
-        *earlier, last = [each for each in recent if each.asserts] or [None]
-        waiting = [x for x in earlier[::-1] if x and x not in self._proved and x not in self.settled]
+        results = [each for each in recent if each.asserts]
+        last = results[-1] if results else None
+        waiting = [x for x in results[-2::-1] if x not in self._proved and x not in self.settled]
         waiting = [each for each in waiting if not self._is_quoted(each)]
         part = not wording.BARE.fullmatch(title)
         if last and last not in self._proved:
