@@ -1,7 +1,6 @@
 """The agents for finite MDPs, by their names on the command line. Each can be made with no arguments."""
 
 from collections.abc import Callable
-from functools import partial
 
 from .bandits.oful import OFUL
 from .bandits.ucb1 import UCB1
@@ -28,9 +27,6 @@ AGENTS: dict[str, Callable[..., Agent]] = {
 }
 
 SHIPPED: dict[str, Callable[..., Agent]] = AGENTS | {
-    # From a table of zeros, ties toward action 0 may never find a reward.
-    "q-learning": partial(QLearning, random_ties=True),
-    "hasselt": partial(HasseltDoubleQ, random_ties=True),
     "discounted-ucbvi": DiscountedUCBVI,
     "ucbq": UCBQ,
     "ucbvi": UCBVI,

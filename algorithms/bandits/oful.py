@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..._base.checks import Floats, non_negative, positive, rate
-from ...mdps import AverageReward
+from ...mdps import AverageReward, TabularMDP
 from ..regression.pair_features import checked_features, pair_features
 from ..regression.precision import first_root
 from ..regression.ridge import absorb, estimate
 from ..running.compiled import CompiledLearner, allocate, argmax, jit
 from ..running.protocol import Task, table_shape
+from ..running.traits import actions_steer
 from .ucb1 import require_one_state
 
 
@@ -90,6 +91,10 @@ class OFUL:
         non_negative("noise", self.noise)
         non_negative("norm", 0 if self.norm is None else self.norm)
         rate("delta", self.delta)
+
+    def cannot_learn(self, mdp: TabularMDP) -> str:
+        why = "its actions change the next state, and a bandit agent weighs only their rewards"
+        return why if self.features is not None and actions_steer(mdp) else ""
 
     def __call__(self, task: Task) -> CompiledLearner[Tables]:
         if self.features is None or np.ndim(self.features) == 2:

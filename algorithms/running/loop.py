@@ -16,7 +16,8 @@ from .compiled import CompiledLearner, allocate, jit, specialized
 from .compiling import is_compiled, packed
 from .learners import learner_for, seeding
 from .meter import TooLong, meter
-from .protocol import Agent, Learner, ValuedLearner, index, minding, task_for
+from .protocol import Agent, Learner, ValuedLearner, index, minding, require_learnable, task_for
+from .traits import absorbing_states
 from .world import Optimum, Path, World, count_all_regrets, count_regrets, respond, world_of
 
 Seed = int | np.random.Generator
@@ -59,6 +60,7 @@ class Run:
     rewards: Floats | None = None
     pseudo_regret: float = 0.0
     pseudo_regret_curve: Floats | None = None
+    absorbed_at: int | None = None  # The step that led into a set of states with no way back to the start.
 
 
 def rollout(
@@ -84,10 +86,13 @@ def rollout(
     kept = steps if record else 0
     states, actions, rewards = np.empty(kept, np.int64), np.empty(kept, np.int64), np.empty(kept)
     regret, pseudo_regret, state = 0.0, 0.0, mdp.start
+    absorbing, absorbed_at = absorbing_states(mdp), None
     for stretch in stretches:
         first, last = stretch.steps[0], stretch.steps[-1]
         regret, pseudo_regret = float(stretch.regret[-1]), float(stretch.pseudo_regret[-1])
         state = int(stretch.next_states[-1])
+        if absorbed_at is None and absorbing[state]:
+            absorbed_at = int(first + absorbing[stretch.next_states].argmax())
         due = slice(*times.searchsorted([first, last + 1]))
         curve[order[due]] = stretch.regret[times[due] - first]
         pseudo_curve[order[due]] = stretch.pseudo_regret[times[due] - first]
@@ -95,7 +100,7 @@ def rollout(
             span = slice(first - 1, last)
             states[span], actions[span], rewards[span] = stretch.states, stretch.actions, stretch.rewards
         del stretch  # Before the next is made, so that only one is ever held.
-    run = Run(regret, state, pseudo_regret=pseudo_regret)
+    run = Run(regret, state, pseudo_regret=pseudo_regret, absorbed_at=absorbed_at)
     if checkpoints is not None:
         run = replace(run, regret_curve=curve, pseudo_regret_curve=pseudo_curve)
     return replace(run, states=states, actions=actions, rewards=rewards) if record else run
@@ -109,7 +114,7 @@ def watch(
     A shipped agent names its tables in its docstring. Any other learner has one, `q`, from its `q_values`.
     A generator given as `seed` is left untouched unless the MDP or the agent is random.
     """
-    mdp.require_unit_rewards("an agent needs rewards in [0, 1]")
+    require_learnable(agent, mdp)
     rng = np.random.default_rng(seed)
     nature = None if mdp.deterministic else np.random.default_rng(rng.integers(2**63))
     seeded = seeding(agent, rng)

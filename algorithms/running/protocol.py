@@ -106,6 +106,18 @@ def require_its_setting(agent: object, setting: Setting) -> None:
         require_setting(name_of(agent), kind, setting)
 
 
+def cannot_learn(agent: object, mdp: TabularMDP) -> str:
+    """Why not, as the agent's own method of this name says, or "" if it can."""
+    return str(agent.cannot_learn(mdp) or "") if hasattr(agent, "cannot_learn") else ""
+
+
+def require_learnable(agent: object, mdp: TabularMDP) -> None:
+    mdp.require_unit_rewards("an agent needs rewards in [0, 1]")
+    require_its_setting(agent, mdp.setting)
+    if why := cannot_learn(agent, mdp):
+        raise InputError(f"{name_of(agent)} cannot learn this MDP: {why}")
+
+
 @contextmanager
 def minding(setting: Setting, finite: bool = True) -> Iterator[None]:
     """An agent that does not name its setting, and needs γ or a horizon, trips over None in another one."""

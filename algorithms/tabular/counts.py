@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base.checks import Floats, require_memory
+from ...mdps import TabularMDP
 from ..running.compiled import END, jit
+from ..running.traits import varies_by_stage
 
 
 class Counts(NamedTuple):
@@ -16,6 +18,11 @@ class Counts(NamedTuple):
 
 def require_room_for_a_model(agent: object, n_states: int, n_actions: int) -> None:
     require_memory(2 * n_states**2 * n_actions, f"{type(agent).__name__}'s model of {n_states:,} states")
+
+
+def pooling_fails(mdp: TabularMDP) -> str:
+    why = "its stages differ, and the agent pools its counts over them. ucbq and lsvi-ucb do not"
+    return why if varies_by_stage(mdp) else ""
 
 
 def no_counts(visits: Floats) -> Counts:

@@ -16,9 +16,10 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ..._base.checks import Floats, non_negative, rate
-from ...mdps import Discounted
+from ...mdps import Discounted, TabularMDP
 from ..running.compiled import CompiledLearner, allocate, argmax, jit, maximum
 from ..running.protocol import Task, table_shape
+from ..running.traits import has_random_rewards
 from .counts import Counts, dot, no_counts, record, require_room_for_a_model
 
 
@@ -88,6 +89,11 @@ class DiscountedUCBVI:
     def __post_init__(self) -> None:
         rate("delta", self.delta)
         non_negative("scale", self.scale)
+
+    def cannot_learn(self, mdp: TabularMDP) -> str:
+        """Q never rises. From γ = ½ on, the last term of γb is over five standard errors of a mean reward."""
+        why = "its rewards are random, and below γ = 0.5 the agent's bonus does not cover their noise"
+        return why if has_random_rewards(mdp) and mdp.gamma < 0.5 else ""
 
     def __call__(self, task: Task) -> CompiledLearner[Tables]:
         states, actions = shape = table_shape(task, self)

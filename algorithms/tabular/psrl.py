@@ -13,7 +13,7 @@ from ..running.compiled import CompiledLearner, allocate, jit, maximum
 from ..running.protocol import Task
 from ..running.splitmix import Stream, new_stream, standard_gamma, uniform
 from ..running.stages import act, advance, first_stage, q_values, staged_shape
-from .counts import Counts, dot, no_counts, record, require_room_for_a_model
+from .counts import Counts, dot, no_counts, pooling_fails, record, require_room_for_a_model
 
 
 class Tables(NamedTuple):
@@ -72,6 +72,7 @@ class PSRL:
 
     prior: float = 1.0
     made_for: ClassVar = Episodic
+    cannot_learn = staticmethod(pooling_fails)
 
     def __post_init__(self) -> None:
         within("prior", self.prior, 0.01, 1e9)  # Below that, whole rows of gamma variables underflow.

@@ -74,7 +74,7 @@ def _q_values(tables: Tables, state: int) -> Floats:
 class _EpsilonGreedy:
     epsilon: float = 0.1
     alpha: float = 0.1
-    random_ties: bool = False
+    random_ties: bool = True
     made_for: ClassVar = Discounted
 
     def __post_init__(self) -> None:
@@ -97,7 +97,8 @@ class _EpsilonGreedy:
 class QLearning(_EpsilonGreedy):
     """(1.1) with step size `alpha`. A share `epsilon` of its actions is random. A watcher sees `q`.
 
-    It plays the lowest of the best actions, or with `random_ties` any of them, each as likely as another.
+    It draws evenly among its best actions. Without `random_ties` it plays the lowest, so that from a table
+    of zeros it may never find a reward.
     """
 
     def __call__(self, task: Task) -> CompiledLearner[Tables]:

@@ -15,7 +15,7 @@ from ...mdps import Episodic
 from ..running.compiled import CompiledLearner, allocate, jit, maximum
 from ..running.protocol import Task
 from ..running.stages import act, advance, first_stage, q_values, staged_shape
-from .counts import Counts, dot, no_counts, record, require_room_for_a_model
+from .counts import Counts, dot, no_counts, pooling_fails, record, require_room_for_a_model
 
 
 class Tables(NamedTuple):
@@ -61,6 +61,7 @@ class UCBVI:
     c: float = 7.0
     delta: float = 0.05
     made_for: ClassVar = Episodic
+    cannot_learn = staticmethod(pooling_fails)
 
     def __post_init__(self) -> None:
         non_negative("c", self.c)

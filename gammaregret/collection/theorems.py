@@ -37,7 +37,7 @@ def theorems(spec: str) -> list[Theorem]:
     outlines = None if "::" in spec or not _version() else _cached(_outlines, name)
     if outlines is None:
         return [Theorem(each.id, each.source, each.seen, each.bound) for each in bounding(spec) if each.bound]
-    stand_in = partial(_CachedBound, "expression", "trivial")
+    stand_in = partial(_CachedBound, "expression", "trivial", hypotheses={})
     return [
         Theorem(id, source, seen, stand_in(_Symbol(horizon), origin=(name, id), symbols=names))
         for id, source, seen, horizon, names in outlines
@@ -68,7 +68,7 @@ def _cached(function: Callable[..., Any], *arguments: object) -> Any:
 def _outlines(agent: str) -> list[Any] | None:
     """None if a bound is more than a formula."""
     found = [(claim, claim.bound) for claim in bounding(agent) if claim.bound]
-    if any(type(bound) is not Bound or bound.from_mdp for _, bound in found):
+    if any(type(bound) is not Bound or bound.from_mdp or bound.hypotheses != {} for _, bound in found):
         return None
     return [(claim.id, claim.source, claim.seen, bound.horizon.name, bound.names) for claim, bound in found]
 

@@ -9,13 +9,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from ..._base.errors import InputError
 from ...algorithms import Agent, rollout
 from ...algorithms.running.learners import learner_for, seeding
 from ...algorithms.running.loop import step_cost
-from ...algorithms.running.protocol import task_for
+from ...algorithms.running.protocol import cannot_learn, task_for
 from ...mdps import TabularMDP
 from ...mdps.families import deterministic
 from ..checking.instances.drawing import pilot
@@ -66,6 +67,7 @@ def regret_claim(agent: Agent, most: RegretBound, p: float) -> Claim:
     @claim(claim_id(agent, "regret"), budget=BUDGET)
     def regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
         """With probability 1 − p, Regret(T) is at most the bound."""
+        assume(not cannot_learn(agent, mdp))
         lost = rollout(agent, mdp, steps, rng).regret
         comparison = at_most(lost, most(mdp, steps), worst_regret(mdp, steps), label="regret")
         return comparison.with_probability(1 - p)

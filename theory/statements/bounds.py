@@ -31,6 +31,7 @@ class Bound:
     `where` defines symbols by others. A value that the caller gives for one takes its place. A bound that
     has no horizon needs neither of the two. It can still be called, shown and typeset.
     `from_mdp` says how to measure a symbol, such as a gap, on the MDP on which the bound is drawn.
+    `hypotheses` maps what a regret theorem assumes, in words, to a test of the MDP and the agent.
     """
 
     expression: Expression
@@ -39,6 +40,7 @@ class Bound:
     where: Mapping[Symbol, Expression] = field(default_factory=dict)
     lower: bool = False
     from_mdp: Mapping[Symbol, Callable[[TabularMDP], float]] = field(default_factory=dict)
+    hypotheses: Mapping[str, Callable[[TabularMDP, Any], object]] | None = None
 
     def __post_init__(self) -> None:
         if self.horizon is not None and self.trivial is None:

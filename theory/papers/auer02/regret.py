@@ -28,6 +28,7 @@ REGRET = Bound(
         hardness: lambda mdp: sum(1 / each for each in gaps_of(mdp) if each > 0),
         total_gap: lambda mdp: gaps_of(mdp).sum(),
     },
+    hypotheses={"c = 2": lambda mdp, agent: agent.c == 2},
 )
 
 AGENT = UCB1()

@@ -7,6 +7,7 @@ from hypothesis import assume
 from sympy import Rational, log, sqrt
 
 from ....algorithms import UCBVI
+from ....algorithms.running.traits import has_random_rewards, varies_by_stage
 from ....mdps import TabularMDP, solve
 from ...quantities import worst_regret
 from ...statements import Bound, Budget, Comparison, at_most, claim
@@ -20,6 +21,11 @@ REGRET = Bound(
     trivial=T,
     horizon=T,
     where={delta: Rational(1, 20)},
+    hypotheses={
+        "c = 7": lambda mdp, agent: agent.c == 7,
+        "rewards that are not random": lambda mdp, agent: not has_random_rewards(mdp),
+        "the same transitions and rewards at every stage": lambda mdp, agent: not varies_by_stage(mdp),
+    },
 )
 
 

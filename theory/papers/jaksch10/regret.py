@@ -10,6 +10,7 @@ from sympy import log, sqrt
 
 from ...._base.checks import Floats, Ints
 from ....algorithms import UCRL2, watch
+from ....algorithms.running.traits import communicating
 from ....mdps import AverageReward, TabularMDP
 from ...quantities import worst_regret
 from ...statements import Bound, Budget, Comparison, all_of, at_most, claim
@@ -18,7 +19,17 @@ from ..symbols import A, D, P, S, T, delta
 from .confidence import USUAL
 from .instances import connected, diameter_of
 
-REGRET = Bound(34 * D * S * sqrt(A * T * log(T / delta)), trivial=T, horizon=T, where=USUAL)
+REGRET = Bound(
+    34 * D * S * sqrt(A * T * log(T / delta)),
+    trivial=T,
+    horizon=T,
+    where=USUAL,
+    hypotheses={
+        "scale = 1": lambda mdp, agent: agent.scale == 1,
+        "two states or more": lambda mdp, agent: mdp.n_states > 1,
+        "a finite diameter": lambda mdp, agent: communicating(mdp),
+    },
+)
 AGENT = UCRL2(delta=P)
 
 # Staying in the second state pays well, and leaving it pays a little more, once.

@@ -17,6 +17,7 @@ REGRET = Bound(
     trivial=T,
     horizon=T,
     where={c: sqrt(2), delta: Rational(1, 20)},
+    hypotheses={"c ≥ √2": lambda mdp, agent: agent.c >= 2**0.5},
 )
 
 

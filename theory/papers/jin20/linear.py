@@ -49,26 +49,33 @@ def _sets(states: int) -> Floats:
 
 @lru_cache(maxsize=64)
 def norms(mdp: TabularMDP) -> Norms | None:
-    """None unless ‖φ‖ ≤ 1 and the MDP is linear in φ."""
-    phi = features(mdp)
-    if mdp.n_states > MOST_STATES or np.linalg.norm(phi, axis=1).max() > 1 + SLACK:
+    """None unless ‖φ‖ ≤ 1 and the MDP is linear in φ. Past `MOST_STATES`, `parts` is an upper bound."""
+    if not (few := mdp.n_states <= MOST_STATES) and mdp.features is None:
+        return None  # One-hot features are too many to write out.
+    if np.linalg.norm(phi := features(mdp), axis=1).max() > 1 + SLACK:
         return None
+    sets = _sets(mdp.n_states) if few else np.vstack([np.eye(mdp.n_states), np.ones(mdp.n_states)])
     stages = []
     for stage in range(horizon(mdp) if mdp.staged else 1):
         matrix, rewards = mdp.at_stage(stage)
-        functions = np.vstack([rewards.ravel(), (matrix @ _sets(mdp.n_states).T).T])
+        functions = np.vstack([rewards.ravel(), (matrix @ sets.T).T])
         weights = shortest_weights(mdp, functions)
         if np.abs(weights @ phi.T - functions).max() > SLACK:
             return None
         lengths = np.linalg.norm(weights, axis=1)
-        stages.append((lengths[0], lengths[-1], lengths[1:].max()))
+        parts = lengths[1:].max() if few else np.linalg.norm(np.abs(weights[1:-1]).sum(axis=0))
+        stages.append((lengths[0], lengths[-1], parts))
     return Norms(*np.max(stages, axis=0).tolist())
 
 
-def assume_linear(mdp: TabularMDP, *, every_part: bool = True) -> None:
+def is_linear(mdp: TabularMDP, *, every_part: bool = True) -> bool:
     """‖θ‖ and ‖Σ g(s)μ(s)‖ are at most √d, for every g with values in [0, 1], or else just for g = 1."""
     found, most = norms(mdp), math.sqrt(dimension(mdp)) + SLACK
-    assume(found and max(found.rewards, found.parts if every_part else found.whole) <= most)
+    return found is not None and max(found.rewards, found.parts if every_part else found.whole) <= most
+
+
+def assume_linear(mdp: TabularMDP, *, every_part: bool = True) -> None:
+    assume(is_linear(mdp, every_part=every_part))
 
 
 def _assembled(

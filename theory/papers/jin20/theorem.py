@@ -13,7 +13,7 @@ from ...strategies.planning import any_of
 from ..jin18 import episodes
 from ..jin18.episodes import HALF_RANDOM, MYOPIC, NOISE, RANDOM
 from ..symbols import A, H, S, T, beta, c, d, delta
-from .linear import FEW, assume_linear, dimension, mixtures, signed_mdps, two_kinds
+from .linear import FEW, assume_linear, dimension, is_linear, mixtures, signed_mdps, two_kinds
 
 IOTA = log(2 * d * T / delta)
 REGRET = Bound(
@@ -21,6 +21,14 @@ REGRET = Bound(
     trivial=T,
     horizon=T,
     where={beta: c * d * H * sqrt(IOTA), c: 1, d: S * A, delta: Rational(1, 20)},
+    hypotheses={
+        "c ≥ 1": lambda mdp, agent: agent.c >= 1,
+        "ridge = 1": lambda mdp, agent: agent.ridge == 1,
+        "the MDP's own features": lambda mdp, agent: agent.features is None,
+        "an MDP that is linear in them, with ‖φ‖ ≤ 1 and weights of norm at most √d": lambda mdp, agent: (
+            mdp.features is None or is_linear(mdp)
+        ),
+    },
 )
 CONSTANT = "The paper names no c. Beyond one-hot features, a failure would refute only our c = 1."
 

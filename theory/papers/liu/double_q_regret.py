@@ -33,7 +33,7 @@ from ...strategies.regimes import MYOPIC, NOISE, SEVERAL
 from ..symbols import DEFAULTS, A, H, P, S, T, p
 
 LEADING = 14 * sqrt(S * A * T * log(pi**2 * S * A * T**2 / p)) * H ** Rational(3, 2)
-REGRET = Bound(LEADING + (2 * S * A + 4) * H, trivial=T, horizon=T, where=DEFAULTS)
+REGRET = Bound(LEADING + (2 * S * A + 4) * H, trivial=T, horizon=T, where=DEFAULTS, hypotheses={})
 
 MEAN_REGRET = replace(REGRET, expression=LEADING.subs(p, 1 / T) + (2 * S * A + 5) * H)
 SHORTFALL = replace(REGRET, expression=LEADING + (2 * S * A + 3) * H)

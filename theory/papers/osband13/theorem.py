@@ -12,7 +12,12 @@ from ...strategies import reals
 from ..symbols import A, H, S, T
 from .prior import drawn_mdp, losses
 
-REGRET = Bound(H * S * sqrt(30 * A * T * log(S * A * T)), trivial=T, horizon=T)
+REGRET = Bound(
+    H * S * sqrt(30 * A * T * log(S * A * T)),
+    trivial=T,
+    horizon=T,
+    hypotheses={"an MDP that is drawn anew from the prior for each run": lambda mdp, agent: False},
+)
 LONGEST = 1_500_000
 LENGTHS = np.geomspace(100, LONGEST, 500)
 

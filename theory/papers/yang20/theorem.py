@@ -33,6 +33,14 @@ REGRET = Bound(
         ridge: 1 + 1 / K,
         K: T / H,
     },
+    hypotheses={
+        "the default kernel, ridge and beta": lambda mdp, agent: (
+            agent.kernel is agent.ridge is agent.beta is None
+        ),
+        "k(z, z) ≤ 1, and backups whose RKHS norm is at most norm · H": lambda mdp, agent: _within_norm(
+            mdp, agent.norm
+        ),
+    },
 )
 KERNEL = {"a kernel that is not I": lambda mdp: mdp.features is not None}
 
@@ -51,6 +59,13 @@ def backup_norm(mdp: TabularMDP) -> float:
     """An R with ‖r + PV‖ ≤ RH in the RKHS for every V in [0, H]. It is the agent's default if that serves."""
     found, default = norms(mdp) or reject(), 2 * math.sqrt(mdp.n_states * mdp.n_actions)
     return max(found.rewards / episodes.horizon(mdp) + found.parts, default)
+
+
+def _within_norm(mdp: TabularMDP, given: float | None) -> bool:
+    default = 2 * math.sqrt(mdp.n_states * mdp.n_actions)
+    if mdp.features is None:
+        return given is None or given >= default
+    return norms(mdp) is not None and (default if given is None else given) >= backup_norm(mdp)
 
 
 SMALL = episodes.small_mdps(staged=True, bernoulli=True)
