@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from .._base import limits
 from .._base.errors import InputError
 from .._base.signals import interruptible
 from ..reports.outputs import complain, require_outputs, write_json
@@ -241,22 +240,22 @@ def run(
 ) -> None:
     """Play agents on an MDP, and print their regret beside the bound."""
     from ..collection.inputs import for_agents
-    from .run import plot_runs, print_runs, run_agents
+    from ..runs.regrets import run_agents
+    from .run import plot_runs, print_runs
 
     require_outputs({"--json": json, "--plot": plot}, [mdp])
-    limits.require_at_most(seeds * len(set(agent)), limits.RUNS, "--seeds times the number of agents")
     if plot is not None:
         from ..reports.plots import require_format
 
         require_format(plot)
     played = for_agents(mdp_from(mdp, setting := setting_from(gamma, horizon, average), outcome))
-    document = run_agents(played, agent, steps, seeds, workers)
+    result = run_agents(played, agent, steps, seeds, workers)
     if setting is None:
-        document["notes"].append(f"These runs are at {played.setting}, the file's own discount.")
-    print_runs(_console(json), document)
-    write_json(json, document)
+        result.notes.append(f"These runs are at {played.setting}, the file's own discount.")
+    print_runs(_console(json), result)
+    write_json(json, result.to_json())
     if plot is not None:
-        plot_runs(document, plot)
+        plot_runs(result, plot)
 
 
 @app.command()
@@ -274,12 +273,13 @@ def control(
     json: Json = None,
 ) -> None:
     """Rerun Table 5.1 of Liu (2022): train for 1,000 steps, then evaluate over 100 episodes."""
-    from .control import control, print_returns
+    from ..runs.control import control
+    from .run import print_returns
 
     require_outputs({"--json": json})
-    document = control(envs or [], agent, range(first_seed, first_seed + seeds), workers)
-    print_returns(_console(json), document)
-    write_json(json, document)
+    result = control(envs or [], agent, range(first_seed, first_seed + seeds), workers)
+    print_returns(_console(json), result)
+    write_json(json, result.to_json())
 
 
 @app.command()

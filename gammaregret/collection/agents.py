@@ -15,7 +15,7 @@ from .._base.specs import build
 from ..algorithms import Agent
 from ..algorithms.registry import SHIPPED
 from ..algorithms.running.learners import own_loop, takes_a_task
-from ..algorithms.running.protocol import made_for
+from ..algorithms.running.protocol import cannot_learn, made_for
 from .loading import load, unload
 
 if TYPE_CHECKING:  # A shipped agent does without claims, and so without Hypothesis.
@@ -115,6 +115,11 @@ def _name(spec: str) -> str:
     return spec.rpartition("::")[2].partition(":")[0].strip()
 
 
+def options_of(spec: str) -> list[str]:
+    options = spec.rpartition("::")[2].partition(":")[2].split(",")
+    return [option.partition("=")[0].strip() for option in options if option.strip()]
+
+
 def _candidates(module: ModuleType, wanted: str) -> dict[str, Any]:
     """The name that is wanted, and for a hint all that is written in the module and might be an agent."""
     from ..theory.statements import Claim
@@ -143,6 +148,7 @@ def _maker(given: Any) -> Callable[..., Agent]:
         known = {name: value for name, value in vars(given).items() if isinstance(value, int | float)}
         name = getattr(given, "__name__", type(given).__name__)
         vars(agent).update(known | defaults | values, __name__=name, made_for=made_for(given))  # For a Bound.
+        vars(agent).update(cannot_learn=partial(cannot_learn, given))
         return agent
 
     make.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]

@@ -55,8 +55,9 @@ def half_interval(samples: ArrayLike) -> Any:
 
 
 def interval(samples: Sequence[float]) -> str:
+    """There is none from equal samples, which may all be one run."""
     mean, half = np.mean(samples), half_interval(samples)
-    return f"{mean - half:,.1f} to {mean + half:,.1f}" if len(samples) > 1 else ""
+    return f"{mean - half:,.1f} to {mean + half:,.1f}" if half else ""
 
 
 def print_verdicts(console: Console, rows: Sequence[Row]) -> None:

@@ -13,9 +13,8 @@ from .summary import summarize
 
 def sweep(console: Console, plan_file: Path, out: Path, workers: int | None, scheduler: str | None) -> bool:
     """Run the cells that `out` lacks, and say whether every cell has a regret."""
-    plan = read_plan(plan_file)
-    with Folder(out, plan).opened() as folder:
-        cells = plan.cells()
+    with Folder(out, read_plan(plan_file)).opened() as folder:
+        cells = (plan := folder.plan).cells()
         missing = sorted((cell for cell in cells if cell not in folder.rows), key=lambda cell: -cell.steps)
         if missing:
             pool = (
@@ -30,7 +29,7 @@ def sweep(console: Console, plan_file: Path, out: Path, workers: int | None, sch
                     show(len(folder.rows))
         console.print(f"{len(cells):,} cells, of which {len(cells) - len(missing):,} were done already.\n")
         rows = [folder.rows[cell] for cell in cells if cell in folder.rows]
-        summarize(console, plan, rows, out)
+        summarize(console, plan, rows, out, folder.notes)
     if lost := len(cells) - len(rows):
         console.print(
             f"{lost:,} of the {len(cells):,} cells had no result, because Dask lost their workers. "

@@ -9,14 +9,14 @@ from typing import Any
 from .._base.errors import InputError
 from .._base.threads import one_thread
 from .._base.workers import as_they_finish
-from ..algorithms import rollout
+from ..algorithms import Run, rollout
 from ..mdps import TabularMDP
 from ..reports.tables import Row
+from ..runs.regrets import is_long
 from .plan import Cell, Plan
 from .sources import Sources
 
 CONNECT_SECONDS = 6
-LONG = 10**7  # Steps of a cell, past which workers should not wait to see how long the first takes.
 
 
 def run_cell(cell: Cell, mdp: TabularMDP | str, sources: Sources | None = None) -> Row:
@@ -24,13 +24,14 @@ def run_cell(cell: Cell, mdp: TabularMDP | str, sources: Sources | None = None) 
         return _row(cell, error=mdp)
     try:
         with (sources or Sources()).agent(cell.agent) as agent, one_thread():
-            return _row(cell, rollout(agent, mdp, cell.steps, cell.seed).regret)
+            return _row(cell, rollout(agent, mdp, cell.steps, cell.seed))
     except Exception as error:
         return _row(cell, error=f"{type(error).__name__}: {error}")
 
 
-def _row(cell: Cell, regret: float | None = None, error: str | None = None) -> Row:
-    return {"format": 1, **cell.to_json(), "regret": regret, "error": error}
+def _row(cell: Cell, run: Run | None = None, error: str | None = None) -> Row:
+    regret, absorbed_at = (run.regret, run.absorbed_at) if run else (None, None)
+    return {"format": 1, **cell.to_json(), "regret": regret, "error": error, "absorbed_at": absorbed_at}
 
 
 def _run_job(job: tuple[Cell, TabularMDP | str, Sources]) -> Row:
@@ -40,7 +41,7 @@ def _run_job(job: tuple[Cell, TabularMDP | str, Sources]) -> Row:
 @contextmanager
 def on_this_machine(plan: Plan, cells: Sequence[Cell], workers: int | None) -> Iterator[Iterable[Row]]:
     jobs = [(cell, plan.models[cell.mdp, cell.setting], plan.sources) for cell in cells]
-    long = any(cell.steps > LONG or "::" in cell.agent for cell in cells)
+    long = any(is_long(cell.agent, cell.steps) for cell in cells)
     yield (row for _, row in as_they_finish(_run_job, jobs, workers, long))
 
 

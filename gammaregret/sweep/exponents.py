@@ -1,5 +1,6 @@
 """The powers by which regret grows with T and with H, which is 1/(1 − γ) or an episode's horizon."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -42,13 +43,16 @@ def fits(plan: Plan, rows: Sequence[Row]) -> list[Row]:
 
     Two things make a slope uncertain: other seeds would give other means, and the means need not lie on a
     line. The interval is the wider of the jackknife's over the seeds and that of the least-squares fit.
+    There is none if the seeds change no mean, since the runs of each length are then parts of one run.
     """
     groups = min(plan.seeds, GROUPS) if plan.seeds > 1 else 0
     without = [mean_regrets(plan, [row for row in rows if row["seed"] % groups != k]) for k in range(groups)]
     fitted = []
     for (mdp, agent), grid in mean_regrets(plan, rows).items():
         slopes, errors = _line(grid)
-        if groups:
+        if all(math.isclose(means[mdp, agent].get(x, y), y) for means in without for x, y in grid.items()):
+            errors[:] = np.nan
+        else:
             others = np.array([_line(means[mdp, agent])[0] for means in without])
             jackknife = stdtrit(groups - 1, 0.975) * others.std(axis=0) * np.sqrt(groups - 1)
             errors = np.maximum(np.nan_to_num(errors), jackknife)  # None, if the slope hangs on one seed.

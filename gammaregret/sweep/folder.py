@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -11,8 +10,9 @@ from filelock import FileLock, Timeout
 
 from .._base import limits
 from .._base.errors import InputError
-from .._base.files import atomically, read_at_most, read_json, require_writable, strict_json, write_text
+from .._base.files import Json, read_at_most, read_json, require_writable, strict_json, write_text
 from ..reports.tables import Row
+from .migration import migrate
 from .plan import Cell, Plan
 
 FILES = ("results.jsonl", "results.csv", "exponents.json", "regret.png")
@@ -21,8 +21,9 @@ _LOST = "every worker that ran this cell died"  # An error that older folders ho
 
 class Folder:
     def __init__(self, path: Path, plan: Plan):
-        self._path, self._plan, self._log = path, plan, path / "results.jsonl"
+        self._path, self.plan, self._log = path, plan, path / "results.jsonl"
         self.rows: dict[Cell, Row] = {}
+        self.notes: list[str] = []
 
     @contextmanager
     def opened(self) -> Iterator[Self]:
@@ -35,17 +36,19 @@ class Folder:
         except Timeout:
             raise InputError(f"another sweep is writing to {self._path}") from None
         with lock:
-            self._claim()
-            self._read()
+            stored, (rows, whole) = self._stored_plan(), self._stored_rows()
+            self.plan, self.rows, self.notes = migrate(stored, self.plan, rows)
+            if not whole or self.rows != rows:
+                write_text(self._log, "".join(map(_line, self.rows.values())))
             yield self
 
     def append(self, row: Row) -> None:
         with self._log.open("a", encoding="utf-8") as log:
-            log.write(json.dumps(row, allow_nan=False) + "\n")
+            log.write(_line(row))
         self.rows[Cell.from_json(row)] = row
 
-    def _claim(self) -> None:
-        file, ours = self._path / "plan.json", self._plan.to_json()
+    def _stored_plan(self) -> Json:
+        file, ours = self._path / "plan.json", self.plan.to_json()
         if not file.exists():
             if found := [name for name in FILES if (self._path / name).exists()]:
                 raise InputError(f"{self._path} holds a {found[0]} of no known plan: choose another --out")
@@ -55,8 +58,6 @@ class Folder:
         except (ValueError, TypeError) as error:
             cause = f", as {error}" * isinstance(error, InputError)
             raise InputError(f"{file} is not the plan of a sweep{cause}: choose another --out") from None
-        # A folder that does not say was begun with ties toward action 0, and its results must not be mixed.
-        self._plan.sources = replace(self._plan.sources, random_ties=theirs.get("random_ties") is True)
         del ours["random_ties"]
         theirs.setdefault("imports", ours.get("imports"))  # Older folders lack it.
         names = dict.fromkeys(["sha256", "imports"], "MDP files or agent files")
@@ -65,27 +66,29 @@ class Folder:
                 f"{self._path} holds the results of another plan, with other {' and '.join(changed)}: "
                 "choose another --out"
             )
+        return theirs
 
-    def _read(self) -> None:
-        """Drop the rows of lost workers, and a last line that was cut short. Their cells run again."""
+    def _stored_rows(self) -> tuple[dict[Cell, Row], bool]:
+        """They are not whole without a last line that was cut short, or the rows of lost workers."""
         try:
             content = read_at_most(self._log, limits.RESULTS_BYTES) if self._log.exists() else b""
         except InputError as error:
             raise InputError(f"{self._log}: {error}") from None
-        whole = content[: content.rfind(b"\n") + 1]
-        lines = []
-        for number, line in enumerate(whole.splitlines(keepends=True), 1):
+        *lines, cut_short = content.split(b"\n")
+        rows = {}
+        for number, line in enumerate(lines, 1):
             try:
                 if line.strip() and (row := _result(line))["error"] != _LOST:
-                    self.rows[Cell.from_json(row)] = row
-                    lines.append(line)
+                    rows[Cell.from_json(row)] = row
             except (ValueError, TypeError, KeyError, RecursionError):
                 raise InputError(
                     f"{self._log}, line {number}, is no result: delete it to run it again"
                 ) from None
-        if (kept := b"".join(lines)) != content:
-            with atomically(self._log) as draft:
-                draft.write_bytes(kept)
+        return rows, not cut_short and len(rows) == len(lines)
+
+
+def _line(row: Row) -> str:
+    return json.dumps(row, allow_nan=False) + "\n"
 
 
 def _result(line: bytes) -> Row:
@@ -94,5 +97,6 @@ def _result(line: bytes) -> Row:
         case {"regret": None, "error": str()}:
             return dict(row)
         case {"regret": float() | int() as regret, "error": None} if abs(regret) <= limits.STEPS:
-            return dict(row)
+            if isinstance(row.get("absorbed_at"), int | None):
+                return dict(row)
     raise ValueError

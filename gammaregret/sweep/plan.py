@@ -52,10 +52,8 @@ class Cell(NamedTuple):
         return cls(row["mdp"], row["agent"], setting_in(row), row["steps"], row["seed"])
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plan:
-    """Only `sources` ever changes: the folder says which ties its results have."""
-
     mdps: list[str]
     agents: list[str]
     settings: list[Setting]  # All of one kind.
@@ -79,7 +77,7 @@ class Plan:
             **({"gammas": gammas} if gammas else {"horizons": horizons} if horizons else {"average": True}),
             "steps": sorted(self.steps),
             "seeds": self.seeds,
-            "random_ties": self.sources.random_ties,
+            "random_ties": True,
             "sha256": self.digests,
             **(
                 {"imports": _digest(content for _, content in self.sources.files)}

@@ -23,12 +23,12 @@ _loaded: list["Sources"] = []
 class Sources:
     folder: Path = Path()  # From which the plan names its files.
     files: tuple[tuple[Path, bytes], ...] = field(default=(), repr=False)
-    random_ties: bool = True  # Not in a folder that was begun before `q-learning` and `hasselt` had them.
+    specs: tuple[tuple[str, str], ...] = ()  # What a name stands for, in a folder of an earlier version.
 
     @contextmanager
     def agent(self, spec: str) -> Iterator[Agent]:
         if "::" not in spec:
-            yield named_agent(spec if self.random_ties else with_lowest_ties(spec))
+            yield named_agent(dict(self.specs).get(spec, spec))
             return
         with _turn, as_the_users(spec):
             if _loaded != [self]:  # A worker outlives a sweep, and must not run the last one's code.
@@ -39,11 +39,6 @@ class Sources:
                 place = str(_under(top, Path(place).resolve()))
             yield named_agent(f"{place}::{name}", _under(top, self.folder) if top else self.folder)
             unload()
-
-
-def with_lowest_ties(spec: str) -> str:
-    name, _, options = spec.partition(":")
-    return f"{name}:{options},random_ties=false" if name.strip() in ("q-learning", "hasselt") else spec
 
 
 def with_late_imports(files: set[Path], folder: Path) -> set[Path]:

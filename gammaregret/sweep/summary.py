@@ -3,7 +3,9 @@
 import csv
 import io
 import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +15,24 @@ from rich.console import Console
 
 from .._base.files import strict_json, write_text
 from .._base.text import printable
+from ..collection.agents import named_agent
 from ..collection.catalogue import ledger_papers
 from ..collection.inputs import setting_in
+from ..collection.theorems import theorems
 from ..mdps import Discounted, Episodic
 from ..reports import plots
 from ..reports.tables import Row, plain_table
+from ..runs.bounds import unmet_hypotheses
+from ..runs.regrets import absorption_note
+from ..theory.statements import Paper
 from .exponents import WORST, Means, fits, horizon_of, mean_regrets
 from .plan import Cell, Plan
-from .sources import with_lowest_ties
 
 SHOWN_FAILURES = 5
 NAMES_OF_H = {Discounted.kind: "1/(1 − γ)", Episodic.kind: "the horizon"}
 
 
-def summarize(console: Console, plan: Plan, rows: Sequence[Row], out: Path) -> None:
+def summarize(console: Console, plan: Plan, rows: Sequence[Row], out: Path, notes: Sequence[str]) -> None:
     write_text(out / "results.csv", _csv(plan, rows))
     fitted, kind = fits(plan, rows), plan.settings[0].kind
     write_text(out / "exponents.json", strict_json({"format": 1, "exponents": fitted}))
@@ -36,15 +42,27 @@ def summarize(console: Console, plan: Plan, rows: Sequence[Row], out: Path) -> N
     table = plain_table("mdp", "agent", *columns.values(), left=2)
     for fit in fitted:
         table.add_row(fit["mdp"], fit["agent"], *(_spelt(fit[x], fit[f"{x}_error"]) for x in columns))
-    for paper in ledger_papers() if kind == Discounted.kind else []:
+    for paper in filter(partial(_applies, plan), ledger_papers() if kind == Discounted.kind else []):
         for name, exponents in paper.exponents.items():
             table.add_row(name, paper.title, *(f"{exponent:.2f}" for exponent in exponents))
     console.print(table)
     console.print("\nAn exponent needs two values on its axis, and mean regrets that are all positive.")
-    console.print("After ± is half the width of a 95% interval, for the seeds or for the misfit of the line.")
-    for line in dict.fromkeys(_notes(plan, rows)):
+    console.print("After ± is half the width of a 95% interval. It needs seeds that give different regrets.")
+    for line in dict.fromkeys([*notes, *_notes(plan, rows)]):
         console.print(line)
     console.print(f"Wrote results.csv, exponents.json and regret.png in {out}.")
+
+
+def _applies(plan: Plan, paper: Paper) -> bool:
+    """Whether it bounds an agent of the plan on all of its MDPs, or has exponents for no agent."""
+    mdps = [model for model in plan.models.values() if not isinstance(model, str)]
+    own = {claim.id for claim in paper.bounds.values()} if paper.exponents else ()
+    return not own or any(
+        not any(unmet_hypotheses(theorem, spec, named_agent(spec), mdp, max(plan.steps)) for mdp in mdps)
+        for spec in plan.agents
+        for theorem in (theorems(spec) if "::" not in spec else ())
+        if theorem.id in own
+    )
 
 
 def _spelt(exponent: float | None, error: float | None) -> str:
@@ -54,11 +72,11 @@ def _spelt(exponent: float | None, error: float | None) -> str:
 def _notes(plan: Plan, rows: Sequence[Row]) -> Iterator[str]:
     for (name, _), model in plan.models.items():
         yield from (f"{name}: {note}" for note in getattr(model, "notes", ()))
-    if not plan.sources.random_ties and any(with_lowest_ties(agent) != agent for agent in plan.agents):
-        yield (
-            "An earlier version began this folder, so q-learning and hasselt break ties toward action 0 in "
-            "all its cells. In a new --out they break them at random."
-        )
+    absorbed = defaultdict(list)
+    for row in rows:
+        if row["error"] is None and "absorbed_at" in row:
+            absorbed[f"{row['agent']} on {row['mdp']}"].append(row["absorbed_at"])
+    yield from (f"{name}: {note}" for name, steps in absorbed.items() if (note := absorption_note(steps)))
     if failed := [row for row in rows if row["error"] is not None]:
         yield f"{len(failed):,} cells failed. results.csv has each error."
         causes = dict.fromkeys(f"  {r['mdp']}, {r['agent']}, {setting_in(r)}: {r['error']}" for r in failed)

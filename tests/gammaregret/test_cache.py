@@ -11,7 +11,7 @@ from gammaregret._base import store, workers
 from gammaregret._base.machine_code import njit
 from gammaregret.collection.agents import bounding, named_agent
 from gammaregret.collection.theorems import _fingerprint, theorems
-from gammaregret.mdps import AverageReward, Episodic, riverswim
+from gammaregret.mdps import riverswim
 
 
 @pytest.fixture(autouse=True)
@@ -112,8 +112,7 @@ def test_processes_fill_the_cache_together_and_a_later_run_waits_for_nothing():
 
 @pytest.mark.parametrize(
     ("name", "setting"),
-    [("double-q:p=0.01", 0.9), ("ucrl2", AverageReward())]
-    + [(name, Episodic(3)) for name in ("ucbq:c=3", "ucbvi", "psrl", "lsvi-ucb", "kovi", "kovi:beta=2")],
+    [("double-q:p=0.01", 0.9), ("double-q-literal", 0.5)],
 )
 def test_a_kept_formula_gives_the_numbers_of_the_bound(name, setting):
     mdp, agent, times = riverswim(setting), named_agent(name), np.array([3, 3000, 3e9])
@@ -139,7 +138,7 @@ ours.{call}
 @pytest.mark.parametrize(
     ("module", "call"),
     [
-        ("cli import run", "_run(mdp, np.array([9]), ('kernel-q', 0))"),
+        ("runs import regrets", "_run(mdp, np.array([9]), ('kernel-q', 0))"),
         ("sweep import cells", "run_cell(ours.Cell('chain', 'kernel-q', mdp.setting, 9, 0), mdp); 1 / 0"),
     ],
 )

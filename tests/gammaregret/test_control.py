@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from gammaregret.cli import control
+from gammaregret.cli.run import print_returns
 from gammaregret.reports.tables import terminal
+from gammaregret.runs import control
 
 
 @pytest.fixture
@@ -39,7 +40,8 @@ def test_a_tabular_agent_runs_on_discrete_observations(command, short):
 
 
 def test_the_table_has_students_interval_beside_the_thesis(capsys):
-    control.print_returns(terminal(), {"agent": "dqn", "returns": {"CartPole-v0": [10, 20, 60], "Own": [1]}})
+    returns = {"CartPole-v0": [10, 20, 60], "Own": [1]}
+    print_returns(terminal(), control.Returns("dqn", range(3), returns, control.published("dqn")))
     assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()] == [
         "environment seeds mean 95% interval median Liu (2022), dqn",
         "CartPole-v0 3 30.0 -35.7 to 95.7 20.0 149.6",

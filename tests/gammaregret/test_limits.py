@@ -120,13 +120,13 @@ def test_a_folder_keeps_the_ties_with_which_it_was_begun(command, refused):
 
     Path("plan.toml").write_text(PLAN + "steps = 2000")
     sweep, log = ("sweep", "plan.toml", "--out", "out", "--workers", 1), Path("out/results.jsonl")
-    assert regrets() == expected(random_ties=True) != expected()
+    assert regrets() == expected() != expected(random_ties=False)
 
     plan = json.loads(Path("out/plan.json").read_bytes())
     del plan["random_ties"]
     Path("out/plan.json").write_text(json.dumps(plan))
     log.write_text("\n")
-    assert regrets() == expected()
+    assert regrets() == expected(random_ties=False)
     assert "toward action 0" in command(*sweep).out
 
     row = json.loads(log.read_text().splitlines()[0])

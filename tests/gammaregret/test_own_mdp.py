@@ -56,7 +56,8 @@ def test_run_scales_rewards_and_gives_the_horizon(command):
     stored = json.loads(Path("r.json").read_text())
     assert status == 0
     assert "scaled to [0, 1] from [-2, 5]" in out
-    assert f"informative from T = {stored['informative_from']:,}" in out
+    assert stored["informative_from"] is None  # The worst policy goes to bed, and loses no more.
+    assert "informative at no T" in out
     assert "vacuous" in out
     assert [len(runs["regrets"]) for runs in stored["agents"].values()] == [3, 3, 3]
     assert Path("r.png").read_bytes().startswith(b"\x89PNG")
@@ -122,6 +123,6 @@ def test_bad_input_gets_one_line(refused, arguments, cause):
 
 def test_a_bound_below_t_is_vacuous_where_the_worst_policy_loses_less(command):
     out = command(
-        "run", "bandit:gap=0.1", "--agent", "uniform", "--gamma", 0, "--steps", 20_000, "--seeds", 1
+        "run", "bandit:gap=0.1", "--agent", "double-q", "--gamma", 0, "--steps", 20_000, "--seeds", 1
     ).out
     assert "14,226: vacuous, since the worst policy loses 2,000" in out

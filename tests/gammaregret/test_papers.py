@@ -15,7 +15,7 @@ from gammaregret import Bound, InputError, Paper, at_most, claim
 
 PAGE = Path(__file__).parents[2] / "docs" / "papers.md"
 BLOCKS = re.findall(r"```python\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
-RUN = ["run", "bandit", "--gamma", "0", "--steps", "500", "--seeds", "2", "--workers", "1"]
+RUN = ["run", "bandit:bernoulli=false", "--gamma", "0", "--steps", "500", "--seeds", "2", "--workers", "1"]
 
 
 @pytest.fixture

@@ -150,10 +150,14 @@ def test_the_interval_of_an_exponent_holds_the_true_one():
     assert np.median(widths) < 0.1
 
 
-def test_a_curve_that_is_no_line_has_a_wide_interval_though_its_seeds_agree():
+def test_a_curve_that_is_no_line_has_a_wide_interval_though_its_seeds_nearly_agree():
     plan = Plan(["m"], ["a"], [AverageReward()], [10, 100, 1000], 2, {}, {})
     (fit,) = fits(
-        plan, [cell.to_json() | {"regret": min(cell.steps, 100), "error": None} for cell in plan.cells()]
+        plan,
+        [
+            cell.to_json() | {"regret": min(cell.steps, 100) * (1 + cell.seed / 1e4), "error": None}
+            for cell in plan.cells()
+        ],
     )
     assert fit["T"] == pytest.approx(0.5)
     assert fit["T_error"] > 0.5

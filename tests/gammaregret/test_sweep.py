@@ -81,7 +81,7 @@ def test_a_lost_cell_that_an_older_folder_holds_as_failed_runs_again(command):
     failed = second | {"regret": None, "error": "ValueError: the cell's own fault"}
     log.write_text(f"{json.dumps(lost)}\n{json.dumps(failed)}\n")
     assert "1 were done already" in command("sweep", "out/plan.toml", "--out", "out").out
-    assert list(map(json.loads, log.read_text().splitlines())) == [failed, first]
+    assert list(map(json.loads, log.read_text().splitlines())) == [failed, first | {"absorbed_at": None}]
 
 
 @pytest.mark.parametrize("lost", [1, 4])

@@ -1,4 +1,4 @@
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -52,6 +52,10 @@ def literal(agent):
     return lambda task: LITERAL[type(agent)](task, *astuple(agent)[:2])  # Ties go to the lowest action.
 
 
+def with_lowest_ties(agent):
+    return replace(agent, random_ties=False) if hasattr(agent, "random_ties") else agent
+
+
 def through_methods(agent):
     return lambda task: SimpleNamespace(act=(learner := agent(task)).act, observe=learner.observe)
 
@@ -60,7 +64,7 @@ def through_methods(agent):
 @settings(seeded, max_examples=30)
 @given(tabular_mdps(max_actions=7), SHARES, SHARES, st.integers(0, 99))
 def test_it_is_its_literal_version_at_every_step(kind, mdp, first, second, seed):
-    agent = kind(first, second)
+    agent = with_lowest_ties(kind(first, second))
     [ours], [theirs] = watch(agent, mdp, 150, seed), watch(literal(agent), mdp, 150, seed)
     assert_array_equal(ours.actions, theirs.actions)
     assert_allclose(ours.after["q"], theirs.after["q"], rtol=1e-12)
@@ -70,11 +74,9 @@ def test_it_is_its_literal_version_at_every_step(kind, mdp, first, second, seed)
 @pytest.mark.parametrize(("actions", "steps"), [(1, 10), (3, 9000), (77, 500)])
 def test_the_loop_the_methods_and_the_literal_version_agree(kind, actions, steps):
     mdp = garnet(0.8, states=3, actions=actions)
-    runs = [
-        rollout(agent, mdp, steps, 3, record=True)
-        for agent in (kind(), through_methods(kind()), literal(kind()))
-    ]
-    assert runs[0].actions.tolist() == runs[1].actions.tolist() == runs[2].actions.tolist()
+    agents = kind(), through_methods(kind()), with_lowest_ties(kind()), literal(kind())
+    played = [rollout(agent, mdp, steps, 3, record=True).actions.tolist() for agent in agents]
+    assert (played[0], played[2]) == (played[1], played[3])
 
 
 def test_the_generator_is_splitmix64():

@@ -15,7 +15,7 @@ from tests.reference.following import follow, random_mdp
 )
 @pytest.mark.parametrize("bernoulli", [False, True])
 def test_it_is_the_literal_form_at_every_step(bernoulli, gamma, steps, options):
-    mdp = random_mdp(Discounted(gamma), bernoulli=bernoulli)
+    mdp = random_mdp(Discounted(gamma), bernoulli=bernoulli and gamma >= 0.5)  # Or it would refuse.
     literal = follow(DiscountedUCBVI, LiteralDiscountedUCBVI, mdp, steps, ["q", "visits"], **options)
     values = literal.q.max(axis=1)
     assert values.min() < 0.95 * literal.horizon, "no value left its cap"

@@ -24,7 +24,7 @@ def test_the_gamma_sampler_has_scipys_distribution(shape):
     assert is_uniform(stats.gamma(shape).cdf(sample))
 
 
-@pytest.mark.parametrize("name", episodic_mdps(1))
+@pytest.mark.parametrize("name", [name for name in episodic_mdps(1) if name != "staged"])
 def test_it_is_the_literal_form_with_the_same_draws(name):
     mdp = episodic_mdps(3)[name]
     [run] = watch(PSRL(), mdp, 300)

@@ -40,14 +40,14 @@ def test_only_random_ties_reach_the_goal_of_a_lake_that_does_not_slip():
         learners = (train(agent, lake, gamma=0.95, steps=20_000, seed=seed) for seed in range(5))
         return sum(evaluate(learner, lake, episodes=1, seed=0)[0] for learner in learners)
 
-    assert successes(named_agent("q-learning")) >= 4
-    assert successes(QLearning()) == 0
+    assert successes(QLearning()) >= 4
+    assert successes(QLearning(random_ties=False)) == 0
 
 
 @pytest.mark.parametrize(("name", "kind"), [("q-learning", QLearning), ("hasselt", HasseltDoubleQ)])
-def test_commands_have_random_ties_and_programs_ask_for_them(name, kind):
-    assert named_agent(name) == kind(random_ties=True)
-    assert named_agent(f"{name}:random_ties=false") == AGENTS[name]() == kind(0.1, 0.1, False)
+def test_commands_and_programs_have_one_default(name, kind):
+    assert named_agent(name) == AGENTS[name]() == kind() == kind(random_ties=True)
+    assert named_agent(f"{name}:random_ties=false") == kind(0.1, 0.1, False)
     assert decode({"type": kind.__name__, "epsilon": 0.2, "alpha": 0.1}) == kind(0.2, 0.1, False)
     assert decode(encode(named_agent(name))).random_ties
     with pytest.raises(InputError, match="true or false"):

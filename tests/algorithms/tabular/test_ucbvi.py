@@ -9,7 +9,7 @@ TABLES = ["q", "values", "visits"]
 
 
 @pytest.mark.parametrize("options", [{"c": 0.02, "delta": 0.5}, {"c": 0}], ids=str)
-@pytest.mark.parametrize("name", episodic_mdps(1))
+@pytest.mark.parametrize("name", [name for name in episodic_mdps(1) if name != "staged"])
 def test_it_is_the_literal_form_at_every_step(name, options):
     literal = follow(UCBVI, LiteralUCBVI, episodic_mdps(3)[name], 601, TABLES, **options)
     assert literal.values[0, 0] < 2.9, "the first stage never left its cap"

@@ -137,5 +137,7 @@ def decode(stored: object) -> Any:
         case _ if kind in _COLLECTIONS:
             return _COLLECTIONS[kind](list(parts["items"]))  # `bytes` would take a number for a length.
         case _ if builder := _BUILT.get(kind) or _dataclass(kind):
+            if kind in ("QLearning", "HasseltDoubleQ"):  # The first witnesses lack this field.
+                parts.setdefault("random_ties", False)
             return builder(**parts)
     raise InputError(f"it holds a value of the unknown type {kind!r}")

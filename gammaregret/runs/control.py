@@ -1,12 +1,12 @@
 """Agents on control tasks over many seeds, beside the returns that papers publish."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-from rich.console import Console
 
 from .._base import limits
 from .._base.files import Json
@@ -22,7 +22,6 @@ from ..collection.catalogue import ledger_papers
 from ..collection.loading import unload
 from ..mdps import Environment, Gaussian, Linear
 from ..mdps.kernels import Kernel
-from ..reports.tables import interval, plain_table
 from .dqn import train_dqn
 
 GAMMA, STEPS, EPISODES = 0.95, 1000, 100
@@ -42,8 +41,19 @@ TUNED: dict[str, dict[str, Any]] = {  # Chosen on seeds below 100.
 }
 
 
-def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -> Json:
-    """The mean evaluation return of each seed in each environment, as JSON."""
+@dataclass(frozen=True)
+class Returns:
+    agent: str
+    seeds: range
+    returns: dict[str, list[float]]  # In each environment, the mean evaluation return of each seed.
+    published: dict[str, Mapping[str, float]]  # By paper and agent, and then by environment.
+
+    def to_json(self) -> Json:
+        protocol = {"gamma": GAMMA, "steps": STEPS, "episodes": EPISODES, "seeds": list(self.seeds)}
+        return {"format": 1, "agent": self.agent, **protocol, "returns": self.returns}
+
+
+def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -> Returns:
     ids = list(dict.fromkeys(map(_full_id, ids or TASKS)))
     limits.require_at_most(len(ids) * len(seeds), limits.RUNS, "--seeds times the number of environments")
     if agent.partition(":")[0].strip() == "dqn":
@@ -54,22 +64,16 @@ def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -
     unload()
     jobs = [(id, seed) for id in ids for seed in seeds]
     returns = run_all(printable(agent), partial(_mean_return, agent), jobs, workers)
-    means = np.reshape(returns, (len(ids), -1))
-    protocol = {"gamma": GAMMA, "steps": STEPS, "episodes": EPISODES, "seeds": list(seeds)}
-    return {"format": 1, "agent": agent, **protocol, "returns": dict(zip(ids, means.tolist(), strict=True))}
+    means = np.reshape(returns, (len(ids), -1)).tolist()
+    return Returns(agent, seeds, dict(zip(ids, means, strict=True)), published(agent))
 
 
-def print_returns(console: Console, document: Json) -> None:
-    columns = {
-        f"{paper.title}, {agent}": paper.returns[agent]
+def published(agent: str) -> dict[str, Mapping[str, float]]:
+    return {
+        f"{paper.title}, {name}": paper.returns[name]
         for paper in ledger_papers()
-        if (agent := document["agent"] if document["agent"] in paper.returns else "gaussian") in paper.returns
+        if (name := agent if agent in paper.returns else "gaussian") in paper.returns
     }
-    table = plain_table("environment", "seeds", "mean", "95% interval", "median", *columns)
-    for id, returns in document["returns"].items():
-        figures = f"{np.mean(returns):.1f}", interval(returns), f"{np.median(returns):.1f}"
-        table.add_row(id, str(len(returns)), *figures, *(str(each.get(id, "")) for each in columns.values()))
-    console.print(table)
 
 
 def _mean_return(agent: str, job: tuple[str, int]) -> float:
