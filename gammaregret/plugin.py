@@ -8,17 +8,20 @@ import sys
 from collections.abc import Generator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from ._base.errors import InputError
-from ._base.files import Json
 from ._base.signals import interruptible
 from .reports.outputs import require_outputs, write_json
 
+if TYPE_CHECKING:
+    from .records import Record, Report
+    from .theory.proof_graph import ProofGraph
+
 PROPERTY = "gammaregret"
-OUTCOME = pytest.StashKey[list[Any]]()  # A claim's row and its proof.
+OUTCOME = pytest.StashKey[list[Any]]()  # A claim's record and its graph, as plain data.
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -53,9 +56,9 @@ def pytest_pycollect_makeitem(collector: pytest.Module | pytest.Class, name: str
     return collect(collector, name, claim, _keep)
 
 
-def _keep(item: pytest.Item, row: Json, proof: object) -> None:
-    item.user_properties.append((PROPERTY, row))
-    item.stash[OUTCOME] = [row, proof]
+def _keep(item: pytest.Item, record: "Record", graph: "ProofGraph[str]") -> None:
+    item.user_properties.append((PROPERTY, record.to_json()))
+    item.stash[OUTCOME] = [vars(record), {key: tuple(lemma) for key, lemma in graph.items()}]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -71,33 +74,39 @@ class Verdicts:
     def __init__(self, config: pytest.Config):
         self.option = config.option
         self.in_a_worker = hasattr(config, "workerinput")
-        self.outcomes: list[Any] = []
+        self.records: list[dict[str, Any]] = []
+        self.lemmas: dict[str, Any] = {}
+        self.interruption: str | None = None
 
-    def rows(self) -> list[Json]:
-        if not self.outcomes:
-            return []
-        from .collection.leaning import with_leanings
+    def report(self) -> "Report":
+        from .records import Record, Report
+        from .theory.proof_graph import Lemma, ProofGraph
 
-        return with_leanings(*zip(*self.outcomes, strict=True))
+        graph = ProofGraph({key: Lemma(*lemma) for key, lemma in self.lemmas.items()})
+        report = Report(self.option.claim_seed, self.option.claim_effort, (), graph, (), self.interruption)
+        return report.with_records(Record(**record) for record in self.records)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if outcome := getattr(report, PROPERTY, None):
-            self.outcomes.append(outcome)
+            record, lemmas = outcome
+            self.records.append(record)
+            self.lemmas |= lemmas
+
+    def pytest_keyboard_interrupt(self) -> None:
+        self.interruption = f"interrupted after {len(self.records)} claims"
 
     def pytest_sessionfinish(self) -> None:
         if self.option.claim_json and not self.in_a_worker:
-            from .reports.tables import document
-
             if str(path := self.option.claim_json) == "-":
                 print()  # pytest has not ended its line of dots.
-            write_json(path, document(self.rows(), self.option.claim_seed, self.option.claim_effort))
+            write_json(path, self.report().to_json())
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if rows := self.rows():
+        if self.records:
             from .reports.tables import print_verdicts, terminal
 
             console = terminal(force_terminal=terminalreporter.hasmarkup, file=(table := io.StringIO()))
-            print_verdicts(console, rows)
+            print_verdicts(console, self.report().records)
             # For one character that the console lacks, pytest would escape all the text, line ends too.
             encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
             terminalreporter.section("claims")

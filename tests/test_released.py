@@ -22,7 +22,7 @@ def _in_a_copy(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("witness", WITNESSES)
 def test_a_counterexample_still_refutes(witness, capsys):
-    main(["replay", witness])
+    main(["replay", witness, *["--claims", "lemmas.py"] * ("lemmas/" in witness)])
     assert ": refuted" in capsys.readouterr().out.splitlines()[0]
 
 

@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 
 from .._base.errors import InputError
 from . import papers
-from .statements import Claim, Paper, Verdict
+from .statements import Claim, Paper
 from .statements.paper import papers_in
 
 ENTRY_POINTS = "gammaregret.papers"
@@ -42,10 +42,3 @@ for _entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.n
         _enter(_entry.module)
     except Exception as _error:  # One broken package must not cost the other papers.
         warnings.warn(f"the installed paper {_entry.name!r} is left out: {_error!r}", stacklevel=1)
-
-
-def refuted_steps(claim: Claim) -> list[str]:
-    """The ids of the refuted claims that its proof uses, at any depth."""
-    used = [CLAIMS[id] for id in claim.uses]
-    found = [[step.id] if step.expected == Verdict.REFUTED else refuted_steps(step) for step in used]
-    return list(dict.fromkeys(id for ids in found for id in ids))

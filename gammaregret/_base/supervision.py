@@ -1,6 +1,7 @@
-"""Jobs that may abort or never end. Each runs in a worker process, whose loss costs that job alone."""
+"""Worker processes. A job may abort or never end, and the loss of its worker costs that job alone."""
 
 import contextlib
+import ctypes
 import gc
 import math
 import multiprocessing
@@ -9,17 +10,22 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable, Generator, Sequence
 from multiprocessing.connection import Connection, wait
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import psutil
 from threadpoolctl import threadpool_info
 
-from .workers import Job, Outcome, end_with, worker_count
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
 
-Beat = Callable[[float], None]  # A job calls it before each step, with the share of its work that is done.
+Heartbeat = Callable[
+    [float], None
+]  # A job calls it before each step, with the share of its work that is done.
 
+PR_SET_PDEATHSIG = 1
 TICK = 0.25  # The seconds between two looks at the workers, and between two beats that a worker passes on.
 
 
@@ -36,32 +42,61 @@ class Done(NamedTuple, Generic[Job, Outcome]):
 
 class Lost(NamedTuple, Generic[Job]):
     job: Job
-    cause: str | None  # None if a step took too long.
+    cause: str
 
 
 def supervised(
-    work: Callable[[Job, Beat], Outcome], jobs: Sequence[Job], workers: int | None, timeout: float
+    work: Callable[[Job, Heartbeat], Outcome], jobs: Sequence[Job], workers: int | None, timeout: float
 ) -> Generator[Running[Job] | Done[Job, Outcome] | Lost[Job], None, None]:
-    """A job's first beat starts its clock, and each later one gives it `timeout` seconds anew."""
+    """A job's first beat starts its clock, and each later one gives it `timeout` seconds anew.
+
+    An exception in `work` is raised here.
+    """
     waiting = list(reversed(jobs))
-    crew: list[_Worker[Job, Outcome]] = []
+    running: list[_Worker[Job, Outcome]] = []
     context, most = _context(), worker_count(workers, len(jobs))
     try:
-        while waiting or crew:
-            while waiting and len(crew) < most:
-                crew.append(worker := _Worker[Job, Outcome](context))
-                worker.give(work, waiting.pop())
-            wait([worker.pipe for worker in crew], TICK)
-            for worker in list(crew):
+        while waiting or running:
+            while waiting and len(running) < most:
+                running.append(worker := _Worker[Job, Outcome](context, work))
+                worker.give(waiting.pop())
+            wait([worker.pipe for worker in running], TICK)
+            for worker in list(running):
                 yield (news := worker.news(timeout))
                 if isinstance(news, Done) and waiting:
-                    worker.give(work, waiting.pop())
+                    worker.give(waiting.pop())
                 elif not isinstance(news, Running):
                     worker.stop(gently=isinstance(news, Done))
-                    crew.remove(worker)
+                    running.remove(worker)
     finally:
-        for worker in crew:
+        for worker in running:
             worker.stop()
+
+
+def worker_count(workers: int | None, jobs: int) -> int:
+    if workers or jobs <= 1:
+        return max(1, min(workers or 1, jobs))
+    import joblib  # It knows a container's limits, and is slow to import.
+
+    return min(int(joblib.cpu_count()), jobs)
+
+
+def _end_with(parent: int) -> None:
+    """Make this worker end when its parent does, however that ends.
+
+    Compiled code can keep a thread from running for ever, so on Linux the kernel is asked as well.
+    """
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def watch() -> None:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _context() -> Any:
@@ -84,32 +119,37 @@ def _may_fork() -> bool:
 
 
 class _Worker(Generic[Job, Outcome]):
-    def __init__(self, context: Any) -> None:
+    def __init__(self, context: Any, work: Callable[[Job, Heartbeat], Outcome]) -> None:
         self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, os.getpid()))
+        self._process = context.Process(target=_serve, args=(work, theirs, os.getpid()))
         self._process.start()
         theirs.close()
 
-    def give(self, work: Callable[[Job, Beat], Outcome], job: Job) -> None:
+    def give(self, job: Job) -> None:
         self._job, self._share, self._start, self._beat = job, 0.0, time.monotonic(), math.inf
         with contextlib.suppress(OSError):  # It has died, as `news` will say.
-            self.pipe.send((work, job))
+            self.pipe.send([job])
 
     def news(self, timeout: float) -> Running[Job] | Done[Job, Outcome] | Lost[Job]:
-        alive = self._process.is_alive()  # Asked first, so that its last words are read.
+        alive = self._process.is_alive()  # Asked first, so that its last message is read.
+        kind = None
         try:
             while self.pipe.poll():
-                finished, content = self.pipe.recv()
-                if finished:
-                    return Done(self._job, content)
+                kind, content = self.pipe.recv()
+                if kind != "heartbeat":
+                    break
                 self._share, self._beat = content, time.monotonic()
         except (EOFError, OSError):
             alive = False
+        if kind == "error":
+            raise content
+        if kind == "outcome":
+            return Done(self._job, content)
         if not alive:
             self._process.join(1)
             return Lost(self._job, _cause(self._process.exitcode))
         if time.monotonic() > self._beat + TICK + timeout:
-            return Lost(self._job, None)
+            return Lost(self._job, f"one call took longer than the --timeout of {timeout:g} s")
         return Running(self._job, self._share, time.monotonic() - self._start)
 
     def stop(self, gently: bool = False) -> None:
@@ -134,21 +174,25 @@ def _cause(status: int | None) -> str:
     return f"the process that ran it was ended by signal {-status} ({signal.strsignal(-status)}){hint}"
 
 
-def _serve(pipe: Connection, parent: int) -> None:
+def _serve(work: Callable[[Job, Heartbeat], Outcome], pipe: Connection, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to answer.
-    end_with(parent)
+    _end_with(parent)
     gc.freeze()  # What is loaded stays, so the collector need not go through it again and again.
     os.dup2(2, 1)  # What a job prints must not land in the parent's JSON.
     sys.stdout, folder, last = sys.stderr, os.getcwd(), -math.inf
 
-    def beat(share: float) -> None:
+    def heartbeat(share: float) -> None:
         nonlocal last
         if (now := time.monotonic()) > last + TICK:
             last = now
-            pipe.send((False, share))
+            pipe.send(("heartbeat", share))
 
     with contextlib.suppress(EOFError):
-        for work, job in iter(pipe.recv, None):
+        for (job,) in iter(pipe.recv, None):
             last = -math.inf
-            with contextlib.chdir(folder):
-                pipe.send((True, work(job, beat)))
+            try:
+                with contextlib.chdir(folder):
+                    pipe.send(("outcome", work(job, heartbeat)))
+            except Exception as error:
+                error.add_note(f"In a worker:\n{traceback.format_exc()}")
+                pipe.send(("error", error))

@@ -32,8 +32,7 @@ from .options import (
     mdp_from,
     setting_from,
 )
-
-UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+from .status import BAD_INPUT, INTERRUPTED, UNEXPECTED, status_of
 
 app = typer.Typer(
     help="The theorems of reinforcement learning, as tests that can fail.",
@@ -72,8 +71,11 @@ def verify(
 ) -> None:
     """Try to refute claims: the ledger without the library, unless some are named."""
     from ..collection.catalogue import shipped_ids
-    from ..reports import tables
-    from .verify import Interrupted, own_mdps, verify
+    from ..reports.progress import Display
+    from ..reports.tables import print_verdicts
+    from ..runner import Options
+    from ..runner.own_mdps import own_mdps
+    from ..runner.verifying import selection_of, verify
 
     require_outputs({"--json": json, "--html": html}, [mdp, benchmark])
     if html is not None:
@@ -86,28 +88,21 @@ def verify(
     if mdp is None and (named or outcome is not None):
         raise InputError("--gamma, --horizon, --average and --outcome are options of --mdp")
     mdps = [] if mdp is None else own_mdps(mdp, setting_from(gamma, horizon, average), outcome)
-    console, incomplete = _console(json), list[str]()
-    try:
-        wanted = [*(patterns or []), *(shipped_ids(library=True) if library else [])]
-        given = wanted, seed, effort.value, workers, stored, mdps
-        rows = verify(*given, timeout=timeout, console=console, unloadable=incomplete)
-        status = BAD_INPUT if incomplete else 0 if all(row["as_expected"] for row in rows) else UNEXPECTED
-    except Interrupted as interruption:
-        rows, status = interruption.rows, INTERRUPTED
-        incomplete.append(str(interruption))
-    if rows:
+    selection = selection_of([*(patterns or []), *(shipped_ids(library=True) if library else [])], mdps)
+    with Display(console := _console(json)) as display:
+        report = verify(selection, Options(seed, effort.value, workers, timeout, stored), display, mdps)
+    if report.records:
         notes = mdps[0].notes if mdps else ()
-        write_json(json, tables.document(rows, seed, effort.value, incomplete))
-        tables.print_verdicts(console, rows)
-        for note in notes:
-            console.print(note)
-        if html is not None:
-            options = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome, horizon, average)
-            missing = [f"This run is incomplete: {cause}." for cause in incomplete]
-            html_report.write_report(html, rows, options, costs, [*missing, *notes])
-    for cause in incomplete:
-        complain(cause)
-    raise typer.Exit(status)
+        write_json(json, report.to_json())
+        try:
+            print_verdicts(console, report.records)
+            for note in notes:
+                console.print(note)
+        finally:  # What stopped this command may have closed its pipe too.
+            if html is not None:
+                given = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome, horizon, average)
+                html_report.write_report(html, report, given, costs, [*report.warnings, *notes])
+    raise typer.Exit(status_of(report))
 
 
 @app.command()
@@ -128,11 +123,12 @@ def paper(
     timeout: Timeout = 600,
 ) -> None:
     """List the statements of a LaTeX paper, check those that have claims, and show what rests on what."""
+    from ..runner import Options
     from .paper import check_paper
 
     outputs = {"tex": tex, "json": json, "html": html, "scaffold": scaffold}
-    options: dict[str, Any] = {"effort": effort.value, "seed": seed, "workers": workers, "timeout": timeout}
-    raise typer.Exit(check_paper(_console(json), main, claims or [], outputs, **options))
+    options = Options(seed, effort.value, workers, timeout)
+    raise typer.Exit(check_paper(_console(json), main, claims or [], outputs, options))
 
 
 @app.command()
@@ -154,20 +150,21 @@ def show(
 def replay(
     witness: Annotated[Path, Argument(help="A file under .gammaregret/witnesses.")],
     claims: Annotated[
-        Path | None, Option(metavar="FILE", help="The claim's Python file, if it has moved.")
+        Path | None, Option(metavar="FILE", help="The claim's file, for a witness from elsewhere.")
     ] = None,
     agent: Annotated[
         str | None, Option(metavar="NAME", help="For a witness of check_agent: another agent to try on it.")
     ] = None,
     like: Like = None,
+    timeout: Timeout = 600,
 ) -> None:
     """Run a claim again on the instance in a witness."""
     from ..reports.tables import print_details
-    from .verify import replay_file
+    from ..runner.replaying import Replay, replay
 
-    row = replay_file(witness, claims, agent, like)
-    print_details(_console(), row)
-    raise typer.Exit(0 if row["as_expected"] else UNEXPECTED)
+    record = replay(Replay(witness, claims, agent, like), timeout)
+    print_details(_console(), record)
+    raise typer.Exit(0 if record.as_expected else UNEXPECTED)
 
 
 @app.command()
@@ -184,7 +181,7 @@ def check_agent(
     json: Json = None,
 ) -> None:
     """Check that an agent follows the protocol, and that it is the algorithm that it is meant to be."""
-    from ..reports.tables import document
+    from ..records import Report
     from .check_agent import check_named, print_check
 
     require_outputs({"--json": json})
@@ -192,9 +189,9 @@ def check_agent(
     options = {"tolerance": tolerance, "setting": setting, "seed": seed, "effort": effort.value}
     row = check_named(agent, like, optimistic=optimistic, **options)
     print_check(_console(json), row)
-    names = {"agent": agent, "like": like, "verdict": row["verdict"]}
-    write_json(json, document([row], seed, effort.value) | names)
-    raise typer.Exit(0 if row["as_expected"] else UNEXPECTED)
+    names = {"agent": agent, "like": like, "verdict": row.verdict}
+    write_json(json, Report(seed, effort.value, [row]).to_json() | names)
+    raise typer.Exit(0 if row.as_expected else UNEXPECTED)
 
 
 @app.command()

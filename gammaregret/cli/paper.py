@@ -1,28 +1,23 @@
 """From a LaTeX paper and its claims to the verdict of each statement."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
 
 from .._base.errors import InputError
 from .._base.files import require_writable
-from ..collection.checks import Check
+from ..collection.checks import Check, is_skeleton
 from ..latex import Manuscript, read_paper
+from ..records import Report
 from ..reports import standings, tables, tex
 from ..reports.coverage import Node, cover, require_labels
-from ..reports.outputs import complain, require_outputs, write_json
+from ..reports.outputs import require_outputs, write_json
+from ..reports.progress import Display
 from ..reports.scaffold import require_new, write_scaffold
-from .commands import BAD_INPUT, INTERRUPTED, UNEXPECTED
-
-
-@dataclass(frozen=True)
-class Run:
-    checks: Sequence[Check] = ()
-    rows: Sequence[tables.Row] = ()
-    incomplete: list[str] = field(default_factory=list)
-    status: int = 0
+from ..runner import Options
+from .status import status_of
 
 
 def check_paper(
@@ -30,66 +25,53 @@ def check_paper(
     main: Path,
     claims: Sequence[str],
     outputs: Mapping[str, Path | None],
-    *,
-    effort: str,
-    seed: int,
-    workers: int | None,
-    timeout: float,
+    options: Options,
 ) -> int:
     """`outputs` has the files of the options tex, json, html and scaffold. It gives the exit status."""
     files = {option: path for option, path in outputs.items() if path is not None}
     _require_outputs(files, [main])
     paper = _read(main, files.get("tex"))
     require_outputs({"--json": files.get("json"), "--html": files.get("html")}, paper.files)
-    run = _run(console, paper, claims, effort, seed, workers, timeout) if claims else Run()
-    nodes = cover(paper, run.checks)
-    if run.rows:
-        tables.print_verdicts(console, run.rows)
+    seed, effort = options.seed, options.effort
+    checks, report = _run(console, paper, claims, options) if claims else ([], Report(seed, effort))
+    nodes = cover(paper, checks)
+    if report.records:
+        tables.print_verdicts(console, report.records)
         console.print()
     standings.print_coverage(console, nodes, paper.notes)
-    document = tables.document(run.rows, seed, effort, run.incomplete)
+    document = report.to_json()
     extra = {"untied": standings.untied(nodes), "notes": list(paper.notes)}
     write_json(files.get("json"), document | {"statements": standings.statements_json(nodes)} | extra)
-    missing = [f"This run is incomplete: {cause}." for cause in run.incomplete]
+    missing = report.warnings
     if "tex" in files:
         require_outputs({"--tex": files["tex"]})  # The run may have been long.
-        tex.write_table(files["tex"], nodes, run.rows, seed, effort, missing)
+        tex.write_table(files["tex"], nodes, report.records, seed, effort, missing)
     if "html" in files:
-        from ..reports.html import Options, write_paper
+        from ..reports import html
 
-        write_paper(
-            files["html"], main.name, nodes, run.rows, Options(seed, effort), [*missing, *paper.notes]
+        html.write_paper(
+            files["html"], main.name, nodes, report, html.Options(seed, effort), [*missing, *paper.notes]
         )
     if "scaffold" in files:
-        console.print(_scaffold(files["scaffold"], nodes, run))
-    for cause in run.incomplete:
-        complain(cause)
-    return run.status
+        console.print(_scaffold(files["scaffold"], nodes, checks, report))
+    return status_of(report)
 
 
 def _run(
-    console: Console,
-    paper: Manuscript,
-    patterns: Sequence[str],
-    effort: str,
-    seed: int,
-    workers: int | None,
-    timeout: float,
-) -> Run:
-    from ..collection.labelled import gather, judged, to_run  # A mere list need not wait for the checker.
-    from .verify import Interrupted, verify
+    console: Console, paper: Manuscript, patterns: Sequence[str], options: Options
+) -> tuple[list[Check], Report]:
+    from ..collection.labelled import checks_of, judged  # A mere list need not wait for the checker.
+    from ..runner.verifying import selection_of, verify
 
-    incomplete, rows = list[str](), list[tables.Row]()
-    selected, cited = gather(patterns, incomplete)
-    require_labels(paper, selected.values())
-    try:
-        if names := to_run(patterns, selected):  # With none, it would run the ledger.
-            rows = verify(names, seed, effort, workers, True, timeout=timeout, console=console, unloadable=[])
-        status = BAD_INPUT if incomplete else 0 if all(row["as_expected"] for row in rows) else UNEXPECTED
-    except Interrupted as interruption:
-        rows, status = interruption.rows, INTERRUPTED
-        incomplete.append(str(interruption))
-    return Run([*judged(selected, rows), *cited], rows, incomplete, status)
+    selection = selection_of(patterns)
+    checks = checks_of(
+        {selection.keys[name]: claim for name, claim in selection.claims.items()}, selection.graph
+    )
+    require_labels(paper, checks)
+    filled = {name: claim for name, claim in selection.claims.items() if not is_skeleton(claim.function)}
+    with Display(console) as display:
+        report = verify(replace(selection, claims=filled), options, display)
+    return judged(checks, report), report
 
 
 def _read(main: Path, table: Path | None) -> Manuscript:
@@ -108,15 +90,13 @@ def _read(main: Path, table: Path | None) -> Manuscript:
         table.unlink()
 
 
-def _scaffold(path: Path, nodes: Sequence[Node], run: Run) -> str:
+def _scaffold(path: Path, nodes: Sequence[Node], checks: Sequence[Check], report: Report) -> str:
     bare = [n.statement for n in nodes if n.statement and n.counts and not (n.claims or n.skeletons)]
-    if run.incomplete:
+    if report.incomplete:
         return f"{path} was not written, because the run is incomplete."
     if not bare:
         return f"{path} was not written, because no result lacks a claim or a skeleton."
-    write_scaffold(
-        path, bare, [check.id for check in run.checks], [n.statement for n in nodes if n.statement]
-    )
+    write_scaffold(path, bare, [check.id for check in checks], [n.statement for n in nodes if n.statement])
     return f"{path} has {len(bare):,} skeleton{'s' * (len(bare) != 1)} to fill in."
 
 

@@ -13,11 +13,12 @@ from rich.tree import Tree
 
 from .._base.errors import InputError
 from ..collection.catalogue import ledger
+from ..collection.citations import graph_of
 from ..collection.inputs import for_agents, load
-from ..collection.leaning import Proof, proofs_of, refuted_steps, root, steps
 from ..collection.loading import shown
 from ..collection.selection import Name, select
 from ..reports.tables import no_such_id, plain_table
+from ..theory.proof_graph import ProofGraph
 from ..theory.statements import Claim
 
 DEEPEST = 20  # Of the tree of a proof. Each level indents all the later ones.
@@ -66,29 +67,30 @@ def _show_claim(console: Console, name: Name, assignments: Sequence[str]) -> Non
             console.print(f"  {symbol} = {meaning}")
     if claim.uses:
         console.print()
-        console.print(_tree(*proofs_of([name])))
+        (key,), graph = graph_of([name])
+        console.print(_tree(graph, key))
     if answers:
         console.print("", *answers, sep="\n")
 
 
-def _tree(proof: Proof) -> Tree:
-    branch = [Tree(_label(proof, root(proof)))]
-    for step in steps(proof, root(proof), DEEPEST):
-        cut = "  (show it for the steps below)" * (step.depth == DEEPEST and bool(step.lemma["uses"]))
-        label = _label(proof, step.key).append("  (as above)" if step.repeated else cut)
+def _tree(graph: ProofGraph[str], root: str) -> Tree:
+    branch = [Tree(_label(graph, root))]
+    for step in graph.steps(root, DEEPEST):
+        cut = "  (show it for the steps below)" * (step.depth == DEEPEST and bool(step.lemma.uses))
+        label = _label(graph, step.key).append("  (as above)" if step.repeated else cut)
         branch[step.depth + 1 :] = [branch[step.depth].add(label)]
     return branch[0]
 
 
-def _label(proof: Proof, key: str) -> Text:
-    lemma = proof[key]
-    if not lemma["known"]:
-        return Text(f"{lemma['id']}  {no_such_id(lemma['nearest'])}", "yellow")
-    if lemma["refuted"]:
-        return Text(f"{lemma['id']}  refuted", "bold red")
-    if refuted_steps(proof, key):
-        return Text.assemble(lemma["id"], ("  leans on a refuted step", "red"))
-    return Text(lemma["id"])
+def _label(graph: ProofGraph[str], key: str) -> Text:
+    lemma = graph[key]
+    if not lemma.known:
+        return Text(f"{lemma.id}  {no_such_id(lemma.nearest)}", "yellow")
+    if lemma.refuted:
+        return Text(f"{lemma.id}  refuted", "bold red")
+    if graph.refuted_below(key):
+        return Text.assemble(lemma.id, ("  leans on a refuted step", "red"))
+    return Text(lemma.id)
 
 
 def _parse(assignments: Sequence[str]) -> dict[str, str]:

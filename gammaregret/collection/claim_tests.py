@@ -11,26 +11,27 @@ from typing import Any
 import pytest
 from hypothesis import strategies as st
 
-from .._base.files import Json
 from .._base.text import printable
+from ..records import Record
 from ..theory.checking import check
 from ..theory.checking.instances.choices import Source
 from ..theory.checking.instances.drawing import Drawer
 from ..theory.checking.witnesses.witness import claim_file
+from ..theory.proof_graph import ProofGraph
 from ..theory.statements import Claim
 from ..theory.statements.claims import required
 from .catalogue import claims_of, id_in
-from .leaning import Proof, proof_of
+from .citations import proof_graph
 from .shadowing import shadowed_import
 
 CATALOGUE = pytest.StashKey[dict[Path, list[Claim]]]()
 DRAWS = 50  # Tries for one instance of a strategy of dicts, which may filter.
 
-Keep = Callable[[pytest.Item, Json, Proof], None]
+Keep = Callable[[pytest.Item, Record, ProofGraph[str]], None]
 
 
 def collect(collector: pytest.Module | pytest.Class, name: str, claim: Claim, keep: Keep) -> list[Any]:
-    """The items of the claim that `collector` has under `name`. Each gives its row to `keep` when it runs."""
+    """The items of the claim that `collector` has under `name`. Each gives its record to `keep`."""
     if name != next((key for key, value in vars(collector.obj).items() if value is claim), name):
         return []  # A second name for a claim that has been collected.
     catalogue = collector.config.stash.setdefault(CATALOGUE, {})
@@ -66,8 +67,8 @@ def _test(claim: Claim, in_class: bool, keep: Keep) -> Any:
         fixtures |= {name: value for name, value in implicit.items() if name in wanted}
         case = _altered(claim, id=whole.id + item.name.removeprefix(printable(claim.id)), fixtures=fixtures)
         result = check(case, option.claim_seed, option.claim_effort)
-        proof = proof_of(whole, item.path.resolve(), request.config.stash[CATALOGUE])
-        keep(item, result.to_json() | {"file": claim_file(claim)}, proof)
+        (key,), graph = proof_graph([(whole, item.path.resolve())], request.config.stash[CATALOGUE])
+        keep(item, Record(**result.to_json(), file=claim_file(claim), key=key), graph)
         if not result.as_expected:
             pytest.fail(printable(str(result)), pytrace=False)
 

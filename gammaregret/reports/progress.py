@@ -6,16 +6,17 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
+from ..records import Record
 from .console import PlainConsole
-from .tables import Row, headline
+from .tables import headline
 
 LONG = 2  # The seconds after which a claim gets a bar in a terminal.
 PERIOD = 10  # The seconds until its first line elsewhere, as in a log. Later lines come ever more seldom.
 
 
 class Display:
-    def __init__(self, console: Console, claims: int):
-        self._claims, self._done = claims, 0
+    def __init__(self, console: Console):
+        self._done = 0
         errors = PlainConsole(stderr=True)
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
         self._bars = Progress(
@@ -50,10 +51,10 @@ class Display:
             self._bars.update(self._tasks[job], completed=share, description=f"{id}, {seconds:.0f} s")
             self._bars.refresh()  # A thread for that would keep workers from being forked.
 
-    def reached(self, job: Hashable, row: Row) -> None:
+    def reached(self, job: Hashable, record: Record, claims: int) -> None:
         if job in self._tasks:
             self._bars.remove_task(self._tasks.pop(job))
         self._done += 1
-        self._verdicts.print(f"[{self._done}/{self._claims}]", headline(row))
-        if self._done == self._claims:
+        self._verdicts.print(f"[{self._done}/{claims}]", headline(record))
+        if self._done == claims:
             self._verdicts.print()

@@ -1,9 +1,10 @@
-"""The verdict table and the witnesses, from results as JSON. pytest and the command line both end with it."""
+"""The verdict table and the witnesses, from records. pytest and the command line both end with it."""
 
 import math
 import shlex
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from rich.text import Text
 
 from .._base.files import Json
 from .._base.text import printable
+from ..records import Record
 from .console import PlainConsole
 
 Row = Json
@@ -28,11 +30,6 @@ COLOURS = {
     "vacuous": "yellow",
     "doubted": "cyan",
 }
-
-
-def document(rows: Sequence[Row], seed: int, effort: str, incomplete: Sequence[str] = ()) -> Json:
-    """`incomplete` says why some claims that were asked for have no row."""
-    return {"format": 1, "seed": seed, "effort": effort, "claims": list(rows), "incomplete": list(incomplete)}
 
 
 def plain_table(*headers: str, left: int = 1) -> Table:
@@ -60,33 +57,33 @@ def interval(samples: Sequence[float]) -> str:
     return f"{mean - half:,.1f} to {mean + half:,.1f}" if half else ""
 
 
-def print_verdicts(console: Console, rows: Sequence[Row]) -> None:
-    ids = Counter(row["id"] for row in rows)
-    rows = [row | {"id": f"{row['file']}::{row['id']}"} if ids[row["id"]] > 1 else row for row in rows]
+def print_verdicts(console: Console, rows: Sequence[Record]) -> None:
+    ids = Counter(row.id for row in rows)
+    rows = [replace(row, id=f"{row.file}::{row.id}") if ids[row.id] > 1 else row for row in rows]
     table = plain_table("claim", "verdict", "informative", "tightness", "trials", "failure rate", left=2)
     for row in rows:
-        trials = f"{row['trials']:,}" if row["trials"] else ""
-        table.add_row(row["id"], _verdict(row), informative(row), tightness(row), trials, failure_rate(row))
+        trials = f"{row.trials:,}" if row.trials else ""
+        table.add_row(row.id, _verdict(row), informative(row), tightness(row), trials, failure_rate(row))
         for name, figures in regimes(row).items():
             label = Text(f"  {printable(name)}", "dim")  # Its column is measured before it is printed.
-            table.add_row(label, "", f"{figures['informative']:,}", tightness(figures))
+            table.add_row(label, "", f"{figures['informative']:,}", figure(figures["tightness"]))
     console.print(table)
     _print_by_gamma(console, [row for row in rows if by_gamma(row)])
     for row in rows:
-        if row["verdict"] == "refuted" or not row["as_expected"] or row["note"]:
+        if row.verdict == "refuted" or not row.as_expected or row.note:
             console.print()
             print_details(console, row, brief=True)
-    if lines := [line for row in rows for line in _leanings(row)]:
+    if lines := [line for row in rows for line in _doubtful_steps(row)]:
         console.print("", *lines, sep="\n")
     console.print(f"\n{summary(rows)}")
 
 
-def _leanings(row: Row) -> Iterator[Text]:
-    if refuted := row.get("leans_on"):
-        names = some(refuted[:MOST_NAMED], len(refuted) + row.get("leans_on_more", 0))
-        yield Text.assemble(row["id"], (" leans on a refuted step: ", "red"), names)
-    for id, nearest in row.get("unknown_uses", {}).items():
-        yield Text.assemble(row["id"], (f" uses {id!r}, but {no_such_id(nearest)}", "yellow"))
+def _doubtful_steps(row: Record) -> Iterator[Text]:
+    if refuted := row.leans_on:
+        names = some(refuted[:MOST_NAMED], len(refuted) + row.leans_on_more)
+        yield Text.assemble(printable(row.id), (" leans on a refuted step: ", "red"), names)
+    for id, nearest in row.unknown_uses.items():
+        yield Text.assemble(printable(row.id), (f" uses {id!r}, but {no_such_id(nearest)}", "yellow"))
 
 
 def some(names: Sequence[str], total: int) -> str:
@@ -98,73 +95,73 @@ def no_such_id(nearest: str | None) -> str:
     return "no claim has this id" + (f": did you mean {nearest!r}?" if nearest else "")
 
 
-def _print_by_gamma(console: Console, rows: Sequence[Row]) -> None:
+def _print_by_gamma(console: Console, rows: Sequence[Record]) -> None:
     if rows:
         table = plain_table("tightness (informative) by γ", *by_gamma(rows[0]))
         for row in rows:
             cells = [
-                f"{tightness(each)} ({each['informative']:,})".strip() for each in by_gamma(row).values()
+                f"{figure(each['tightness'])} ({each['informative']:,})".strip()
+                for each in by_gamma(row).values()
             ]
-            table.add_row(row["id"], *cells)
+            table.add_row(row.id, *cells)
         console.print()
         console.print(table)
 
 
-def regimes(row: Row) -> dict[str, Row]:
+def regimes(row: Record) -> Mapping[str, Json]:
     """A check that was cut short has not come to all of them."""
-    finished = row["verdict"] in UNBROKEN
-    return {name: figures for name, figures in row["regimes"].items() if finished or figures["informative"]}
+    finished = row.verdict in UNBROKEN
+    return {name: figures for name, figures in row.regimes.items() if finished or figures["informative"]}
 
 
-def by_gamma(row: Row) -> dict[str, Row]:
-    shown: dict[str, Row] = (
-        row["by_gamma"] if row["verdict"] in UNBROKEN and row["tightness"] is not None else {}
-    )
-    return shown
+def by_gamma(row: Record) -> Mapping[str, Json]:
+    return row.by_gamma if row.verdict in UNBROKEN and row.tightness is not None else {}
 
 
-def headline(row: Row) -> Text:
-    return Text.assemble((row["id"], "bold"), ": ", _verdict(row))
+def headline(row: Record) -> Text:
+    return Text.assemble((printable(row.id), "bold"), ": ", _verdict(row))
 
 
-def print_details(console: Console, row: Row, brief: bool = False) -> None:
+def print_details(console: Console, row: Record, brief: bool = False) -> None:
     console.print(headline(row))
-    replay = [f"gammaregret replay {shlex.quote(row['witness_file'])}"] if row["witness_file"] else []
+    replay = [f"gammaregret replay {shlex.quote(row.witness_file)}"] if row.witness_file else []
     # A survivor's note needs its instance only where that looks broken.
-    quiet = row["as_expected"] and row["verdict"] in UNBROKEN and (row["tightness"] or 0) <= 1 and brief
-    for line in row["note"].splitlines() if quiet else row["details"] + replay:
+    quiet = row.as_expected and row.verdict in UNBROKEN and (row.tightness or 0) <= 1 and brief
+    for line in row.note.splitlines() if quiet else [*row.details, *replay]:
         console.print(f"  {line}")
 
 
-def informative(row: Row) -> str:
-    stored = f"{row['informative_stored']} stored + " if row["informative_stored"] else ""
-    return f"{stored}{row['informative_generated']:,} of {row['instances']:,}"
+def informative(row: Record) -> str:
+    stored = f"{row.informative_stored} stored + " if row.informative_stored else ""
+    return f"{stored}{row.informative_generated:,} of {row.instances:,}"
 
 
-def tightness(row: Row) -> str:
-    if row.get("constant") is not None:
-        return f"constant {row['constant']:#.3g}"
-    return "" if row["tightness"] is None else f"{row['tightness']:#.3g}"
+def tightness(row: Record) -> str:
+    return figure(row.tightness) if row.constant is None else f"constant {figure(row.constant)}"
 
 
-def failure_rate(row: Row) -> str:
-    if row["failure_limit"] is None:
+def figure(number: float | None) -> str:
+    return "" if number is None else f"{number:#.3g}"
+
+
+def failure_rate(row: Record) -> str:
+    if row.failure_limit is None:
         return ""
-    limit, allowed = row["failure_limit"], f"{row['failure_allowed']:.2g}"
-    if row.get("too_few_trials"):
+    limit, allowed = row.failure_limit, f"{row.failure_allowed:.2g}"
+    if row.too_few_trials:
         return f"too few trials to see p = {allowed}"
     return f"< {limit:.{3 if f'{limit:.2g}' == allowed else 2}g} (p = {allowed})"
 
 
-def summary(rows: Sequence[Row]) -> str:
-    counts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(r["verdict"] for r in rows).items())
-    surprises = [row["id"] for row in rows if not row["as_expected"]]
+def summary(rows: Sequence[Record]) -> str:
+    counts = ", ".join(f"{count} {verdict}" for verdict, count in Counter(r.verdict for r in rows).items())
+    surprises = [row.id for row in rows if not row.as_expected]
     return f"{counts}. " + (f"Not as expected: {', '.join(surprises)}." if surprises else "All as expected.")
 
 
-def _verdict(row: Row) -> Text:
-    if row["error"]:
+def _verdict(row: Record) -> Text:
+    if row.error:
         return Text("inconclusive (error)", "bold red")
-    if not row["as_expected"]:
-        return Text(f"{row['verdict']} (expected {row['expected']})", "bold red")
-    return Text(row["verdict"], COLOURS.get(row["verdict"], ""))
+    if not row.as_expected:
+        return Text(f"{row.verdict} (expected {row.expected})", "bold red")
+    return Text(row.verdict, COLOURS.get(row.verdict, ""))

@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._base.files import write_text
+from ..records import Record
 from .coverage import Node
 from .folders import without_folders
 from .standings import MOST_NAMED, standing, summary, untied
-from .tables import Row, some
+from .tables import some
 from .tex_text import SETUP, escape, title
 
 FIRST = "% Written by gammaregret paper --tex, which writes it again: changes made here are lost."
@@ -38,7 +39,7 @@ def is_ours(path: Path) -> bool:
 
 
 def write_table(
-    path: Path, nodes: Sequence[Node], rows: Sequence[Row], seed: int, effort: str, notes: Sequence[str]
+    path: Path, nodes: Sequence[Node], rows: Sequence[Record], seed: int, effort: str, notes: Sequence[str]
 ) -> None:
     run = f"The claims were checked by gammaregret, with seed {seed} and {effort} effort."
     sentences = [*summary(nodes), *[run] * bool(rows), *map(without_folders, notes)]
@@ -95,11 +96,11 @@ def _ref(label: str, command: str = "ref") -> str:
     return f"\\{command}{{{label}}}" if plain else _code(label)
 
 
-def _details(row: Row) -> Iterator[str]:
+def _details(row: Record) -> Iterator[str]:
     """A witness or the cause of a doubt. Of a claim that holds, only the note."""
-    lines = row["note"].splitlines() if row["verdict"] in ("survived", "proved") else row["details"]
+    lines = row.note.splitlines() if row.verdict in ("survived", "proved") else row.details
     if lines:
-        yield rf"\medskip{_code(_cut(row['id'], LONGEST_CELL))}: \textbf{{{row['verdict']}}}\par\nobreak"
+        yield rf"\medskip{_code(_cut(row.id, LONGEST_CELL))}: \textbf{{{row.verdict}}}\par\nobreak"
         yield r"{\footnotesize\ttfamily\leftskip=2em\parindent=-1em"
         for line in lines if len(lines) <= MOST_LINES else [*lines[: MOST_LINES - 5], "…", *lines[-4:]]:
             yield escape(_cut(without_folders(line), MOST_LETTERS)) + r"\par"

@@ -9,11 +9,12 @@ from rich.text import Text
 
 from gammaregret._base import limits
 from gammaregret.algorithms import QLearning, rollout
-from gammaregret.collection.leaning import with_leanings
 from gammaregret.mdps import chain
+from gammaregret.records import Record, Report
 from gammaregret.reports.tables import plain_table, terminal
 from gammaregret.sweep.plan import read_plan
 from gammaregret.theory.checking.witnesses.codec import encode
+from gammaregret.theory.proof_graph import Lemma, ProofGraph
 
 RUN = "run chain --gamma 0.9 --agent uniform --workers 1"
 PLAN = 'mdps = "chain"\nagents = "q-learning"\ngammas = 0.9\nseeds = 2\n'
@@ -176,14 +177,13 @@ def test_a_table_keeps_its_colours_and_its_columns():
 
 
 def test_a_row_does_not_grow_with_the_chain_under_it():
-    def lemma(id, uses=(), known=True):
-        return {"id": id, "uses": list(uses), "refuted": known, "known": known, "nearest": None}
-
-    proof = {f"c{n}": lemma(f"c{n}", [f"c{n + 1}"] * (n < 99) + [f"?{n}"]) for n in range(100)}
-    proof |= {f"?{n}": lemma(f"u{n}", known=False) for n in reversed(range(100))}
-    (row,) = with_leanings([{"verdict": "refuted"}], [proof])
-    assert (len(row["leans_on"]), row["leans_on_more"], len(row["unknown_uses"])) == (20, 79, 21)
-    assert "u0" in row["unknown_uses"]
+    graph = ProofGraph({f"?{n}": Lemma(f"u{n}", known=False) for n in range(100)})
+    graph |= {f"c{n}": Lemma(f"c{n}", (f"c{n + 1}",) * (n < 99) + (f"?{n}",), True) for n in range(100)}
+    (row,) = (
+        Report(0, "quick", graph=graph).with_records([Record(id="c0", verdict="refuted", key="c0")]).records
+    )
+    assert (len(row.leans_on), row.leans_on_more, len(row.unknown_uses)) == (20, 79, 21)
+    assert "u0" in row.unknown_uses
 
 
 def test_show_draws_only_the_top_of_a_long_chain(command):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from gammaregret import InputError, claim
-from gammaregret.cli import verify
+from gammaregret.runner import verifying
 
 QUICK = ("--effort", "quick", "--workers", 1)
 
@@ -210,13 +210,13 @@ def test_a_file_that_cannot_be_loaded_costs_only_its_own_claims(paper):
 
 
 def test_after_ctrl_c_no_statement_passes_on_half_its_claims(paper, monkeypatch):
-    def first_only(*arguments, whole=verify.supervised):
+    def first_only(*arguments, whole=verifying.supervised):
         for event in whole(*arguments):
             yield event
-            if isinstance(event, verify.Done):
+            if isinstance(event, verifying.Done):
                 raise KeyboardInterrupt
 
-    monkeypatch.setattr(verify, "supervised", first_only)
+    monkeypatch.setattr(verifying, "supervised", first_only)
     claims(true={"label": ["lem:small", "thm:main"]}, false={"label": "lem:small"})
     outcome, found = paper("claims.py")
     assert (outcome.status, json.loads(outcome.out)["incomplete"]) == (

@@ -15,6 +15,7 @@ import pytest
 
 from gammaregret import InputError, at_most
 from gammaregret.collection.checks import Check, is_skeleton
+from gammaregret.records import Record, Report
 from gammaregret.reports.coverage import cover
 from gammaregret.reports.html import Options, write_paper
 from gammaregret.reports.html.layers import HEIGHT, WIDTH, layout
@@ -157,7 +158,7 @@ def test_a_long_table_of_any_text_compiles_without_a_package_and_fits_its_pages(
         "",
         *["line"] * 500,
     ]
-    rows = [{"id": AWKWARD, "verdict": "refuted", "details": details, "note": ""}]
+    rows = [Record(id=AWKWARD, verdict="refuted", details=details)]
     write_table(
         Path("t.tex"), cover(SimpleNamespace(statements=statements), checks), rows, 0, "quick", [AWKWARD]
     )
@@ -199,7 +200,7 @@ def test_the_example_goes_from_a_scaffold_to_a_table_that_compiles(command):
 
 
 def page(nodes):
-    write_paper(Path("p.html"), AWKWARD, nodes, [], Options(), [AWKWARD])
+    write_paper(Path("p.html"), AWKWARD, nodes, Report(0, "quick"), Options(), [AWKWARD])
     return Path("p.html").read_text("utf-8")
 
 

@@ -6,12 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from gammaregret.collection.leaning import with_leanings
+from gammaregret.collection.citations import graph_of
 from gammaregret.collection.loading import unload
 from gammaregret.collection.selection import select
-from gammaregret.reports.tables import print_verdicts, terminal
-from gammaregret.theory.checking import check
-from gammaregret.theory.ledger import LEDGER, refuted_steps
+from gammaregret.theory.ledger import LEDGER
 
 HEAD = "from hypothesis import strategies as st\nfrom gammaregret import at_most, claim\n"
 SCRIPT = "open('ran', 'w').close()\n"
@@ -189,39 +187,30 @@ def test_workers_keep_folders_apart(command):
     assert [row["verdict"] for row in rows] == ["survived", "refuted", "survived"]
 
 
-def run(*patterns):
-    names = select(patterns)
-    return with_leanings(
-        [check(name.find(), witnesses=None).to_json() | {"file": name.file} for name in names]
-    )
-
-
-def test_a_step_is_looked_for_in_the_nearest_place():
+def test_a_step_is_looked_for_in_the_nearest_place(command):
     theorem = lemma("theorem", options="uses=['lemma', 'far', 'theorem'], ")
     write({"a/x.py": theorem + lemma(), "b/x.py": theorem + lemma(bound="1")})
     write({"c/x.py": lemma("far", options="uses=['liu/ex-1.2-literal', 'liu/eq-3.3x'], ")})
-    rows = run(".")
+    _, out, err = command("verify", ".", "--json", "-")
+    rows = json.loads(out)["claims"]
     known = "liu/ex-1.2-literal"
     assert [row["leans_on"] for row in rows] == [[known], [], ["lemma", known], [], [known]]
     assert rows[0]["unknown_uses"] == {"liu/eq-3.3x": "liu/eq-3.3"}
-    with (console := terminal()).capture() as shown:
-        print_verdicts(console, rows)
-    assert f"theorem leans on a refuted step: lemma, {known}\n" in shown.get()
+    assert f"theorem leans on a refuted step: lemma, {known}\n" in err
 
 
-def test_the_ledger_agrees_and_cites_nothing_unknown():
-    for row in with_leanings([{"id": id, "file": None, "verdict": "survived"} for id in LEDGER]):
-        assert set(refuted_steps(LEDGER[row["id"]])) <= set(row["leans_on"])
-        assert bool(refuted_steps(LEDGER[row["id"]])) == bool(row["leans_on"])
-        assert not row["unknown_uses"]
+def test_the_ledger_cites_nothing_unknown():
+    keys, graph = graph_of(select([]))
+    assert all(lemma.known for lemma in graph.values())
+    assert [graph[key].id for key in keys] == list(LEDGER)
 
 
 def test_steps_among_a_users_claims_need_no_ledger():
     write({"steps.py": lemma("step", options="expected='refuted', ") + lemma(options="uses='step', ")})
     write({"x.py": "from steps import lemma\n" + lemma("theorem", options="uses='lemma', ")})
     program = (
-        "import sys; from gammaregret.collection.leaning import with_leanings\n"
-        "(row,) = with_leanings([{'id': 'theorem', 'file': 'x.py', 'verdict': 'survived'}])\n"
-        "print(row['leans_on'], 'gammaregret.theory.ledger' in sys.modules)"
+        "import sys; from gammaregret.runner.verifying import selection_of\n"
+        "refuted = [each.id for each in selection_of(['x.py::theorem']).graph.values() if each.refuted]\n"
+        "print(refuted, 'gammaregret.theory.ledger' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "['step'] False\n"

@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,11 @@ from ..._base.errors import describe
 from ..._base.files import Json
 from ..._base.text import printable
 from ...collection.catalogue import papers_at
-from ...collection.leaning import Proof, Step, proofs_of_rows, refuted_steps, root, steps
 from ...collection.selection import Name
+from ...records import Record, Report
 from ...theory.checking.witnesses.codec import decode
+from ...theory.proof_graph import Lemma, Step
 from ...theory.statements import Claim
-from ..tables import Row
 from . import graph
 from .costs import Costs, cost_figure
 from .curves import Curve, curve, ratio_url
@@ -33,58 +32,57 @@ class Entry:
 
     anchor: str
     claim: Claim
-    row: Row
-    proof: Proof
+    row: Record
+    proof: dict[str, Lemma[str]]  # All that is below it.
+    steps: list[Step[str]]  # Of a long proof, only those that it names itself. Their cards go on from there.
     formula: Formula | None
     curve: Curve | None
     ratios: dict[str, str]  # A picture for each growing parameter.
     graphs: dict[str, graph.Graph]
 
-    @cached_property
-    def steps(self) -> list[Step]:
-        """Of a long proof, only those that it names itself. Their own cards go on from there."""
-        if self.is_short:
-            return steps(self.proof, root(self.proof))
-        return [Step(key, self.proof[key], 0, False) for key in self.proof[root(self.proof)]["uses"]]
-
     @property
     def is_short(self) -> bool:
-        return len(self.proof) <= MOST_STEPS
+        return len(self.proof) < MOST_STEPS
 
-    @cached_property
-    def refuted_steps(self) -> list[Step]:
-        return refuted_steps(self.proof, root(self.proof))
+    @property
+    def refuted_steps(self) -> dict[str, Lemma[str]]:
+        return {key: lemma for key, lemma in self.proof.items() if lemma.refuted}
 
 
 def write_report(
-    path: Path, rows: Sequence[Row], options: Options, costs: Costs | None = None, notes: Sequence[str] = ()
+    path: Path, report: Report, options: Options, costs: Costs | None = None, notes: Sequence[str] = ()
 ) -> None:
-    """`rows` are those of `verify`, run in the current folder. `notes` are about the user's MDP."""
+    """The claims were checked in the current folder. `notes` are about the user's MDP."""
     cost_url = costs and plot_url(cost_figure(costs))
-    values = cards(rows, options)
+    values = cards(report)
     write_page(path, "page.jinja", **values, options=options, notes=notes, costs=costs, cost_url=cost_url)
 
 
-def cards(rows: Sequence[Row], options: Options) -> dict[str, Any]:
+def cards(report: Report) -> dict[str, Any]:
     """What `claim.jinja` needs."""
-    entries = list(_entries(rows, options.seed))
-    by_key = {root(entry.proof): entry for entry in entries}
+    entries = list(_entries(report))
+    by_key = {entry.row.key: entry for entry in entries}
     return {"entries": entries, "by_key": by_key, "radius": graph.RADIUS, "line_height": graph.LINE}
 
 
-def _entries(rows: Sequence[Row], seed: int) -> Iterator[Entry]:
-    for number, (row, proof) in enumerate(zip(rows, proofs_of_rows(rows), strict=True), 1):
-        name = Name(row["file"] and Path(row["file"]).resolve(), row["id"])
+def _entries(report: Report) -> Iterator[Entry]:
+    for number, row in enumerate(report.records, 1):
+        assert row.key is not None
+        name, proof = (
+            Name(Path(row.file).resolve() if row.file else None, row.id),
+            report.graph.below(row.key),
+        )
         claim = name.find()
         yield Entry(
             anchor=f"claim-{number}",
             claim=claim,
             row=row,
             proof=proof,
+            steps=list(report.graph.steps(row.key, None if len(proof) < MOST_STEPS else 0)),
             formula=None if claim.bound is None else formula(claim.bound),
-            curve=_curve(claim, name, seed) if claim.bound else None,
-            ratios={name: ratio_url(name, points) for name, points in row["ratios"].items() if points},
-            graphs=dict(_graphs(row["witness"]["arguments"] if row["witness"] else {})),
+            curve=_curve(claim, name, report.seed) if claim.bound else None,
+            ratios={name: ratio_url(name, points) for name, points in row.ratios.items() if points},
+            graphs=dict(_graphs(row.witness["arguments"] if row.witness else {})),
         )
 
 

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...records import Report
 from .. import standings
 from ..coverage import Node
-from ..tables import Row
 from .layers import layout
 from .options import Options
 from .rendering import write_page
 
 
 def write_paper(
-    path: Path, name: str, nodes: Sequence[Node], rows: Sequence[Row], options: Options, notes: Sequence[str]
+    path: Path, name: str, nodes: Sequence[Node], report: Report, options: Options, notes: Sequence[str]
 ) -> None:
-    """`rows` are those of `verify`, run in the current folder."""
+    """The claims were checked in the current folder."""
     values: dict[str, object] = {"entries": [], "by_key": {}}
-    if rows:
+    if report.records:
         from .page import cards  # It brings matplotlib, sympy and numba.
 
-        values = cards(rows, options)
+        values = cards(report)
     write_page(
         path,
         "paper.jinja",

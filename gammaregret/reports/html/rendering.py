@@ -32,6 +32,7 @@ def _environment() -> jinja2.Environment:
         without_folders=without_folders,
         informative=tables.informative,
         tightness=tables.tightness,
+        figure=tables.figure,
         regimes=tables.regimes,
         by_gamma=tables.by_gamma,
         failure_rate=tables.failure_rate,

@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import norm
 
 from gammaregret import Budget, all_of, at_least, at_most, check, claim, load_witness
+from gammaregret.records import Record
 from gammaregret.reports.tables import failure_rate
 from gammaregret.theory.checking import replay
 
@@ -42,7 +43,7 @@ def test_a_rate_of_exactly_p_survives(seed):
 def test_the_budget_counts_calls_and_the_table_says_what_they_cannot_see():
     result = checked(tail(1e-8, size=100), trials=100)
     assert 1000 <= result.trials <= 100 * 100
-    assert failure_rate(result.to_json()) == "too few trials to see p = 1e-06"
+    assert failure_rate(Record(**result.to_json())) == "too few trials to see p = 1e-06"
 
 
 @pytest.mark.parametrize(("p", "verdict"), [(0.15, "refuted"), (0.2, "survived")])
