@@ -25,11 +25,15 @@ if TYPE_CHECKING:  # A shipped agent does without claims, and so without Hypothe
 def named_agent(spec: str, folder: Path = Path()) -> Agent:
     """A PLACE is a Python file, a package's folder or the name of a module. Paths start from `folder`."""
     place, _, rest = spec.rpartition("::")
+    if not place and _name(spec) in SHIPPED:
+        return agent_of(rest, [])
+    from .catalogue import papers_of
+
     if not place:
-        return agent_of(rest, [] if _name(spec) in SHIPPED else _papers(None))
+        return agent_of(rest, papers_of(None))
     with as_the_users(spec):
-        modules = _modules(place, folder)
-        return agent_of(rest, _papers(modules), _candidates(modules[0], _name(spec)))
+        module = _module(place, folder)
+        return agent_of(rest, papers_of(module), _candidates(module, _name(spec)))
 
 
 def agent_of(spec: str, papers: "Sequence[Paper]", others: Mapping[str, Any] | None = None) -> Agent:
@@ -40,15 +44,17 @@ def agent_of(spec: str, papers: "Sequence[Paper]", others: Mapping[str, Any] | N
 
 def bounding(spec: str) -> "list[Claim]":
     """The claims that bound the regret of the agent that `spec` names."""
+    from .catalogue import papers_of
+
     place, name = spec.rpartition("::")[0], _name(spec)
     if not place:
-        return [paper.bounds[name] for paper in _papers(None) if name in paper.bounds]
-    modules = _modules(place, Path())
+        return [paper.bounds[name] for paper in papers_of(None) if name in paper.bounds]
+    module = _module(place, Path())
     return [
         claim
-        for paper in _papers(modules)
+        for paper in papers_of(module)
         for known_as, claim in paper.bounds.items()
-        if known_as == name or paper.agents.get(known_as, paper) is vars(modules[0]).get(name)
+        if known_as == name or paper.agents.get(known_as, paper) is vars(module).get(name)
     ]
 
 
@@ -87,28 +93,16 @@ def _source(path: Path) -> Path:
     return path / "__init__.py" if path.is_dir() else path
 
 
-def _modules(place: str, folder: Path) -> list[ModuleType]:
-    """The one that is named, and its package, which may hold its `Paper`."""
+def _module(place: str, folder: Path) -> ModuleType:
     if (path := agent_file(f"{place}::", folder)) is None:
         unload()
         try:
-            return [importlib.import_module(place)]
+            return importlib.import_module(place)
         except ModuleNotFoundError as error:
             if not f"{place}.".startswith(f"{error.name}."):
                 raise
             raise InputError(f"there is no module {place}, in this folder or installed") from None
-    root = folder.resolve() if _is_a_module(place, folder) else None
-    package = _source(path).parent / "__init__.py"
-    files = [_source(path), *[package] * package.is_file()]
-    return [load(file, root) for file in dict.fromkeys(files)]
-
-
-def _papers(modules: Sequence[ModuleType] | None) -> "list[Paper]":
-    """None is the ledger, which is slow to import."""
-    from ..theory.statements.paper import papers_in
-    from .catalogue import ledger_papers
-
-    return ledger_papers() if modules is None else [paper for each in modules for paper in papers_in(each)]
+    return load(_source(path), folder.resolve() if _is_a_module(place, folder) else None)
 
 
 def _name(spec: str) -> str:

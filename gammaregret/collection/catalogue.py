@@ -1,5 +1,6 @@
 """The claims and papers that a module holds, and which are one claim, reached through several files."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,6 @@ from types import ModuleType
 
 from ..theory.statements.claims import Claim, claims_in
 from ..theory.statements.paper import Paper, papers_in
-from .loading import load
 
 Catalogue = Mapping[Path, Sequence[Claim]]  # The claims of each of a run's files.
 
@@ -25,19 +25,14 @@ def shipped_ids(library: bool) -> list[str]:
     return list(LIBRARY if library else LEDGER)
 
 
-def ledger_papers() -> list[Paper]:
-    from ..theory.ledger import PAPERS
+def papers_of(module: ModuleType | None) -> list[Paper]:
+    """Those of a module that has just been loaded, and of its package. None is the ledger."""
+    if module is None:
+        from ..theory.ledger import PAPERS
 
-    return PAPERS
-
-
-def papers_at(file: Path | None) -> list[Paper]:
-    """Those of a user's file and of the package that it is in. None is the ledger."""
-    if file is None:
-        return ledger_papers()
-    package = (file if file.is_dir() else file.parent) / "__init__.py"
-    files = [package] if file.is_dir() else [file, *[package] * package.is_file()]
-    return [paper for each in files for paper in papers_in(load(each))]
+        return PAPERS
+    modules = dict.fromkeys([module, sys.modules.get(module.__package__ or "", module)])
+    return [paper for each in modules for paper in papers_in(each)]
 
 
 def claims_of(module: ModuleType) -> list[Claim]:

@@ -15,7 +15,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 def claim_files(folder: Path) -> list[Path]:
     """Those that, when imported, use `claim` or something that a file of the folder has built on it."""
-    trees = {file: _parsed(file) for file in _python_files(folder)}
+    trees = {file: parsed(file) for file in _python_files(folder)}
     offers: dict[str, set[str]] = {"gammaregret": {"claim", "Paper"}}
     while True:
         makers = {file: _makers(tree, offers) for file, tree in trees.items() if tree}
@@ -29,7 +29,7 @@ def claim_files(folder: Path) -> list[Path]:
 
 def imports(file: Path) -> Iterator[tuple[int, str]]:
     """Each module that it may import, at once or later, after the number of dots before its name."""
-    for node in ast.walk(_parsed(file) or ast.Pass()):
+    for node in ast.walk(parsed(file) or ast.Pass()):
         match node:
             case ast.Import(aliases):
                 level, names = 0, [alias.name for alias in aliases]
@@ -40,6 +40,12 @@ def imports(file: Path) -> Iterator[tuple[int, str]]:
             case _:
                 continue
         yield from ((level, part) for name in names for part in accumulate(name.split("."), "{}.{}".format))
+
+
+def files_of(module: str, places: Iterable[Path]) -> list[Path]:
+    """Each file that could be this module, if its place were on the path."""
+    paths = (place.joinpath(*module.split(".")) for place in places)
+    return [file for path in paths for file in (path / "__init__.py", Path(f"{path}.py")) if file.is_file()]
 
 
 def _python_files(folder: Path) -> Iterator[Path]:
@@ -54,7 +60,7 @@ def _skipped(folder: Path) -> bool:
     return environment or folder.name.startswith(".") or folder.name in SKIPPED
 
 
-def _parsed(file: Path) -> ast.Module | None:
+def parsed(file: Path) -> ast.Module | None:
     try:
         return ast.parse(file.read_bytes())
     except (SyntaxError, ValueError, RecursionError):

@@ -1,11 +1,10 @@
 """Under pytest all folders share their modules, so one folder's `common.py` may stand in for another's."""
 
 import sys
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from .discovery import imports
+from .discovery import files_of, imports
 from .loading import is_installed, shown
 
 
@@ -17,7 +16,10 @@ def shadowed_import(test_file: Path) -> str | None:
     files = [test_file, *filter(Path.is_file, [folder / "conftest.py"])]
     for file in files:  # It grows as it is read.
         for level, name in imports(file):
-            found = _files_of(name, file.parents[level - 1 : level] if level else [*places, folder])
+            found = [
+                path.resolve()
+                for path in files_of(name, file.parents[level - 1 : level] if level else [*places, folder])
+            ]
             if not found:
                 continue
             nearest = max(found, key=lambda path: _nearness(path, folder))
@@ -32,16 +34,6 @@ def shadowed_import(test_file: Path) -> str | None:
             if taken == nearest and nearest.is_relative_to(folder) and nearest not in files:
                 files.append(nearest)
     return None
-
-
-def _files_of(module: str, places: Iterable[Path]) -> list[Path]:
-    paths = (place.joinpath(*module.split(".")) for place in places)
-    return [
-        file.resolve()
-        for path in paths
-        for file in (path / "__init__.py", Path(f"{path}.py"))
-        if file.is_file()
-    ]
 
 
 def _nearness(file: Path, folder: Path) -> int:

@@ -20,10 +20,10 @@ from ..algorithms import Agent
 from ..algorithms.running import traits
 from ..algorithms.running.meter import TooLong, meter
 from ..collection.agents import as_the_users, bounding, options_of
-from ..collection.theorems import Theorem, theorems
 from ..mdps import TabularMDP
 from ..theory.quantities.losses import MOST_STATES, worst_regret
 from ..theory.statements.horizon import first_horizon
+from .cache import cached
 
 if TYPE_CHECKING:
     from ..theory.statements import Claim
@@ -57,20 +57,29 @@ class Withheld:
     unmet: list[str]
 
 
-def bounds_of(spec: str, agent: Agent, mdp: TabularMDP, times: Ints) -> Iterator[Curve | Withheld]:
-    for theorem in theorems(spec):
-        names = theorem.id, theorem.source or theorem.id, spec
-        if unmet := unmet_hypotheses(theorem, spec, agent, mdp, int(times[-1])):
-            yield Withheld(*names, unmet)
-            continue
-        with np.errstate(all="ignore"):
-            bound = partial(theorem.bound.at, mdp=mdp, agent=agent)
-            if not np.isfinite((values := bound(times))[-1]):
-                raise InputError(
-                    f"the bound of {theorem.id} is {spell(values[-1])} for {spec} at T = {times[-1]:,}"
-                )
-            first = _informative_from(bound, mdp, int(times[-1]))
-        yield Curve(*names, theorem.bound.values_on(mdp, agent).get("p"), values, first)
+def bounds_of(spec: str, agent: Agent, mdp: TabularMDP, times: Ints) -> list[Curve | Withheld]:
+    return cached(_bounds, spec, agent, mdp, times) if cached(_has_theorem, spec) else []
+
+
+def _has_theorem(spec: str) -> bool:
+    return bool(bounding(spec))
+
+
+def _bounds(spec: str, agent: Agent, mdp: TabularMDP, times: Ints) -> list[Curve | Withheld]:
+    return [_bound(theorem, spec, agent, mdp, times) for theorem in bounding(spec)]
+
+
+@np.errstate(all="ignore")
+def _bound(theorem: "Claim", spec: str, agent: Agent, mdp: TabularMDP, times: Ints) -> Curve | Withheld:
+    assert theorem.bound is not None
+    names = theorem.id, theorem.source or theorem.id, spec
+    if unmet := unmet_hypotheses(theorem, spec, agent, mdp, int(times[-1])):
+        return Withheld(*names, unmet)
+    bound = partial(theorem.bound.at, mdp=mdp, agent=agent)
+    if not np.isfinite((values := bound(times))[-1]):
+        raise InputError(f"the bound of {theorem.id} is {spell(values[-1])} for {spec} at T = {times[-1]:,}")
+    first = _informative_from(bound, mdp, int(times[-1]))
+    return Curve(*names, theorem.bound.values_on(mdp, agent).get("p"), values, first)
 
 
 def _informative_from(bound: Callable[[float], Floats], mdp: TabularMDP, steps: int) -> int | None:
@@ -83,13 +92,13 @@ def _informative_from(bound: Callable[[float], Floats], mdp: TabularMDP, steps: 
     return first_horizon(lambda t: bool((most := bound(float(t))) < t and most < worst(t)), farthest=2**62)
 
 
-def unmet_hypotheses(theorem: Theorem, spec: str, agent: Agent, mdp: TabularMDP, steps: int) -> list[str]:
+def unmet_hypotheses(claim: "Claim", spec: str, agent: Agent, mdp: TabularMDP, steps: int) -> list[str]:
+    assert claim.bound is not None
     with as_the_users(spec):
-        if (hypotheses := theorem.bound.hypotheses) is not None:
+        if (hypotheses := claim.bound.hypotheses) is not None:
             return [words for words, hold in hypotheses.items() if not hold(mdp, agent)]
-        claim = next(each for each in bounding(spec) if each.id == theorem.id)
-        unmet = [f"the default {name}" for name in options_of(spec) if name not in theorem.bound.names]
-        given = {"mdp": mdp, "steps": steps, theorem.bound.horizon.name: steps}
+        unmet = [f"the default {name}" for name in options_of(spec) if name not in claim.bound.names]
+        given = {"mdp": mdp, "steps": steps, claim.bound.horizon.name: steps}
         return [*unmet, *_untested(claim, mdp)] or ["what its claim passes to assume"] * _rejects(
             claim, given
         )

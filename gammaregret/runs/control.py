@@ -18,7 +18,7 @@ from ..algorithms import Agent, KernelPlanner, KernelQ, Learner, Task, evaluate,
 from ..algorithms.registry import SHIPPED
 from ..algorithms.running.protocol import Greedy
 from ..collection.agents import as_the_users, named_agent
-from ..collection.catalogue import ledger_papers
+from ..collection.catalogue import papers_of
 from ..collection.loading import unload
 from ..mdps import Environment, Gaussian, Linear
 from ..mdps.kernels import Kernel
@@ -71,7 +71,7 @@ def control(ids: Sequence[str], agent: str, seeds: range, workers: int | None) -
 def published(agent: str) -> dict[str, Mapping[str, float]]:
     return {
         f"{paper.title}, {name}": paper.returns[name]
-        for paper in ledger_papers()
+        for paper in papers_of(None)
         if (name := agent if agent in paper.returns else "gaussian") in paper.returns
     }
 

@@ -1,18 +1,18 @@
 """The Python files of users' agents. They travel with a cell, so that a cluster needs no shared disk."""
 
-import ast
 import atexit
 import shutil
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 from ..algorithms import Agent
 from ..collection.agents import as_the_users, named_agent
+from ..collection.discovery import files_of, imports
 from ..collection.loading import forget, unload
 
 _turn = threading.Lock()  # A worker's threads share its imports and its global generators.
@@ -47,25 +47,11 @@ def with_late_imports(files: set[Path], folder: Path) -> set[Path]:
     roots = {folder, *(file.parent for file in files)}
     while waiting:
         file = waiting.pop()
-        for level, name in _imports(file):
-            for root in [file.parents[level - 1]] if level else roots:
-                for depth in range(1, name.count(".") + 2):
-                    path = root.joinpath(*name.split(".")[:depth])
-                    new = set(filter(Path.is_file, [path / "__init__.py", Path(f"{path}.py")])) - found
-                    found |= new
-                    waiting += new
+        for level, name in imports(file):
+            new = set(files_of(name, file.parents[level - 1 : level] if level else roots)) - found
+            found |= new
+            waiting += new
     return found
-
-
-def _imports(file: Path) -> Iterator[tuple[int, str]]:
-    with suppress(SyntaxError, ValueError):  # Importing it will say so.
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from ((0, each.name) for each in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                yield from (
-                    (node.level, f"{node.module or ''}.{each.name}".lstrip(".")) for each in node.names
-                )
 
 
 @cache

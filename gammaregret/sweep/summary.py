@@ -15,10 +15,9 @@ from rich.console import Console
 
 from .._base.files import strict_json, write_text
 from .._base.text import printable
-from ..collection.agents import named_agent
-from ..collection.catalogue import ledger_papers
+from ..collection.agents import bounding, named_agent
+from ..collection.catalogue import papers_of
 from ..collection.inputs import setting_in
-from ..collection.theorems import theorems
 from ..mdps import Discounted, Episodic
 from ..reports import plots
 from ..reports.tables import Row, plain_table
@@ -42,7 +41,7 @@ def summarize(console: Console, plan: Plan, rows: Sequence[Row], out: Path, note
     table = plain_table("mdp", "agent", *columns.values(), left=2)
     for fit in fitted:
         table.add_row(fit["mdp"], fit["agent"], *(_spelt(fit[x], fit[f"{x}_error"]) for x in columns))
-    for paper in filter(partial(_applies, plan), ledger_papers() if kind == Discounted.kind else []):
+    for paper in filter(partial(_applies, plan), papers_of(None) if kind == Discounted.kind else []):
         for name, exponents in paper.exponents.items():
             table.add_row(name, paper.title, *(f"{exponent:.2f}" for exponent in exponents))
     console.print(table)
@@ -60,7 +59,7 @@ def _applies(plan: Plan, paper: Paper) -> bool:
     return not own or any(
         not any(unmet_hypotheses(theorem, spec, named_agent(spec), mdp, max(plan.steps)) for mdp in mdps)
         for spec in plan.agents
-        for theorem in (theorems(spec) if "::" not in spec else ())
+        for theorem in (bounding(spec) if "::" not in spec else ())
         if theorem.id in own
     )
 

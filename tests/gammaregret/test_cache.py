@@ -10,8 +10,9 @@ import pytest
 from gammaregret._base import store, workers
 from gammaregret._base.machine_code import njit
 from gammaregret.collection.agents import bounding, named_agent
-from gammaregret.collection.theorems import _fingerprint, theorems
 from gammaregret.mdps import riverswim
+from gammaregret.runs.bounds import bounds_of
+from gammaregret.runs.cache import _fingerprint
 
 
 @pytest.fixture(autouse=True)
@@ -110,17 +111,16 @@ def test_processes_fill_the_cache_together_and_a_later_run_waits_for_nothing():
     assert (out, err.splitlines()[-1]) == (first[0], "0")
 
 
-@pytest.mark.parametrize(
-    ("name", "setting"),
-    [("double-q:p=0.01", 0.9), ("double-q-literal", 0.5)],
-)
-def test_a_kept_formula_gives_the_numbers_of_the_bound(name, setting):
-    mdp, agent, times = riverswim(setting), named_agent(name), np.array([3, 3000, 3e9])
-    (kept,), (claim,) = theorems(name), bounding(name)
-    assert type(kept.bound) is not type(claim.bound)
-    assert np.array_equal(kept.bound.at(times, mdp, agent), claim.bound.at(times, mdp, agent))
-    values = claim.bound.values_on(mdp, agent)
-    assert kept.bound.informative_from(**values) == claim.bound.informative_from(**values)
+def test_a_bound_is_kept_for_one_agent_mdp_and_length_alone(folder, monkeypatch):
+    def bound(name="double-q", gamma=0.9, steps=3000):
+        (curve,) = bounds_of(name, named_agent(name), riverswim(gamma), np.array([steps]))
+        return curve.values[0]
+
+    first = bound()
+    assert first == bounding("double-q")[0].bound.at(3000, riverswim(0.9), named_agent("double-q"))
+    assert len({first, bound("double-q:p=0.01"), bound(gamma=0.5), bound(steps=9)}) == 4
+    monkeypatch.setattr("gammaregret.runs.bounds.bounding", None)
+    assert bound() == first
 
 
 THREADS = """

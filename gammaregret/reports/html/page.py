@@ -9,7 +9,8 @@ from typing import Any
 from ..._base.errors import describe
 from ..._base.files import Json
 from ..._base.text import printable
-from ...collection.catalogue import papers_at
+from ...collection.catalogue import papers_of
+from ...collection.loading import load
 from ...collection.selection import Name
 from ...records import Record, Report
 from ...theory.checking.witnesses.codec import decode
@@ -89,7 +90,7 @@ def _entries(report: Report) -> Iterator[Entry]:
 def _curve(claim: Claim, name: Name, seed: int) -> Curve | None:
     """An agent or a bound that fails must not cost the report."""
     try:
-        return curve(claim, papers_at(name.file), seed)
+        return curve(claim, papers_of(load(name.file) if name.file else None), seed)
     except Exception as error:
         warnings.warn(printable(f"{claim.id} has no curve in the report: {describe(error)}"), stacklevel=1)
         return None
