@@ -66,7 +66,7 @@ class Blocks:
                 self._expand(name, role.title)
         else:
             known = role or _ORDINARY.fullmatch(name) or not self._has_end(name)
-            unusual = not (role or _ORDINARY.fullmatch(name))
+            unusual = not _ORDINARY.fullmatch(name)
             outline.begin(name, sure and self._is_written_out() and bool(known), known=not unusual)
             if name.lower() in ("appendix", "appendices"):
                 self.conditionals.known.counters.start_appendix()
@@ -120,17 +120,13 @@ class Blocks:
 
     def _statement(self, name: str, theorem: Theorem, option: Span | None) -> None:
         stream = self.stream
-        arguments = Macro("", theorem.parameters).arguments(stream)
-        given = [
-            (form, x.text)
-            for form, x in zip(theorem.parameters, arguments, strict=True)
-            if isinstance(x, Span)
+        arguments = [
+            x.text if isinstance(x, Span) else "" for x in Macro("", theorem.parameters).arguments(stream)
         ]
-        title = option.text if option else next((text for form, text in given if form[0] == "["), "")
+        given = list(zip(theorem.parameters, arguments, strict=True))
+        title = option.text if option else next((text for form, text in given if form[0] == "[" and text), "")
         required = [text for form, text in given if form[0] != "["]
-        filled = "".join(
-            x.text if isinstance(x, Span) else x for x in Macro(theorem.options).filled(arguments)
-        )
+        filled = "".join(map(str, Macro(theorem.options).filled([*arguments])))
         keys = key_values(title) if "=" in title else {}
         if keys.keys() & _KEYS or (theorem.options and keys):
             title = keys.get("name") or keys.get("note") or keys.get("title") or keys.get("frametitle", "")
@@ -144,7 +140,8 @@ class Blocks:
             required = []
         elif theorem.parameters and not title:
             title = stream.word("[")
-        head = " ".join([theorem.repeats or self._borrowed_number(name), *required, title]).strip()
+        again = rf"again \ref{{{keys['continues']}}}" if "continues" in keys else self._borrowed_number(name)
+        head = " ".join([theorem.repeats or again, *required, title]).strip()
         title = re.sub(r"\\label\s*\{[^{}]*\}", "", title).strip()
         stream.keep(" ")
         stream.written.pop()

@@ -44,7 +44,7 @@ class Citations:
             for target in targets if statement not in targets else []:
                 names = target.labels or [part for part in target.parts if part == cited] or target.parts
                 name, was_firm = links.get(target, (names[0] if names else "", 0))
-                links[target] = name, max(firm, was_firm)
+                links[target] = name, max(firm if named else IN_PROSE, was_firm)
         return links
 
 

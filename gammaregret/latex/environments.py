@@ -188,11 +188,13 @@ class Environments:
         if any(isinstance(role, Theorem) for role in roles) or "restatable" in opened:
             return Wrapper(begin, end)
         words = re.findall(r"(?<![\\\w])[^\W\d_a-z]\w+", with_accents(begin.body))
+        label = re.search(r"\\label\s*(\{[^{}]*#\d[^{}]*\})", begin.body)
+        options = f"label={label[1]}" if label else ""
         printed = next((word.lower() for word in words if is_kind(word) and word != "Note"), "")
         for role in map(self.declared.get, sorted(begin.commands)):
             if isinstance(role, Theorem):  # Opened as `\lemma`, and not as `\begin{lemma}`.
                 kind = role.kind if is_kind(role.kind) else printed or role.kind
-                return replace(role, kind=kind, parameters=begin.parameters)
+                return replace(role, kind=kind, parameters=begin.parameters, options=options)
         if _PROOF.fullmatch(name) or re.search(
             rf"\b(?![a-z]){PROOF}\b|\\proof(name)?\b|\{{proof\}}", begin.body
         ):
@@ -201,7 +203,9 @@ class Environments:
         numbered = "refstepcounter" in begin.commands
         if (is_environment(name.rstrip("*")) and name not in ("note", "case")) or (numbered and printed):
             numbered |= not printed and not name.endswith("*")
-            return Theorem(printed or name.lower().rstrip("*"), numbered, parameters=begin.parameters)
+            return Theorem(
+                printed or name.lower().rstrip("*"), numbered, parameters=begin.parameters, options=options
+            )
         return Wrapper(begin, end) if opened or "label" in begin.commands else None
 
 

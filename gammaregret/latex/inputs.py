@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .._base.errors import InputError
 from .conditionals import Conditionals
-from .macros import Macros
+from .macros import Macro, Macros
 from .source import Source, Span, key_values
 from .stream import Stream
 
@@ -121,6 +121,10 @@ class Inputs:
         options = key_values(self.macros.spelled(self.stream.word("[")))
         for name in reversed(self.macros.spelled(self.stream.word()).split(",")):
             self._options["" if suffix == ".cls" else Path(name.strip()).name].update(options)
+            if name.strip() == "ifdraft":
+                self.macros.set("ifdraft", Macro("#1" if "draft" in self._options[""] else "#2", ("{", "{")))
+            elif name.strip() == "changes":
+                self.macros.set("comment", self.macros.defined["deleted"])
             path = self._find(name.strip() + suffix, self.stream.command.source.folders)
             if path and path.resolve() not in self.files:
                 self._open(path, ())

@@ -94,6 +94,7 @@ class Macros:
     def __init__(self, stream: Stream, structural: Callable[[str], bool]) -> None:
         self.stream, self.structural = stream, structural
         self.defined = dict(_FROM_PACKAGES)  # None where the definition is beyond us.
+        self._citing: set[str] = set()  # Those that are beyond us and cite, as one that walks a list does.
         self._local: list[tuple[Source, int, str, Macro | None]] = []  # What to restore, after where.
         self._effects: dict[str, frozenset[str]] = {}
 
@@ -114,6 +115,8 @@ class Macros:
         body = stream.argument()
         stream.keep()
         macro = Macro(body.text, parameters) if body and parameters is not None else None
+        if body and not macro and re.search(r"ref\s*\{[^{}]*#", body.text):
+            self._citing.add(name)
         if name in self.defined and definer.lower().startswith("provide"):
             return
         if macro and definer in ("edef", "xdef") and re.search("(?i)curr(ent)?file", macro.body):
@@ -143,6 +146,8 @@ class Macros:
     def effects(self, name: str, depth: int = 0) -> frozenset[str]:
         """The structural commands that a macro leads to. One that drops an argument counts as an `\\if`."""
         macro = self.defined.get(name)
+        if macro is None and name in self._citing:
+            return frozenset({"list"})
         if macro is None or depth > DEEPEST:
             return frozenset()
         if "@" in name and not macro.commands & {"newtheorem", "declaretheorem", "ref", "cref", "Cref"}:
@@ -176,6 +181,8 @@ class Macros:
             form[0] == "\\" and not value for form, value in zip(macro.parameters, arguments, strict=True)
         ):
             self.set(name, None)  # Its end is missing, and to look for it at each call would take long.
+        if macro.commands & self._citing and macro.parameters:
+            macro = Macro(rf"\cref{{#{len(macro.parameters)}}}")
         inside = {inner for value in arguments if isinstance(value, Span) for inner in commands_in(value.raw)}
         plain = all(self._only_chooses(inner) and not self.structural(inner) for inner in inside)
         if plain and "#" in macro.body and self._only_chooses(name):

@@ -61,6 +61,12 @@ class Mentions:
         named = (self.named.get(x) if isinstance(x, str) else x for at in positions for x in self.at[at])
         return list(dict.fromkeys(each.original or each for each in named if isinstance(each, Draft)))
 
+    def is_lost(self, positions: list[int]) -> bool:
+        """Whether one of them is a reference to a label that the paper lacks."""
+        return any(
+            isinstance(x, str) and x not in self.outline.labels for at in positions for x in self.at[at]
+        )
+
     def passages(self, position: int) -> list[Passage]:
         named = (self.outline.anchors.get(x) if isinstance(x, str) else x for x in self.at[position])
         return [each for each in named if isinstance(each, Passage)]

@@ -52,7 +52,7 @@ class Passage:
     start: int
     place: Place
     end: int = 0
-    level: int | None = None
+    level: float | None = None
     name: str = ""  # Of its environment or its heading's command.
     number: str = ""
 
@@ -71,6 +71,7 @@ class _Open:
     sure: bool
     content: Draft | Passage | None
     first_piece: int
+    start: int
     unknown: Draft | None  # What it would be, if it is a statement.
 
 
@@ -91,6 +92,7 @@ class Outline:
             tuple[int, str]
         ] = []  # Each with a note, for which a restatement needs none.
         self.unknown: list[Draft] = []  # The environments that have a label, and that we do not know.
+        self.moved: list[tuple[int, int]] = []  # Text that a package prints elsewhere.
         self._open: list[_Open] = []
         self._names: Counter[str] = Counter()
 
@@ -107,7 +109,7 @@ class Outline:
         place, offset = self.stream.place, self.stream.offset
         known = known or bool(_COUNTED.fullmatch(name.lower()) or _MATTER.fullmatch(name))
         unknown = None if known else Draft(name, False, None, place, offset)
-        self._open.append(_Open(name, place, sure, content, len(self.stream.written), unknown))
+        self._open.append(_Open(name, place, sure, content, len(self.stream.written), offset, unknown))
         self._names[name] += 1
 
     def end(self, name: str, sure: bool) -> bool:
@@ -151,6 +153,8 @@ class Outline:
         entry = self._open.pop(index)
         self._names[entry.name] -= 1
         content = entry.content
+        if entry.name in ("toappendix", "textAtEnd"):
+            self.moved.append((entry.start, self.stream.offset))
         last = (self.statements + self.unknown[-1:])[-2:] if entry.unknown and entry.unknown.labels else None
         if entry.unknown and last is not None and all(each.start < entry.unknown.start for each in last):
             self.unknown.append(content := entry.unknown)
@@ -181,8 +185,12 @@ class Outline:
                     labels.append(label)
                 return own
             between.append(entry.name)
-        if self._open and (unknown := self._open[-1].unknown):
-            unknown.labels.append(label)
+        outer = next(
+            (entry for entry in reversed(self._open) if entry.unknown or not _BOXES.fullmatch(entry.name)),
+            None,
+        )
+        if outer and outer.unknown:
+            outer.unknown.labels.append(label)
             return True
         if self.headings and all(map(_MATTER.fullmatch, between)):
             self.anchors.setdefault(label, self.headings[-1])

@@ -1,12 +1,13 @@
 """Sentences that say where a proof is, such as "See Appendix B" or "We prove Theorem 1 in Section 4".
 
 One that names no result speaks of the statement or proof that it stands in, else of the result before it, or
-of the one after it if it says "the following". "We now prove Theorem 1" points to the text that follows.
+of the one after it if it says "the following". "We now prove Theorem 1" points to the text that follows,
+and "This completes the proof" to the text before it.
 """
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from . import wording
@@ -20,21 +21,26 @@ NEAR = 1000  # How far from its result a pointer may stand if it does not name i
 _STOP = re.compile(r"[.!?][)}]?\s+(?=[A-Z\\А-Я])|\n[ \t]*\n")
 _PROVES = re.compile(
     rf"(?<![A-Za-z])(?:{PROOF}(?!\s+(?:technique|strateg))|(?i:prov(?:e[sdn]?|ing)))(?![A-Za-z])"
+    r"|(?<=[ \n]is )(?:shown|established)\b|\bdetails(?=[.)])"
     rf"|\band(?=[\s~]+(?:that of\s+)?(?:\w+[\s~]*)?{REFERENCE}\s*in\b)"
 )
 _PASSIVE = re.compile(
-    rf"(?:{REFERENCE}(?:[\s~,]|and|\w+(?=[\s~]*{REFERENCE}))*)+(?:\w+)?[\s,(]*"
+    rf"(?:{REFERENCE}(?:[\s~,]|and|\w+(?=[\s~]*{REFERENCE}))*+)++(?:\w+)?[\s,(]*"
     r"(?:(?:which|whose|that|is|are|will|be|then|formally|full|complete)\s+)*$"
 )
 _COMPARED = re.compile(
-    r"\b(similar(ly)? to|as in|same|unlike|like|than|following the|in the)\s+(\w+\s+)?$", re.I
+    r"\b(similar(ly)? to|as in|same|unlike|like|than|(following|in|\w*use|adapt|extend|modify) (the|this))\s+(\w+\s+)?$",
+    re.I,
 )
 _NO_PLACE = re.compile(
-    r"\b(of|from|[Pp]ages?|(as|defined|introduced|described|discussed|developed|stated|used) in)"
+    r"\b(of|from|(?<=[Ii]n )[Pp]ages?|(as|defined|introduced|described|discussed|developed|stated|used) in)"
     r"[\s~]+(\w+\.?[\s~]*)?$"
 )
 _ELSEWHERE = re.compile(r"appendi|supplement|later|below|section|\\cite|\b(not|omit\w*)\b", re.I)
 _ANNOUNCES = re.compile(r"(?:[\s,~\0]++\w*+){0,9}")  # From the place to the word "proof", if it comes first.
+_CLOSES = re.compile(r"\b(?:complet|finish|conclud|end)(?:e|e?s|ing)? (?:the|our) proof\b", re.I)
+_IT = re.compile(r"\s+(this|it|the (\w+ )?(theorem|lemma|prop\w+|corollary|result|claim|bound))\b")
+_THIS = re.compile(r"\s*(This|It|The)( \w+)? is $")
 _HERE = re.compile(r"\bthis (\w*section|appendix|chapter)\b", re.I)
 _WE = re.compile(r"\b(we|us|to|now)\b", re.I)
 _AHEAD = re.compile(r"\b(following|next|now state|below)\b", re.I)
@@ -46,6 +52,7 @@ class Pointer:
     target: Passage
     position: int
     promise: bool = False  # It counts only if the result has no other proof.
+    choices: Sequence[Draft] = ()  # The results that it may speak of, if that is in doubt.
 
 
 class Pointers:
@@ -53,7 +60,6 @@ class Pointers:
         self.mentions, self.ties = mentions, ties
         self.text, self.outline = mentions.text, mentions.outline
         self.mere: set[Passage] = set()  # The proofs that only point elsewhere.
-        self.doubts: list[tuple[int, list[Draft]]] = []
         outline = self.outline
         proofs = [each for each in ties if not each.is_heading]
         blocks: list[Draft | Passage] = [*outline.statements, *proofs]
@@ -67,6 +73,9 @@ class Pointers:
         starts = {self._sentence(match.start()) for match in _PROVES.finditer(self.text)}
         self.found = [each for start, end in sorted(starts) for each in self._of_sentence(start, end)]
         self.found += [each for proof in proofs for each in self._of_proof(proof)]
+        self.found += self._after_restatements()
+        for match in _CLOSES.finditer(self.text):
+            self._close(match)
 
     def _sentence(self, position: int) -> tuple[int, int]:
         index = bisect_right(self._stops, position)
@@ -86,15 +95,17 @@ class Pointers:
         body, inside = self.text[start : proof.end], self._mentions(start, proof.end)
         places = self._places(start, proof.end)
         if len(body.strip()) <= SHORT and {*self.mentions.statements(inside)} <= {*results}:
-            lost = any(x not in self.outline.labels for at in inside for x in self.mentions.at[at])
+            lost = self.mentions.is_lost(inside)
             if places or (
                 wording.DEFERS.search(body) and (lost or re.search(r"(?i)\b(appendi|supplement)", body))
             ):
                 self.mere.add(proof)
         for at in places:
             said = self.text[max(start, self._sentence(at)[0]) : at]
-            if proof in self.mere or re.search(r"(?i)\b(details|rest|deferred|postponed)\b|^\W*see\b", said):
-                yield from (Pointer(x, to, at) for x in results for to in self.mentions.passages(at))
+            defers = re.search(r"(?i)\b(details|rest|deferred|postponed|see)\b", said)
+            for to in self.mentions.passages(at):
+                if proof in self.mere or (defers and to.start > at):
+                    yield from (Pointer(each, to, at) for each in results)
 
     def _of_sentence(self, start: int, end: int) -> Iterator[Pointer]:
         text = self.text
@@ -113,15 +124,35 @@ class Pointers:
             if not places:
                 yield from self._promise(results, start, verb.start(), end)
                 continue
-            if not named and verb[0].lower() not in ("proofs", "proving", "prove", "proves"):
-                results = self._implied(start, verb.start(), end)
+            choices = [] if named else self._implied(start, verb, end)
+            weak = verb[0] in ("details", "shown", "established")
             own = [at for at in places if sum(other.start() < at for other in verbs[1:]) == number]
             own = [at for at in own if at > verb.start() or _ANNOUNCES.fullmatch(text, at, verb.start())]
             paired = "respectively" in text[start:end] and len(own) == len(results)
             for index, at in enumerate(own):
-                for result in results[index : index + 1] if paired else results:
-                    targets = self.mentions.passages(at)
-                    yield from (Pointer(result, to, at) for to in targets if named or to.end > result.start)
+                for to in self.mentions.passages(at):
+                    yield from (
+                        Pointer(x, to, at) for x in (results[index : index + 1] if paired else results)
+                    )
+                    if choices and to.end > choices[0].start:
+                        doubted = choices if len(choices) > 1 or verb[0] == "details" else ()
+                        yield Pointer(choices[0], to, at, weak, doubted)
+
+    def _after_restatements(self) -> Iterator[Pointer]:
+        """Under a heading such as "Proofs", a restated result may be followed by a proof in prose."""
+        outline = self.outline
+        again = [(at, self.mentions.named.get(x) if isinstance(x, str) else x) for at, x in outline.restated]
+        again += [(each.end, each.original) for each in outline.statements if each.original]
+        ends = [at for at, _ in again] + [each.start for each in outline.headings]
+        ends = sorted([*ends, *(each.start for each in outline.statements if each.original), len(self.text)])
+        for at, result in again:
+            end = ends[min(bisect_right(ends, at), len(ends) - 1)]
+            if result and self._is_under_proofs(at) and self.text[at:end].strip() and not self._around(at)[0]:
+                yield Pointer(result, Passage(at + 1, outline.stream.place_at(at), end, PARAGRAPH), at)
+
+    def _is_under_proofs(self, position: int) -> bool:
+        over = (each for each in self.outline.headings if each.start < position < each.end)
+        return any(wording.says_proof(self.text, each) for each in over)
 
     def _promise(self, results: list[Draft], start: int, verb: int, end: int) -> Iterator[Pointer]:
         sentence, headings = self.text[start:end], self.outline.headings
@@ -134,8 +165,31 @@ class Pointers:
         else:
             until = headings[index].start if index < len(headings) else len(self.text)
             target = Passage(verb, self.outline.stream.place_at(verb), until, PARAGRAPH)
-        if not self._around(start)[0]:
+        if not self._around(start)[0] and not _CLOSES.search(sentence):
             yield from (Pointer(each, target, verb, promise=True) for each in results if each.end <= start)
+
+    def _close(self, words: re.Match[str]) -> None:
+        """A proof in prose starts at its result or, if that is elsewhere, with its section."""
+        at, end = words.start(), self._sentence(words.start())[1]
+        known = [*self.ties.items(), *((each.target, [each.result]) for each in self.found)]
+        proved = {result for passage, results in known if passage not in self.mere for result in results}
+        named = self.mentions.statements(wording.subjects_of_sentence(self.text, words.end(), end))
+        headings = [each for each in self.outline.headings if each.start < at]
+        taken = self._is_under_proofs(at) or any(x.start <= at < x.end for x, _ in known)
+        if self._around(at)[0] or (taken and not named):
+            return
+        results = [x for x in self.outline.statements if x.end < at and x.asserts]
+        near = results[-1:] if results and (not headings or headings[-1].start < results[-1].start) else []
+        theorems = [x for x in results[::-1] if x.family == "theorem"]
+        choices = [x for x in named or near + theorems if (x.original or x) not in proved and x.end < at]
+        if not choices or (near and not named and choices[0] not in near):
+            return
+        start = max([choices[0].end, *(each.start for each in headings if (each.level or 0) <= 1)]) + 1
+        level = min([PARAGRAPH, *(each.level or 0 for each in headings if each.start > start)]) - 0.5
+        target = Passage(start, self.outline.stream.place_at(start), end, level)
+        self.found.append(
+            Pointer(choices[0].original or choices[0], target, at, True, () if named or near else choices)
+        )
 
     def _around(self, position: int) -> tuple[Draft | Passage | None, int]:
         """The innermost statement or proof that holds the position, and how many start before it."""
@@ -144,7 +198,15 @@ class Pointers:
             (x for x in reversed(self._blocks[max(index - 20, 0) : index]) if x.end > position), None
         ), index
 
-    def _implied(self, start: int, verb: int, end: int) -> list[Draft]:
+    def _implied(self, start: int, word: re.Match[str], end: int) -> list[Draft]:
+        """What a pointer that names no result may speak of, the likeliest first."""
+        verb, spelled = word.start(), word[0].lower()
+        if spelled in ("proofs", "proving", "prove", "proves") and not _IT.match(self.text, word.end()):
+            return []
+        if spelled in ("shown", "established") and not _THIS.match(self.text, start, verb):
+            return []
+        if main := re.compile(r"(?:\s+\w+){1,2}\s+(main\s+\w+)").match(self.text, word.end()):
+            return wording.described(f"of {main[1]}", len(self.text), self.outline.statements)
         block, index = self._around(start)
         if block and (isinstance(block, Passage) or block.asserts):
             return self._results_of(block)
@@ -166,8 +228,7 @@ class Pointers:
         if _AHEAD.search(paragraph[: len(paragraph) - len(text[verb:end].rstrip())]):
             return later
         if paragraph != lead or "whose" in text[start:verb]:
-            self.doubts.append((start, later + earlier))
-            return later
+            return later + earlier
         return earlier
 
     def _results_of(self, block: Draft | Passage) -> list[Draft]:

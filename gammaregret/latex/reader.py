@@ -104,7 +104,7 @@ class _Reader:
             own and name in _OFTEN_NOTATION and own.parameters != _OFTEN_NOTATION[name]
         ):
             return None if style else self.writing[name]
-        if name in self.blocks.restating:
+        if name in self.blocks.restating or name == "getkeytheorem":
             return self._restate
         if own:
             return self.macros.expand if self.macros.effects(name) else None
@@ -227,5 +227,6 @@ class _Reader:
 
     def _restate(self, name: str) -> None:
         self.stream.take(r"\*")
+        stored = self.stream.word() if name == "getkeytheorem" else name
         self.stream.keep(" ")
-        self.outline.restated.append((self.stream.offset, self.blocks.restating[name]))
+        self.outline.restated.append((self.stream.offset, self.blocks.restating.get(stored, "")))

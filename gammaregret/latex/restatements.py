@@ -61,8 +61,8 @@ def _repeats(copy: Draft, original: Draft, by: str, mentions: Mentions) -> bool:
     if by == "stem":
         return alike and bool(_AGAIN.search(" ".join(copy.labels).lower()))
     if by == "number":
-        return copy.typed or (alike and len(copy.text) >= LONG and not copy.labels)
-    if not alike:
+        return copy.typed or (alike and not copy.labels)
+    if not alike and "restat" not in (copy.title or "").lower():
         if _has_own_proof(original, mentions):
             return False
         mentions.outline.stream.note(

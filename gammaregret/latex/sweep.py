@@ -23,11 +23,12 @@ from . import wording
 from .citations import IN_PROOF, IN_PROSE, STATED, Citations
 from .mentions import Mentions
 from .outline import PARAGRAPH, Draft, Passage
-from .vocabulary import asserts, family, is_kind
+from .vocabulary import asserts, is_kind
 
 RECENT = 20  # How many statements back the subject of an untitled proof may stand.
 LITTLE = 300  # Fewer characters of prose are no proof.
 _RUN_IN = 9
+Doubt = tuple[int, list[Draft]]  # Where a choice was made, and among what, with the chosen first.
 
 
 @dataclass(eq=False)
@@ -38,7 +39,7 @@ class _Scope:
     proves: list[Draft] = field(default_factory=list)
     passage: Passage | None = None
     statement: Draft | None = None
-    level: int | None = None  # None for an environment.
+    level: float | None = None  # None for an environment.
     brief: bool = False  # It has no end of its own, so the next statement ends it.
     stated: list[Draft] = field(default_factory=list)
     last_proved: list[Draft] = field(default_factory=list)
@@ -58,7 +59,7 @@ class Sweep:
         self.ties: dict[Passage, list[Draft]] = {}
         self.places: dict[Draft, list[Passage]] = {}  # Without those that lie in another of its proofs.
         self.named: set[Draft] = set()  # Those that the title of a proof mentions.
-        self.doubts: list[tuple[int, list[Draft]]] = []  # Where a choice was made, or nothing was found.
+        self.doubts: list[Doubt] = []
         self._scopes = [_Scope(float("inf"))]
         self._subjects: set[int] = set()
         self._proved: set[Draft] = set()
@@ -78,6 +79,7 @@ class Sweep:
             *((each.start, self._heading, each) for each in outline.headings + promised),
             *((position, self._restated, what) for position, what in outline.restated),
             *((at, self._restated, each) for at in copies for each in self.mentions.statements([at])[:1]),
+            *((start, self._moved, end) for start, end in outline.moved),
             *((each.start, self._statement, each) for each in outline.statements),
             *((each.start, self._proof, each) for each in outline.proofs),
             *((position, self._label, label) for label, (position, _) in outline.labels.items()),
@@ -107,6 +109,8 @@ class Sweep:
         scope.end = min(scope.end, outer.end)
         if scope.passage:
             self.ties[scope.passage] = scope.proves
+            if scope.level == _RUN_IN:
+                scope.passage.end = int(scope.end)
             outer.has_proof |= bool({*scope.proves} & {*outer.proves})
             for result in (each for each in scope.proves if each not in outer.proves):
                 self.places.setdefault(result, []).append(scope.passage)
@@ -127,11 +131,8 @@ class Sweep:
             return
         users = [scope.statement] if scope.statement and position in self.outline.uses else scope.proves
         own = position in mentions.earlier and mentions.statements([position])[-1] in users
-        self.citations.add(
-            users,
-            (mentions.earlier if own else mentions.at)[position],
-            IN_PROOF if scope.level is None else IN_PROSE,
-        )
+        cited = (mentions.earlier if own else mentions.at)[position]
+        self.citations.add(users, cited, IN_PROOF if scope.level is None else IN_PROSE)
 
     def _end_of_proof(self, _: int) -> None:
         if (self._scopes[-1].level or 0) >= PARAGRAPH:
@@ -148,13 +149,16 @@ class Sweep:
         self._restated(statement)
         scope = self._scopes[-1]
         if statement.family not in ("remark", "example"):
-            self.citations.add(
-                scope.proves,
-                [statement],
-                IN_PROOF if scope.level is None else STATED * (statement.family != "corollary"),
+            firm = (
+                IN_PROOF if scope.level is None else IN_PROSE if statement.family == "corollary" else STATED
             )
+            self.citations.add(scope.proves, [statement], firm)
         self.citations.add([statement.original or statement], statement.versions, IN_PROOF)
         self._enter(_Scope(statement.end, statement=statement.original or statement))
+
+    def _moved(self, end: int) -> None:
+        """What is stated in text that moves to the appendix does not take the proof that follows here."""
+        self._enter(_Scope(end, self._scopes[-1].proves, stated=self._scopes[-1].stated[-RECENT:]))
 
     def _heading(self, heading: Passage) -> None:
         level, start, text = heading.level or 0, heading.start, self.text
@@ -165,16 +169,18 @@ class Sweep:
         while (open_level := self._scopes[-1].level) is not None and open_level >= level:
             self._leave()
         says_proof = wording.SAYS_PROOF.search(title)
-        proves = self._statements_at(wording.subjects_of_title(text, start, end)) if says_proof else []
+        positions = wording.subjects_of_title(text, start, end) if says_proof else []
+        proves, outer = self._statements_at(positions), self._scopes[-1]
         self.named.update(proves)
         bare = says_proof and wording.BARE.fullmatch(title) and "proofs" not in title.lower()
-        if not (proves or pointed) and says_proof and (bare or level >= PARAGRAPH):
-            proves = self._described(heading, title) or self._by_position(heading, title)
-        if proves := list(dict.fromkeys(proves + pointed)):
+        run_in = level >= PARAGRAPH and (bare or wording.plain(title).startswith("proof of"))
+        if not (positions or pointed) and (bare or run_in):
+            proves = outer.last_proved = self._described(heading, title) or self._by_position(heading, title)
+        if pointed and not proves:  # A part of one result's proof may also prove another.
+            proves = outer.proves
+        if proves := list(dict.fromkeys(pointed + proves)):
             self._proved.update([] if wording.SKETCH.search(title) else proves)
-            self._enter(
-                _Scope(heading.end, proves, heading, level=level, brief=bool(bare) and level >= PARAGRAPH)
-            )
+            self._enter(_Scope(heading.end, proves, heading, level=level, brief=bool(bare and run_in)))
         elif level < PARAGRAPH:
             self._scopes[-1].stated.clear()
             for named in self._statements_at(wording.subjects_of_sentence(text, start, end))[:1]:
@@ -185,14 +191,8 @@ class Sweep:
         if loose and self._scopes[-1].level == _RUN_IN:
             self._leave()
         scope, end = self._scopes[-1], len(text) if loose else proof.end
-        title_end = min(end, wording.title_end(text, start))
-        title = text[start:title_end]
-        if loose and not title and (words := re.match(r"[^}]{0,200}\}", text[start : start + 201])):
-            title = words[0] if wording.SAYS_PROOF.search(words[0]) else ""
-        positions = [at for at in self.outline.proves if start <= at < end][:1]
-        positions = positions or wording.subjects_of_title(text, start, title_end)
-        if not positions and (wording.BARE.fullmatch(title) or "[" not in title):
-            positions = wording.subjects_of_opening(text, wording.title_end(text, start, "["), end)
+        title, positions = wording.head_of_proof(text, proof, end)
+        positions = [at for at in self.outline.proves if start <= at < end][:1] or positions
         proves = self._statements_at(positions)
         if labelled := self.mentions.named.get(title.strip("[]{} \n")):
             proves = [labelled.original or labelled]
@@ -200,12 +200,9 @@ class Sweep:
         titled = bool(proves)
         if not proves and positions:  # It proves an equation, say, as a step of the proof around it.
             proves = scope.proves
-        proves = (
-            proves
-            or self.pointed.get(proof)
-            or self._described(proof, title)
-            or self._by_position(proof, title)
-        )
+        proves = proves or self.pointed.get(proof, [])
+        if not (proves or self.mentions.is_lost(positions)):
+            proves = self._described(proof, title) or self._by_position(proof, title)
         typed = re.search(r"(\w+)\.?[\s~]+[A-Z.]*\d", title)
         if not proves or (not titled and typed and is_kind(typed[1]) and asserts(typed[1])):
             self.doubts.append((start, proves[:1]))
@@ -217,7 +214,7 @@ class Sweep:
 
     def _described(self, proof: Passage, title: str) -> list[Draft]:
         scope = self._scopes[-1]
-        fits = [] if scope.statement else described(title, proof.start, self.outline.statements)
+        fits = [] if scope.statement else wording.described(title, proof.start, self.outline.statements)
         main = "main" in title.lower()
         if not main and fits and scope.stated[-1:] == fits[-1:] and fits[-1] not in self._proved:
             return fits[-1:]
@@ -233,8 +230,10 @@ class Sweep:
         if scope.statement:
             return [scope.statement]
         since = self._edges[bisect_right(self._edges, start) - 1]
-        if promised := self._statements_at(wording.subjects_of_promise(self.text, since, start)):
-            return promised
+        if at := wording.promise(self.text, since, start):
+            promised = self._statements_at(wording.subjects_of_sentence(self.text, at, start))
+            if promised := promised or self._described(proof, f"of {self.text[at:start]}"):
+                return promised
         recent = scope.stated[-RECENT:]
         results = [each for each in recent if each.asserts]
         last = results[-1] if results else None
@@ -247,7 +246,7 @@ class Sweep:
             return scope.in_parts if {*scope.in_parts} & {*recent} else scope.last_proved
         if scope.proves:
             return scope.proves
-        if recent and recent[-1] not in self._proved:
+        if recent and recent[-1] not in self._proved and recent[-1].end >= since:
             return recent[-1:]
         if last is None:
             return []
@@ -258,11 +257,8 @@ class Sweep:
         """The proof follows `last`, but that may be a lemma that is stated for the proof of `others`."""
         scope, positions = self._scopes[-1], self._positions
         inside = positions[bisect_left(positions, proof.start) : bisect_left(positions, proof.end)]
-        own = [
-            at
-            for at in inside
-            if at not in self.mentions.earlier and {last, *last.labels} & {*self.mentions.at[at]}
-        ]
+        named = [at for at in inside if {last, *last.labels} & {*self.mentions.at[at]}]
+        own = [at for at in named if at not in self.mentions.earlier]
         if not others or last in others:
             return [last]
         if any(wording.is_tool(self.text, at) for at in own):
@@ -274,34 +270,16 @@ class Sweep:
         later = proofs[bisect_left(proofs, proof.end, key=lambda each: each.start) :][:1]
         if scope.has_proof or any(each.start < scope.end for each in later):
             return [last]
+        if any(not wording.is_goal(self.text, at) for at in named):
+            return others
         after = len(self.text[proof.end : scope.passage.end].strip())
+        before = last.start - scope.passage.start
         if self._is_quoted(last):
-            return others if after < LITTLE else self._choose(proof.start, [last, *others])
-        prose = last.start - scope.passage.start + after
-        return self._choose(proof.start, [last, *others * (prose < LITTLE and after < LITTLE // 10)])
+            return others if before + after < 2 * LITTLE else self._choose(proof.start, [last, *others])
+        return self._choose(proof.start, [last, *others * (before < LITTLE and after < LITTLE // 10)])
 
     def _is_quoted(self, statement: Draft) -> bool:
         """Whether its title, or the sentence before it, says that it is someone else's."""
         since = self._edges[bisect_right(self._edges, statement.start) - 1]
         lead = re.split(r"\.\s+(?=[A-Z])|\n\s*\n", self.text[since : statement.start].strip()[-LITTLE:])[-1]
         return bool(wording.QUOTED.search(f"{lead} {statement.title}"))
-
-
-def described(title: str, position: int, statements: list[Draft]) -> list[Draft]:
-    """The earlier results that a title such as "Proof of the main theorem" may mean, in their order."""
-    match = re.search(
-        r"\bproof (?:sketch )?(?:of|for) (?:the |our )?(.+)|^of (?:the )?(.+)", wording.plain(title)
-    )
-    if not match:
-        return []
-    words = match[1] or match[2]
-    results = [each for each in statements if each.start < position and each.asserts and not each.original]
-    if titled := [x for x in results if words in (name := wording.plain(x.title or ""), f"{name} {x.kind}")]:
-        return titled
-    kind = family(words)
-    if not kind or re.search(r"(ms|mas|ons|ies|lts)\b", words):
-        return []
-    main = words.startswith("main")
-    fits = [each for each in results if each.family == ("theorem" if main and kind == "result" else kind)]
-    marked = [x for x in fits if main and "main" in f"{x.kind} {x.title} {x.labels}".lower()]
-    return marked or fits

@@ -2,9 +2,9 @@
 
 import re
 
-from .outline import REFERENCE
+from .outline import REFERENCE, Draft, Passage
 from .source import Source
-from .vocabulary import PROOF, is_kind
+from .vocabulary import PROOF, family, is_kind
 
 LONGEST_TITLE = 600
 
@@ -25,22 +25,27 @@ RUN_IN = re.compile(
 )
 BOLD_COPY = re.compile(rf"(?:\\noindent\s*|\n[ \t]*\n[ \t]*){_BOLD}(?:[A-Z][a-z]+[\s~]*)?(?={REFERENCE})")
 STEP = re.compile(r"(\W|\\[a-z]+)*(step|case|part)\b", re.I)
+_WORDS_AS_TITLE = re.compile(
+    rf"\s*(\((?:Proof )?of [^)]{{1,40}}\)|(Sketch of (the )?)?{PROOF}[^}}]{{0,200}}\}})"
+)
 SKETCH = re.compile(r"sketch|outline|idea|overview", re.I)
 DEFERS = re.compile(r"sketch|outline|appendi|supplement|defer|postpone|^\W*see\b", re.I)
 # A title that says so little may be that of any proof. Any other names a part, or a further proof.
 BARE = re.compile(rf"(?:\W|\\[a-z]+|{PROOF}|sketch|outline|of|the)*+", re.I)
-QUOTED = re.compile(r"\\cite|\b(recall|known|standard|classical|due to|borrow|quote)", re.I)
+QUOTED = re.compile(r"\\cite|\b(recall|known|standard|classical|due to|borrow|quote)|\b(19|20)\d\d\b", re.I)
 _PROMISE = re.compile(
     r"\b(?:(?:now|next|ready to|position to|proceed to|turn to|finally|return to)\s+(?:\w+\s+){0,2}?)"
     r"(?:prove|proof of)\b(?=[^.]*[.:]?\s*$)",
     re.I,
 )
 _TOOL_BEFORE = re.compile(
-    r"\b(by|from|us(e|ing)|appl(y|ying)|invok(e|ing)|combin(e|ing)|with|via|thanks to|(?<=\0 )and)[\s~]+"
+    r"\b(by|from|us(e|ing)|appl(y|ying)|invok(e|ing)|combin(e|ing)|with|via|(thanks|according) to|in view of|(?<=\0 )and)[\s~]+"
     r"(the\s+)?(\w+\.?[\s~]*)?$",
     re.I,
 )
-_TOOL_AFTER = re.compile(r"[\s~]*(\w+\s+)?(gives|implies|yields|shows|tells|applies)\b")
+_GOAL = re.compile(r"\b(prov\w+|show\w*|(?<!view )of|in|this|get|obtain)[\s~]+(\w+\.?[\s~]*)?$", re.I)
+_FOLLOWS = re.compile(r"[\s~]*(\w+\s+)?(follows|is|holds)\b")
+_TOOL_AFTER = re.compile(r"[\s~]*(\w+\s+)?(gives?|impl(y|ies)|yields?|shows?|tells|applies)\b")
 
 
 def title_end(text: str, start: int, openers: str = "[{") -> int:
@@ -51,6 +56,14 @@ def title_end(text: str, start: int, openers: str = "[{") -> int:
         if match and (closing := head.closing(match.end() - 1)) is not None:
             end = closing + 1
     return start + end
+
+
+def title(text: str, passage: Passage) -> str:
+    return text[passage.start : title_end(text, passage.start)]
+
+
+def says_proof(text: str, heading: Passage) -> bool:
+    return bool(SAYS_PROOF.search(title(text, heading)))
 
 
 def subjects_of_title(text: str, start: int, end: int) -> list[int]:
@@ -96,10 +109,29 @@ def subjects_of_opening(text: str, start: int, end: int) -> list[int]:
     return subjects_of_sentence(text, start, end) if named else []
 
 
-def subjects_of_promise(text: str, start: int, end: int) -> list[int]:
-    """Those of a last sentence such as "We are now ready to prove Theorem 1."."""
+def head_of_proof(text: str, proof: Passage, end: int) -> tuple[str, list[int]]:
+    """Its title, or the first words that stand for one, and the references to what it proves."""
+    start = proof.start
+    body, last = title_end(text, start, "["), min(end, title_end(text, start))
+    if proof.name == "proof" and not SAYS_PROOF.search(text, body, last):
+        found = subjects_of_title(text, start, body) or subjects_of_sentence(text, body, last)
+    else:
+        found = subjects_of_title(text, start, last)
+    if not found and BARE.fullmatch(text, start, body):
+        found = subjects_of_opening(text, body, end)
+    words = _WORDS_AS_TITLE.match(text, start, end) if last == start else None
+    return words[0] if words else text[start:last], found
+
+
+def promise(text: str, start: int, end: int) -> int | None:
+    """Where the subject starts of a last sentence such as "We are now ready to prove Theorem 1."."""
     match = _PROMISE.search(text, max(start, end - 300), end)
-    return subjects_of_sentence(text, match.end(), end) if match else []
+    return match.end() if match else None
+
+
+def is_goal(text: str, position: int) -> bool:
+    """Whether the reference is one as in "to prove Lemma 1", which the proof of Lemma 1 may well say."""
+    return bool(_GOAL.search(text, max(position - 40, 0), position) or _FOLLOWS.match(text, position + 1))
 
 
 def is_tool(text: str, position: int) -> bool:
@@ -114,3 +146,21 @@ def plain(text: str) -> str:
     return " ".join(
         re.findall(r"(?<![\\\w])[^\W_]+", re.sub(r"\\cite\w*(\[.*?\])*\{.*?\}", "", text))
     ).lower()
+
+
+def described(title: str, position: int, statements: list[Draft]) -> list[Draft]:
+    """The earlier results that a title such as "Proof of the main theorem" may mean, in their order."""
+    match = re.search(r"\bproof (?:sketch )?(?:of|for) (?:the |our )?(.+)|^of (?:the )?(.+)", plain(title))
+    if not match:
+        return []
+    words = match[1] or match[2]
+    results = [each for each in statements if each.start < position and each.asserts and not each.original]
+    if titled := [x for x in results if words in (name := plain(x.title or ""), f"{name} {x.kind}")]:
+        return titled
+    kind = family(words)
+    if not kind or re.search(r"(ms|mas|ons|ies|lts)\b", words):
+        return []
+    main = words.startswith("main")
+    fits = [each for each in results if each.family == ("theorem" if main and kind == "result" else kind)]
+    marked = [x for x in fits if main and "main" in f"{x.kind} {x.title} {x.labels}".lower()]
+    return marked or fits

@@ -102,6 +102,7 @@ def test_classes_and_proofs_in_other_languages(read, name, proof):
     "definition",
     [
         r"\newcommand{\all}[1]{\foreach \x [count=\n] in {#1} {\ifnum\n>1, \fi\ref{\x}}}",
+        r"\def\all#1{\each#1,\relax}\def\each#1,#2\relax{\ref{#1}\ifx&#2&\else\each#2\relax\fi}",
         r"\def\all#1{\@for\my@x:=#1\do{\ref{\my@x}}}",
         r"\def\my@one#1{\ref{#1}}\def\all#1{\forcsvlist{\my@one}{#1}}",
         r"\newcommand{\all}[1]{\renewcommand*{\do}[1]{\ref{##1}}\docsvlist{#1}}",
@@ -124,6 +125,7 @@ def test_a_label_that_an_unknown_macro_is_given(read):
         (r"\usepackage[disable]{todonotes}", r"\todo[inline]{Use \ref{b}?}"),
         (r"\newcommand{\ann}[1]{\todo[color=red]{Ann: #1}}", r"\ann{Use \ref{b}?}"),
         (r"\usepackage[final]{changes}", r"\deleted[id=A]{\ref{b}}\replaced{\ref{a}}{\ref{b}}"),
+        (r"\usepackage{ifdraft}", r"\ifdraft{\ref{b}}{}"),
         (r"\usepackage[final]{own}", r"\note{\ref{b}}"),
         (r"\PassOptionsToPackage{final}{own}\usepackage{own}", r"\note{\ref{b}}"),
         (r"\usepackage{own}", r"{\renewcommand{\note}[1]{}\note{\ref{b}}}"),
