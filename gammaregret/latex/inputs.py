@@ -1,4 +1,8 @@
-"""The files of a paper: `\\input` and its kin, and the packages and classes that lie beside it."""
+"""The files of a paper: `\\input` and its kin, and the packages and classes that lie beside it.
+
+A missing file is refused. It gets just a note if it may come with TeX, as one in the preamble with no folder
+in its name may, or if only TeX can decide whether it is read.
+"""
 
 import os
 import re

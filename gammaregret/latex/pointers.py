@@ -29,7 +29,8 @@ _PASSIVE = re.compile(
     r"(?:(?:which|whose|that|is|are|will|be|then|formally|full|complete)\s+)*$"
 )
 _COMPARED = re.compile(
-    r"\b(similar(ly)? to|as in|same|unlike|like|than|(following|in|\w*use|adapt|extend|modify) (the|this))\s+(\w+\s+)?$",
+    r"\b(similar(ly)? to|as in|same|unlike|like|than|(following|in|\w*use|adapt|extend|modify) (the|this))"
+    r"\s+(\w+\s+)?$",
     re.I,
 )
 _NO_PLACE = re.compile(

@@ -39,8 +39,8 @@ _PROMISE = re.compile(
     re.I,
 )
 _TOOL_BEFORE = re.compile(
-    r"\b(by|from|us(e|ing)|appl(y|ying)|invok(e|ing)|combin(e|ing)|with|via|(thanks|according) to|in view of|(?<=\0 )and)[\s~]+"
-    r"(the\s+)?(\w+\.?[\s~]*)?$",
+    r"\b(by|from|us(e|ing)|appl(y|ying)|invok(e|ing)|combin(e|ing)|with|via"
+    r"|(thanks|according) to|in view of|(?<=\0 )and)[\s~]+(the\s+)?(\w+\.?[\s~]*)?$",
     re.I,
 )
 _GOAL = re.compile(r"\b(prov\w+|show\w*|(?<!view )of|in|this|get|obtain)[\s~]+(\w+\.?[\s~]*)?$", re.I)

@@ -27,6 +27,7 @@ SUBFILE = r"\documentclass[../main]{subfiles}\begin{document}" + A + r"\end{docu
         (r"\input{a}", {"a.tex": A + "\\endinput\n" + A}),
         (r"\input{a}\input{b}\input{b}", {"a.tex": A, "b.tex": "Twice."}),
         (r"\input{a}", {"a.tex": b"\xef\xbb\xbf" + A.replace("\n", " \r\n").encode()}),
+        (r"\input{a}", {"a.tex": A.replace("ö", "o\u0308").replace("\n", "\r")}),
         (r"\input{a}", {"a.tex": b"% G\xf6del" + A.encode()}),
     ],
 )
