@@ -1,4 +1,7 @@
-"""What users wrote and stored with commit 3da005d still works."""
+"""What users stored with any release still opens, and the code in the manual of version 0.1.0 still runs.
+
+`stored/release-1` is from the first commit that wrote format 1, and `stored/release-2` from version 0.1.0.
+"""
 
 import json
 import runpy
@@ -7,41 +10,99 @@ from pathlib import Path
 
 import pytest
 
+from gammaregret import load_witness
 from gammaregret.cli import main
+from gammaregret.collection.loading import unload
 from gammaregret.mdps import read_mdp, riverswim, solve
-from gammaregret.theory.ledger import LEDGER
+from gammaregret.records import Record
+from gammaregret.theory.ledger import CLAIMS
 
-RELEASE = Path(__file__).parent / "stored" / "release-1"
-WITNESSES = sorted(path.relative_to(RELEASE).as_posix() for path in RELEASE.glob("witnesses/**/*.json"))
-
-
-@pytest.fixture(autouse=True)
-def _in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(RELEASE, tmp_path / "release"))
+STORED = Path(__file__).parent / "stored"
+LATEST = STORED / "release-2"
+COMMANDS = json.loads((LATEST / "commands.json").read_bytes())
 
 
-@pytest.mark.parametrize("witness", WITNESSES)
-def test_a_counterexample_still_refutes(witness, capsys):
-    main(["replay", witness, *["--claims", "lemmas.py"] * ("lemmas/" in witness)])
-    assert ": refuted" in capsys.readouterr().out.splitlines()[0]
+def stored(pattern):
+    return sorted(path.relative_to(STORED).as_posix() for path in STORED.glob(f"release-*/{pattern}"))
 
 
-def test_a_run_starts_from_the_witnesses_that_it_finds(capsys):
-    shutil.move("witnesses", Path(".gammaregret", "witnesses"))
+@pytest.fixture
+def enter(tmp_path, monkeypatch):
+    """Goes into a copy of the release that holds a file, and gives the file's name there."""
+
+    def go(file="release-2/"):
+        release, _, name = file.partition("/")
+        monkeypatch.chdir(shutil.copytree(STORED / release, tmp_path / release))
+        Path(".gammaregret").mkdir()
+        shutil.move("witnesses", ".gammaregret")
+        return name
+
+    yield go
+    unload()
+
+
+@pytest.mark.parametrize("file", stored("witnesses/**/*.json"))
+def test_a_witness_replays_with_its_verdict(enter, file, capsys):
+    main(["replay", f".gammaregret/{enter(file)}"])
+    assert (": survived" if "tightest" in file else ": refuted") in capsys.readouterr().out.splitlines()[0]
+
+
+@pytest.mark.parametrize(("release", "claims"), [("release-1", 5), ("release-2", 4)])
+def test_a_run_starts_from_the_witnesses_that_it_finds(enter, release, claims, capsys):
+    enter(release)
     main(["verify", "lemmas.py", "--workers", "1"])
-    assert capsys.readouterr().out.count("1 stored + 0 of 1") == 5
+    assert capsys.readouterr().out.count("1 stored + 0 of 1") == claims
 
 
-@pytest.mark.parametrize("program", sorted(path.name for path in RELEASE.glob("programs/*")))
+@pytest.mark.parametrize("program", sorted(path.name for path in LATEST.glob("programs/*")))
 @pytest.mark.filterwarnings("ignore:this replaces an earlier claim")
-def test_the_code_of_its_manual_runs(program):
-    assert runpy.run_path(shutil.copy(Path("programs", program), "program.py"))
+def test_the_code_of_each_page_of_its_manual_runs(program, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert runpy.run_path(shutil.copy(LATEST / "programs" / program, "page.py"))
 
 
 def test_its_ids_are_in_the_ledger():
-    assert set(json.loads(Path("ids.json").read_bytes())) <= set(LEDGER)
+    assert set(json.loads((LATEST / "ids.json").read_bytes())) <= set(CLAIMS)
 
 
-@pytest.mark.parametrize("file", ["riverswim.csv", "riverswim.npz"])
+@pytest.mark.parametrize("file", stored("riverswim.*") + stored("square.*"))
 def test_its_mdp_files_open(file):
-    assert solve(read_mdp(file, gamma=0.9)).values == pytest.approx(solve(riverswim(gamma=0.9)).values)
+    values = solve(riverswim(gamma=0.9)).values if "river" in file else [180 / 29, 200 / 29]
+    assert solve(read_mdp(STORED / file, gamma=0.9)).values == pytest.approx(values)
+
+
+@pytest.mark.parametrize("command", ["verify", "paper", "check-agent"])
+def test_the_claims_of_its_reports_open_whole(command, tmp_path):
+    for claim in json.loads((LATEST / "reports" / f"{command}.json").read_bytes())["claims"]:
+        assert claim.items() <= Record(**claim).to_json().items()
+        (tmp_path / "witness.json").write_text(json.dumps(claim["witness"]))
+        assert claim["witness"].items() <= load_witness(tmp_path / "witness.json").to_json().items()
+
+
+def fields(content):
+    """Of a report, and of the objects that it lists."""
+    listed = ((name, each) for name, value in content.items() if isinstance(value, list) for each in value)
+    return {*content, *((name, field) for name, each in listed if isinstance(each, dict) for field in each)}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_new_report_replaces_its_own_and_lacks_none_of_its_fields(enter, command):
+    enter()
+    old = json.loads((file := Path("reports", f"{command}.json")).read_bytes())
+    assert main([*COMMANDS[command].split(), "--json", str(file)]) in (0, 1)
+    new = json.loads(file.read_bytes())
+    assert (new["format"], fields(old) - fields(new)) == (old["format"], set())
+
+
+def test_its_table_is_written_again(enter):
+    enter()
+    assert main(["paper", "main.tex", "--tex", "table.tex"]) == 0
+
+
+def test_its_sweep_goes_on_to_the_same_results(enter, capsys):
+    enter()
+    log, table = Path("sweep/results.jsonl"), Path("sweep/results.csv").read_text()
+    log.write_text("".join(log.read_text().splitlines(keepends=True)[::2]))
+    assert main(["sweep", "plan.toml", "--out", "sweep", "--workers", "1"]) == 0
+    assert "6 cells, of which 3 were done already" in capsys.readouterr().out
+    assert Path("sweep/results.csv").read_text() == table
