@@ -1,6 +1,7 @@
 """A learner made of numba functions over a NamedTuple of arrays. Its methods and the loop both call them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast, final
 
@@ -34,7 +35,9 @@ def jit_sums(function: Function) -> Function:
 
 def specialized(function: Function, *arguments: object) -> Function:
     """The function for arguments of just these types. Finding a tuple's type costs more than a step."""
-    return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))))
+    with suppress(AttributeError):  # Under NUMBA_DISABLE_JIT, or if numba has moved this method.
+        return cast(Function, cast(Any, function).compile(tuple(map(numba.typeof, arguments))) or function)
+    return function
 
 
 @jit

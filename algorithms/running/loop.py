@@ -1,5 +1,6 @@
 """T steps of interaction with a tabular MDP: Liu (2022), Algorithm 1, in any setting."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
@@ -13,10 +14,10 @@ from ..._base.checks import Floats, Ints, finite_array
 from ..._base.errors import InputError
 from ...mdps import TabularMDP
 from .compiled import CompiledLearner, allocate, jit, specialized
-from .compiling import is_compiled, packed
+from .compiling import NeedsPython, Packed, is_compiled
 from .learners import learner_for, seeding
-from .meter import TooLong, meter
-from .protocol import Agent, Learner, ValuedLearner, index, minding, require_learnable, task_for
+from .meter import meter
+from .protocol import Agent, Learner, ValuedLearner, index, minding, name_of, require_learnable, task_for
 from .traits import absorbing_states
 from .world import Optimum, Path, World, count_all_regrets, count_regrets, respond, world_of
 
@@ -125,8 +126,7 @@ def watch(
             raise InputError(f"the learner is for (S, A) = {shape}, not the MDP's {mdp.available.shape}")
     elif tables and not hasattr(learner, "q_values"):
         raise InputError(f"{type(learner).__name__} has no q_values to watch: add it, or pass tables=False")
-    if (reading := meter.steps + steps * step_cost(learner, tables)) > meter.limit:
-        raise TooLong(reading)
+    meter.require_room(steps * step_cost(learner, tables))
     return _stretches(learner, mdp, steps, nature, tables, seeded)
 
 
@@ -171,11 +171,7 @@ def _stretches(
             if compiled:
                 loop = _compiled_loop(compiled.choose, compiled.update, world.horizon > 0)
                 loop(compiled.tables, words, world, optimum, path)
-            elif is_compiled(learner) and not tables:
-                with packed(learner) as (program, this):
-                    loop = _compiled_loop(program.act, program.observe, world.horizon > 0)
-                    loop(this, words, world, optimum, path)
-            else:
+            elif tables or not (is_compiled(learner) and _ran_compiled(learner, world, optimum, path, done)):
                 with minding(mdp.setting):
                     _python_loop(learner, world, path, done)
                 count_all_regrets(optimum, path)
@@ -192,6 +188,23 @@ def _stretches(
             path.pseudo_regrets[1:],
         )
         del snapshots, path
+
+
+def _ran_compiled(learner: Learner, world: World, optimum: Optimum, path: Path, done: int) -> bool:
+    def play(program: Any, this: object) -> None:
+        _compiled_loop(program.act, program.observe, world.horizon > 0)(
+            this, np.empty(0), world, optimum, path
+        )
+
+    try:
+        Packed(learner).run(play)
+    except NeedsPython as error:
+        if done:  # Many agents divide by a count of 0 at first, and that costs little.
+            warnings.warn(f"{name_of(learner)} is @compiled, but runs as Python, since {error}", stacklevel=1)
+        meter.steps += len(path.actions) * (PYTHON_STEP - 1)
+        meter.require_room(0)
+        return False
+    return True
 
 
 @cache

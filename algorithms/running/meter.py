@@ -19,6 +19,10 @@ class Meter(threading.local):
     steps = 0
     limit = math.inf
 
+    def require_room(self, steps: int) -> None:
+        if self.steps + steps > self.limit:
+            raise TooLong(self.steps + steps)
+
     @contextmanager
     def at_most(self, steps: float) -> Iterator[None]:
         outer, self.limit = self.limit, self.steps + steps

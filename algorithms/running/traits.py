@@ -4,9 +4,10 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...mdps import TabularMDP
+from ...mdps.solvers.markov_chain import Moves
+from ...mdps.transitions import Mask
 
 ROUNDING = 1e-12
 
@@ -35,24 +36,13 @@ def _differ(one: Any, other: Any) -> bool:
 
 
 def communicating(mdp: TabularMDP) -> bool:
-    return mdp.n_states == 1 or bool(np.ptp(_classes(mdp)[0]) == 0)
-
-
-def absorbing_states(mdp: TabularMDP) -> NDArray[np.bool_]:
-    """Those of a communicating class that no action leaves, unless it is the start's. Episodes have none."""
-    if mdp.setting.horizon or mdp.n_states == 1:
-        return np.zeros(mdp.n_states, bool)
-    classes, left = _classes(mdp)
-    return ~np.isin(classes, [*left, classes[mdp.start]])
+    return bool(np.ptp(Moves.of(mdp).components()[0]) == 0)
 
 
 @lru_cache(maxsize=16)
-def _classes(mdp: TabularMDP) -> tuple[Any, Any]:
-    """The communicating class of each state, and the classes that some action can leave."""
-    from scipy.sparse import csgraph, csr_array
-
-    pairs, successors = mdp.matrix.nonzero()
-    states = pairs // mdp.n_actions
-    moves = csr_array((np.ones(len(states)), (states, successors)), shape=(mdp.n_states,) * 2)
-    classes = csgraph.connected_components(moves, connection="strong")[1]
-    return classes, np.unique(classes[states][classes[states] != classes[successors]])
+def absorbing_states(mdp: TabularMDP) -> Mask:
+    """Those of a communicating class that no action leaves, unless it is the start's. Episodes have none."""
+    if mdp.setting.horizon or mdp.n_states == 1:
+        return np.zeros(mdp.n_states, bool)
+    classes, leads_out = Moves.of(mdp).components()
+    return np.isin(classes, [*classes[leads_out.any(axis=1)], classes[mdp.start]], invert=True)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ..._base.errors import InputError
 from ...algorithms import Agent, Learner, Task, rollout, watch
-from ...algorithms.running.compiling import is_compiled
+from ...algorithms.running.compiling import is_compiled, step_by_step
 from ...algorithms.running.learners import learner_for, own_loop
 from ...algorithms.running.protocol import name_of
 from ...mdps import TabularMDP
@@ -28,10 +28,10 @@ def claim_id(agent: Agent, what: str) -> str:
 
 
 def by_its_methods(agent: Agent, planned: int | None = None) -> Agent:
-    """So that a compiled learner too is watched through its `q_values`. It is told of `planned` steps."""
+    """It is watched through its `q_values`, though it acts in machine code. It is told of `planned` steps."""
 
     def learner(task: Task) -> Learner:
-        made = learner_for(agent, replace(task, steps=planned) if planned else task)
+        made = step_by_step(learner_for(agent, replace(task, steps=planned) if planned else task))
         return SimpleNamespace(**{name: getattr(made, name) for name in METHODS if hasattr(made, name)})
 
     return learner

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from ..._base.checks import Floats
 from ..._base.errors import InputError
 from ...algorithms import Agent, Learner, Stretch, Task, watch
+from ...algorithms.running.compiling import step_by_step
 from ...algorithms.running.generators import position
 from ...algorithms.running.learners import learner_for, seeding
 from ...algorithms.running.protocol import task_for
@@ -87,7 +88,7 @@ class _Shadow:
         rng = np.random.default_rng(seed)
         self._states, self._seeded = range(mdp.n_states), seeding(agent, rng)
         with self._seeded():
-            self.learner: Any = learner_for(agent, task_for(mdp, steps, rng))
+            self.learner: Any = step_by_step(learner_for(agent, task_for(mdp, steps, rng)))
 
     def follow(self, run: Stretch) -> tuple[list[int], Floats]:
         """Before each step, the action that it would take, and its values if it has any."""
