@@ -14,7 +14,6 @@ from ..._base.checks import Floats, Ints
 from ..tabular import TabularMDP
 from ..transitions import entries_of
 from .elimination import is_cheap, lined_up
-from .gauss_seidel import there_and_back
 from .rivals import Rivals, room_for_rivals
 from .series import FAST, series
 from .solution import quickest
@@ -22,7 +21,7 @@ from .solution import quickest
 SMALL = 100  # States.
 ACTIONS = 16  # With more, a backup is too dear to start with several.
 WARM_UP = 10  # The most of those.
-BAND = 8  # States that can be lined up with no edge longer than this are solved as a band.
+BAND = 24  # States that can be lined up with no edge longer than this are solved as a band.
 ROUGH = 0.05  # While the policy still changes, to shrink the gaps by this serves as well as to close them.
 
 
@@ -70,7 +69,9 @@ class Corrections:
         else:
             values = values + self._by_products(values, q_values, rows, gaps, enough, rough)
         if self._slow and not isinstance(self._matrix, np.ndarray):
-            there_and_back(self._matrix, self._mdp.rewards, self._mdp.gamma, values)
+            from .compiled import gauss_seidel
+
+            gauss_seidel(_arrays(self._matrix), self._mdp.rewards, self._mdp.gamma, self._share, values)
         return values
 
     def _by_products(
@@ -92,15 +93,18 @@ class Corrections:
         return total
 
     def _by_solving(self, rows: Ints, gaps: Floats, accuracy: float) -> Floats:
-        chain, gamma, size = self._chain(rows), self._mdp.gamma, len(rows)
-        if isinstance(chain, np.ndarray):
-            return _direct(chain, gamma, gaps)
+        gamma, size = self._mdp.gamma, len(rows)
+        if isinstance(self._matrix, np.ndarray):
+            return _direct(self._chain(rows), gamma, gaps)
         place, widths = self._order
-        if widths.max() <= BAND:
-            return _banded(chain, gamma, gaps, place, int(widths.max()))
+        if (width := int(widths.max())) <= BAND:
+            from .compiled import banded
+
+            return banded(_arrays(self._matrix), rows, gamma, gaps, place, width)
         from scipy import sparse
         from scipy.sparse.linalg import bicgstab, splu
 
+        chain = self._chain(rows)
         system = sparse.csr_array(sparse.eye_array(size) - gamma * chain)
         if is_cheap(system.nnz, widths):
             return np.asarray(splu(system.tocsc(), panel_size=1, relax=1).solve(gaps), np.float64)
@@ -131,11 +135,5 @@ def _direct(chain: Floats, gamma: float, gaps: Floats) -> Floats:
     return np.asarray(np.linalg.solve(system, gaps), np.float64)
 
 
-def _banded(chain: Any, gamma: float, gaps: Floats, place: Ints, width: int) -> Floats:
-    from scipy.linalg.lapack import dgbsv
-
-    rows, columns = np.repeat(place, np.diff(chain.indptr)), place[chain.indices]
-    band, ordered = np.zeros((3 * width + 1, len(gaps)), order="F"), np.empty(len(gaps))  # LAPACK's layout
-    band[2 * width + rows - columns, columns], ordered[place] = -gamma * chain.data, gaps
-    band[2 * width] += 1
-    return np.asarray(dgbsv(width, width, band, ordered, overwrite_ab=True, overwrite_b=True)[2][place])
+def _arrays(matrix: Any) -> tuple[Ints, Ints, Floats]:
+    return matrix.indptr, matrix.indices, matrix.data

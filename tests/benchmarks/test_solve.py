@@ -16,6 +16,7 @@ CASES = {
     "dense 1,000 × 10": (large.dense, 1000),
     "sparse random 100,000 × 4": (large.scattered, 100_000),
     "ring of 100,000": (large.ring, 100_000),
+    "random ring of 100,000 × 4": (large.random_ring, 100_000),
 }
 
 
@@ -40,7 +41,7 @@ def test_against_quantecon(figure, name):
     rivals = [partial(model.solve, **options, **method) for method in methods]
     for rival in rivals:
         assert np.abs(rival().v - solution.values).max() <= 2 * solution.error_bound
-    ours, *theirs = fastest(partial(solve, mdp), *rivals, rounds=3 if make == large.ring else 7)
+    ours, *theirs = fastest(partial(solve, mdp), *rivals, rounds=3 if "ring" in name else 7)
     figure(f"solve, {name}: milliseconds", 1000 * ours)
     figure(f"solve, {name}: speed-up over QuantEcon", min(theirs) / ours, "at least 2")
 

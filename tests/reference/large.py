@@ -36,6 +36,12 @@ def ring(states, gamma, rng, one_reward=False):
     return from_successors(successors, np.array([0.9, 0.1]), rewards, gamma)
 
 
+def random_ring(states, gamma, rng, reach=2):
+    """Each of 4 actions leads to 3 random states nearby, which may coincide."""
+    successors = (np.arange(states)[:, None, None] + rng.integers(-reach, reach + 1, (states, 4, 3))) % states
+    return from_successors(successors, rng.dirichlet(np.ones(3), (states, 4)), rng.random((states, 4)), gamma)
+
+
 def torus(states, gamma, rng):
     """Each action goes one way on a grid, or stays put one time in five."""
     side = int(states**0.5)
@@ -66,6 +72,8 @@ STRUCTURES = {
     "nearly deterministic": lambda *size: scattered(*size, chances=[0.99, 0.01]),
     "ring": ring,
     "ring with one reward": lambda *size: ring(*size, one_reward=True),
+    "random ring": random_ring,
+    "wide random ring": lambda *size: random_ring(*size, reach=8),
     "torus": torus,
     "islands": islands,
 }
