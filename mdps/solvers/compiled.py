@@ -28,7 +28,9 @@ def gauss_seidel(matrix: Arrays, rewards: Floats, gamma: float, share: float, va
                 future += chances[entry] * values[np.uintp(successors[entry])]
                 stays += chances[entry] * (successors[entry] == state)
             gap = rewards[state, action] + gamma * future - values[state]
-            best = max(best, gap * (abs(gap) > share * abs(values[state])) / (1 - gamma * min(stays, 1.0)))
+            if abs(gap) <= share * abs(values[state]):
+                gap = 0.0
+            best = max(best, gap / (1 - gamma * min(stays, 1.0)) if stays else gap)
         if best:  # Most states of a late round stay as they are, and the next need not wait for them.
             values[state] += best
 

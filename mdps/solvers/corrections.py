@@ -22,6 +22,7 @@ SMALL = 100  # States.
 ACTIONS = 16  # With more, a backup is too dear to start with several.
 WARM_UP = 10  # The most of those.
 BAND = 24  # States that can be lined up with no edge longer than this are solved as a band.
+NEARLY_SURE = 0.95  # Where γ times the mean chance of the likeliest moves is above this, they precondition.
 ROUGH = 0.05  # While the policy still changes, to shrink the gaps by this serves as well as to close them.
 
 
@@ -102,13 +103,20 @@ class Corrections:
 
             return banded(_arrays(self._matrix), rows, gamma, gaps, place, width)
         from scipy import sparse
-        from scipy.sparse.linalg import bicgstab, splu
+        from scipy.sparse.linalg import LinearOperator, bicgstab, splu
 
-        chain = self._chain(rows)
-        system = sparse.csr_array(sparse.eye_array(size) - gamma * chain)
+        def factored(matrix: Any) -> Any:
+            return splu(matrix.tocsc(), panel_size=1, relax=1).solve
+
+        chain, identity = self._chain(rows), sparse.eye_array(size)
+        system = sparse.csr_array(identity - gamma * chain)
         if is_cheap(system.nnz, widths):
-            return np.asarray(splu(system.tocsc(), panel_size=1, relax=1).solve(gaps), np.float64)
-        krylov = bicgstab(system, gaps, rtol=0, atol=accuracy, maxiter=50)[0]
+            return np.asarray(factored(system)(gaps), np.float64)
+        inverse = None
+        if gamma * chain.data[chain.data > 0.5].sum() > NEARLY_SURE * size:
+            likeliest = identity - gamma * chain.multiply(chain > 0.5)  # One move a state is cheap to factor.
+            inverse = LinearOperator(system.shape, factored(likeliest), dtype=np.float64)
+        krylov = bicgstab(system, gaps, rtol=0, atol=accuracy, maxiter=50, M=inverse)[0]
         left = gaps - system @ krylov
         if not np.abs(left).max() < np.abs(gaps).max():  # It can diverge, and the series cannot.
             krylov, left = np.zeros(size), gaps

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gammaregret.mdps import TabularMDP, solve
-from gammaregret.mdps.solvers import corrections
+from gammaregret.mdps.solvers import corrections, discounted
 from tests.reference import large
 
 
@@ -40,6 +40,18 @@ def test_an_mdp_too_large_to_factor(structure):
     solution = solve(mdp)
     backed_up = (mdp.rewards + 0.99 * (mdp.matrix @ solution.values).reshape(mdp.rewards.shape)).max(axis=1)
     assert 100 * np.abs(backed_up - solution.values).max() <= solution.error_bound < 1e-9
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("gamma", [0.99, 0.9999])
+def test_states_that_are_slow_to_leave_do_not_stall_the_solver(monkeypatch, gamma):
+    calls, backup = [], corrections.Corrections.backup
+    monkeypatch.setattr(corrections.Corrections, "backup", lambda *given: calls.append(1) or backup(*given))
+    assert (
+        solve(large.random_ring(30_000, gamma, np.random.default_rng(0))).error_bound
+        < 1e-14 / (1 - gamma) ** 2
+    )
+    assert len(calls) < discounted.PATIENCE + corrections.WARM_UP
 
 
 @pytest.mark.parametrize(("make", "states", "most"), [(large.dense, 400, 1), (large.scattered, 5000, 8)])
