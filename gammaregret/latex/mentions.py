@@ -19,6 +19,7 @@ _RELATIVE = re.compile(
     r"\b(?:(previous|preceding|above|last|following|next|[Tt]his)\s+(?:(two|three)\s+)?([A-Za-z]+)"
     r"|[Tt]he\s+([A-Za-z]+)\s+(above|below))\b"
 )
+_SPOKEN_OF = re.compile("theorem|lemma|proposition|corollar|claim", re.I)  # Not so "the above condition".
 _BARE_LABEL = re.compile(r"(?<![\w:.-])[\w.-]+:[\w:.+-]*\w")  # As a macro that we cannot follow leaves it.
 _RANGE = re.compile(rf"{REFERENCE}[\s~)]*(?:--?|–|to|through)[\s~(]*(?={REFERENCE})")
 _CITED_BEFORE = re.compile(
@@ -82,7 +83,7 @@ class Mentions:
         spans = []
         for match in _TYPED.finditer(self.text):
             kind = "section" if SECTION.fullmatch(match[1]) else is_kind(match[1]) and family(match[1])
-            if not kind:
+            if not kind or match[1].lower().startswith(("case", "condition")):  # Those of the proof itself.
                 continue
             cited = _CITED_AFTER.match(self.text, match.end())
             foreign = cited or _CITED_BEFORE.search(self.text, max(match.start() - 80, 0), match.start())
@@ -101,7 +102,11 @@ class Mentions:
         for match in _RELATIVE.finditer(self.text):
             group, kind = (1, match[3]) if match[1] else (5, match[4])
             word, start = match[group].lower(), match.start(group)
-            if not is_kind(kind) or not (others := self._of_family.get(family(kind))):
+            if (
+                not _SPOKEN_OF.match(kind)
+                or match[0].endswith("last claim")
+                or not (others := self._of_family.get(family(kind)))
+            ):
                 continue
             count = {"two": 2, "three": 3}.get(match[2], 1)
             index = bisect_left(others, start, key=lambda each: each.start)

@@ -149,7 +149,8 @@ class Pointers:
         for at, result in again:
             end = ends[min(bisect_right(ends, at), len(ends) - 1)]
             if result and self._is_under_proofs(at) and self.text[at:end].strip() and not self._around(at)[0]:
-                yield Pointer(result, Passage(at + 1, outline.stream.place_at(at), end, PARAGRAPH), at)
+                prose = Passage(at + 1, outline.stream.place_at(at), end, PARAGRAPH)
+                yield Pointer(result.original or result, prose, at)
 
     def _is_under_proofs(self, position: int) -> bool:
         over = (each for each in self.outline.headings if each.start < position < each.end)
@@ -172,13 +173,14 @@ class Pointers:
     def _close(self, words: re.Match[str]) -> None:
         """A proof in prose starts at its result or, if that is elsewhere, with its section."""
         at, end = words.start(), self._sentence(words.start())[1]
-        known = [*self.ties.items(), *((each.target, [each.result]) for each in self.found)]
-        proved = {result for passage, results in known if passage not in self.mere for result in results}
-        named = self.mentions.statements(wording.subjects_of_sentence(self.text, words.end(), end))
-        headings = [each for each in self.outline.headings if each.start < at]
-        taken = self._is_under_proofs(at) or any(x.start <= at < x.end for x, _ in known)
-        if self._around(at)[0] or (taken and not named):
+        if self._around(at)[0]:
             return
+        known = [*self.ties.items(), *((each.target, [each.result]) for each in self.found)]
+        named = self.mentions.statements(wording.subjects_of_sentence(self.text, words.end(), end))
+        if not named and (any(x.start <= at < x.end for x, _ in known) or self._is_under_proofs(at)):
+            return
+        proved = {result for passage, results in known if passage not in self.mere for result in results}
+        headings = [each for each in self.outline.headings if each.start < at]
         results = [x for x in self.outline.statements if x.end < at and x.asserts]
         near = results[-1:] if results and (not headings or headings[-1].start < results[-1].start) else []
         theorems = [x for x in results[::-1] if x.family == "theorem"]

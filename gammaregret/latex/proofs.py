@@ -8,6 +8,7 @@ sweep starts from that.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from . import wording
 from .mentions import Mentions
@@ -130,16 +131,19 @@ def _headings_in_words(first: Sweep, pointed: dict[Passage, list[Draft]]) -> Ite
             since = max(
                 (x.start for x in outline.headings if x is not heading and x.holds(heading)), default=0
             )
-            stated = [x for x in outline.statements if since <= x.start < heading.start and x.asserts]
+            stated = [
+                x.original or x for x in outline.statements if since <= x.start < heading.start and x.asserts
+            ]
             pointed[heading] = [x for x in stated[-1:] if x not in first.places and level > 1 and in_words]
             yield heading.start, pointed[heading]
 
 
 def _by_label(heading: Passage, outline: Outline) -> list[Draft]:
     """A section `app:proof-regret` proves `thm:regret`."""
+    stems = {_stem(label) for label, anchor in outline.anchors.items() if anchor is heading} - {""}
+    return [x for x in outline.statements if x.asserts and not x.original and stems & {*map(_stem, x.labels)}]
 
-    def stem(label: str) -> str:
-        return re.sub(r"proof(\W?of)?|thm|theorem|lem(ma)?|[\W_]", "", label.lower().split(":", 1)[-1])
 
-    stems = {stem(label) for label, anchor in outline.anchors.items() if anchor is heading} - {""}
-    return [x for x in outline.statements if x.asserts and not x.original and stems & {*map(stem, x.labels)}]
+@lru_cache(maxsize=10_000)
+def _stem(label: str) -> str:
+    return re.sub(r"proof(\W?of)?|thm|theorem|lem(ma)?|[\W_]", "", label.lower().split(":", 1)[-1])

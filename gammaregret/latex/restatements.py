@@ -62,9 +62,11 @@ def _repeats(copy: Draft, original: Draft, by: str, mentions: Mentions) -> bool:
         return alike and bool(_AGAIN.search(" ".join(copy.labels).lower()))
     if by == "number":
         return copy.typed or (alike and not copy.labels)
-    if not alike and "restat" not in (copy.title or "").lower():
-        if _has_own_proof(original, mentions):
-            return False
+    if "restat" in (copy.title or "").lower():
+        return True
+    if copy.text.split() != original.text.split() and _has_own_proof(original, mentions):
+        return False
+    if not alike:
         mentions.outline.stream.note(
             f"this {copy.kind} has the label of the one in {original.place} but other words, and is taken to "
             "restate it; if it is another result, give it a label of its own",

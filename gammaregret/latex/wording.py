@@ -1,6 +1,7 @@
 """What the words at the head of a proof say that it proves. Positions are those of the expanded text."""
 
 import re
+from functools import lru_cache
 
 from .outline import REFERENCE, Draft, Passage
 from .source import Source
@@ -141,6 +142,7 @@ def is_tool(text: str, position: int) -> bool:
     )
 
 
+@lru_cache(maxsize=10_000)
 def plain(text: str) -> str:
     """Its words alone, in lower case."""
     return " ".join(

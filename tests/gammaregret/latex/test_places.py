@@ -1,6 +1,7 @@
 """Proofs as papers place them."""
 
 import re
+from random import Random
 
 import pytest
 
@@ -230,7 +231,7 @@ def test_a_copy_without_a_label_is_known_by_its_text(paper):
 
 
 def test_two_results_with_one_label_stay_two(paper):
-    found = paper(r"<A> «Plain.» \begin{lemma}\label{a}Quite another thing.\end{lemma} «Plain.»")
+    found = paper(r"<A> «Plain.» \begin{lemma}\label{a}Of A too.\end{lemma} «Plain.»")
     assert (len(found.statements), "already defined" in found.notes[0]) == (2, True)
 
 
@@ -245,3 +246,29 @@ def test_an_informal_theorem_rests_on_its_formal_version(paper, body):
 def test_a_corollary_of_a_theorem_is_no_copy_of_it(paper):
     found = paper(r"<A> <T> <C[of Theorem~\ref{t}]> «\ref{a}»")
     assert uses(found) == {"c": "a"}
+
+
+def test_in_any_order_of_such_pieces_each_use_names_a_listed_statement(paper):
+    pieces = [
+        *(
+            "<T>",
+            "<U[Formal version of Theorem 1]>",
+            "<A>",
+            r"<B[\cite{x}]>",
+            r"<A[Lemma \ref{b}, restated]>",
+        ),
+        *(
+            r"«By \ref{a} and \eqref{e}.»",
+            r"«See \ref{app}.»",
+            "«[Proof of the theorem] The previous lemma.»",
+        ),
+        *(APP, r"\section{Proof of \ref{t}}", r"\subsection{Proof of the bound}", r"\paragraph{Proof.}"),
+        *(r"The proof is in \cref{app}.", "This completes the proof.", "We now prove Theorem 1.", r"\qed"),
+        *(r"{\bf Proof.}", r"\[\label{e}\]", r"\begin{odd}\label{o}\end{odd}", r"\appendix", "||"),
+        *(r"\begin{restatable}{lemma}{again}\label{a}Of A.\end{restatable}", r"\again*"),
+    ]
+    random = Random(0)
+    for _ in range(300):
+        found = paper(" ".join(random.choices(pieces, k=14))).statements
+        labels = {label for each in found for label in each.labels}
+        assert all({*each.uses} <= labels for each in found)
