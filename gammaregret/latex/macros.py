@@ -37,6 +37,12 @@ class Macro:
     def drops_an_argument(self) -> bool:
         return any(f"#{n}" not in self.body for n, form in enumerate(self.parameters, 1) if form[0] in "{\\")
 
+    @cached_property
+    def opens_a_proof(self) -> bool:
+        """Whether it prints a title, which is "Proof" by default, and opens no environment."""
+        titled = len(self.parameters) == 1 and _SAYS_PROOF.match(self.parameters[0], 1)
+        return bool(titled) and "begin" not in self.commands
+
     def arguments(self, stream: Stream) -> list[str | Span]:
         return [_argument(stream, form) for form in self.parameters]
 
@@ -156,7 +162,7 @@ class Macros:
             self._effects[name] = frozenset()  # For a macro that calls itself.
             found = set(filter(self.structural, macro.commands))
             found |= {"if"} if macro.drops_an_argument else set()
-            found |= {"proof"} if _SAYS_PROOF.search(" ".join([macro.body, *macro.parameters])) else set()
+            found |= {"proof"} if macro.opens_a_proof or _SAYS_PROOF.search(macro.body) else set()
             found |= {"fi"} if macro.commands == {"fi"} else set()
             inner = [self.effects(command, depth + 1) for command in macro.commands]
             self._effects[name] = frozenset(found.union(*inner))

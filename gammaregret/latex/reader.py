@@ -106,6 +106,8 @@ class _Reader:
             return None if style else self.writing[name]
         if name in self.blocks.restating or name == "getkeytheorem":
             return self._restate
+        if own and own.opens_a_proof and not style:
+            return lambda _: self._bare_proof("proof")
         if own:
             return self.macros.expand if self.macros.effects(name) else None
         return self._reference if not style and "ref" in name and _REFERENCE.fullmatch(name) else None

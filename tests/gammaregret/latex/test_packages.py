@@ -89,6 +89,7 @@ def test_the_name_of_an_environment_decides_where_its_word_is_unknown(read):
         ("satz", r"\section{Beweis von Satz~\ref{t}} \ref{a}"),
         ("теорема", r"\section{Доказательство теоремы 1} \ref{a}"),
         ("theoreme", r"\textbf{D\'emonstration.} \ref{a}"),
+        ("theorem", r"\newcommand{\start}[1][Доказательство]{\textit{#1}. }\start[Идея] \ref{a}"),
         ("teorema", r"\begin{dimostrazione}\ref{a}\end{dimostrazione}"),
         ("theorem", r"\newcommand{\start}[1][Доказательство]{\textit{#1}. }\start \ref{a}"),
     ],
