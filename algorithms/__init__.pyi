@@ -5,7 +5,6 @@ from .kernel.kernel_planner import KernelPlanner as KernelPlanner
 from .kernel.kernel_q import KernelQ as KernelQ
 from .kernel.kovi import KOVI as KOVI
 from .kernel.lsvi_ucb import LSVIUCB as LSVIUCB
-from .registry import AGENTS as AGENTS
 from .regression.bases import Fourier as Fourier
 from .regression.bases import LowRank as LowRank
 from .running.compiling import compiled as compiled

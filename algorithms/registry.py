@@ -17,16 +17,12 @@ from .tabular.ucb_q import UCBQ
 from .tabular.ucbvi import UCBVI
 from .tabular.ucrl2 import UCRL2
 
-# Each of these runs on any discounted MDP, and users' programs loop over them. New agents go in SHIPPED.
-AGENTS: dict[str, Callable[..., Agent]] = {
+SHIPPED: dict[str, Callable[..., Agent]] = {
     "double-q": DoubleQ,
     "q-learning": QLearning,
     "hasselt": HasseltDoubleQ,
     "actor-critic": ActorCritic,
     "uniform": Uniform,
-}
-
-SHIPPED: dict[str, Callable[..., Agent]] = AGENTS | {
     "discounted-ucbvi": DiscountedUCBVI,
     "ucbq": UCBQ,
     "ucbvi": UCBVI,

@@ -17,7 +17,7 @@ from ...mdps import AverageReward, TabularMDP
 from ..regression.pair_features import checked_features, pair_features
 from ..regression.precision import first_root
 from ..regression.ridge import absorb, estimate
-from ..running.compiled import CompiledLearner, allocate, argmax, jit
+from ..running.compiled import CompiledLearner, act_greedily, allocate, jit
 from ..running.protocol import Task, table_shape
 from ..running.traits import actions_steer
 from .ucb1 import require_one_state
@@ -33,11 +33,6 @@ class Tables(NamedTuple):
     scratch: Floats
     noise: float  # R
     prior: float  # B √λ
-
-
-@jit
-def act(tables: Tables, state: int) -> int:
-    return argmax(tables.q[state])
 
 
 @jit
@@ -59,10 +54,6 @@ def add_bonuses(tables: Tables) -> None:
         for action in range(q.shape[1]):
             arm = state * q.shape[1] + action
             q[state, action] = estimates[arm] + beta * widths[arm]
-
-
-def _q_values(tables: Tables, state: int) -> Floats:
-    return np.asarray(tables.q[state])
 
 
 def _estimates(tables: Tables, state: int) -> Floats:
@@ -118,4 +109,6 @@ class OFUL:
             prior=(math.sqrt(d) if self.norm is None else self.norm) * math.sqrt(ridge),
         )
         add_bonuses(tables)
-        return CompiledLearner(task, tables, memory, act, observe, _q_values, _estimates, work=4 * arms.size)
+        return CompiledLearner(
+            task, tables, memory, act_greedily, observe, estimates=_estimates, work=4 * arms.size
+        )

@@ -133,10 +133,6 @@ def _most_misfit(features: Floats, ridge: float, task: Task) -> float:
     return math.inf if ridge >= least * task.steps else float(ridge / least / (1 - task.gamma))
 
 
-def _q_values(tables: Tables, state: int) -> Floats:
-    return np.asarray(tables.q[state])
-
-
 def _estimates(tables: Tables, state: int) -> Floats:
     return np.asarray(tables.estimates[state])
 
@@ -166,4 +162,4 @@ def _from_counts(agent: KernelQ, task: Task) -> CompiledLearner[Tables]:
     )
     optimistic(tables.estimates, tables.widths, tables.beta, tables.gamma, tables.q)
     work = pairs * (4 * rank + shape[0])
-    return CompiledLearner(task, tables, memory, act, observe, _q_values, _estimates, work)
+    return CompiledLearner(task, tables, memory, act, observe, estimates=_estimates, work=work)

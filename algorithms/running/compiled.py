@@ -58,6 +58,15 @@ def maximum(values: Floats) -> float:
     return float(best)
 
 
+@jit
+def act_greedily(tables: Any, state: int) -> int:
+    return argmax(tables.q[state])
+
+
+def q_row(tables: Any, state: int) -> Floats:
+    return np.asarray(tables.q[state])
+
+
 def allocate(**shapes: tuple[int, ...]) -> NDArray[np.void]:
     """Named tables of zeros in one block, which the loop can copy at every step for a watcher."""
     return np.zeros((), dtype=[(name, np.float64, shape) for name, shape in shapes.items()])
@@ -71,9 +80,9 @@ class CompiledLearner(Generic[Tables]):
     memory: NDArray[np.void]  # The part of it that a watcher sees.
     choose: Callable[[Tables, int], int]
     update: Callable[[Tables, int, int, float, int], None]
-    values: Callable[[Tables, int], Floats]
-    estimates: Callable[[Tables, int], Floats]  # The values without a bonus, where it can be taken off.
-    work: int  # About how many operations a step takes.
+    values: Callable[[Tables, int], Floats] = q_row
+    estimates: Callable[[Tables, int], Floats] | None = None  # The values without a bonus, if they differ.
+    work: int = 1  # About how many operations a step takes.
 
     def act(self, state: int) -> int:
         return self.choose(self.tables, self._state(state))
@@ -88,7 +97,7 @@ class CompiledLearner(Generic[Tables]):
         return np.array(self.values(self.tables, self._state(state)))
 
     def greedy(self, state: int) -> int:
-        return int(self.estimates(self.tables, self._state(state)).argmax())
+        return int((self.estimates or self.values)(self.tables, self._state(state)).argmax())
 
     def _update(self, state: int, action: int, reward: float, next_state: int) -> None:
         action = index("action", action, self.task.n_actions)

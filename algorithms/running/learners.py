@@ -10,20 +10,20 @@ import numpy as np
 
 from ..._base.errors import InputError
 from .generators import Globals
-from .protocol import Agent, Learner, Task, minding, require_its_setting
+from .protocol import Agent, Learner, Task, explaining_none, require_its_setting
 
 
 def learner_for(agent: Agent, task: Task) -> Learner:
     require_its_setting(agent, task.setting)
-    with minding(task.setting, finite=task.n_states is not None):
+    with explaining_none(task.setting, finite=task.n_states is not None):
         made = _made(agent, task)
         if (learn := own_loop(made)) is None:
             return made  # type: ignore[no-any-return]
         try:
-            from .driven import Driven
+            from .own_loop import OwnLoopLearner
         except ImportError:
             raise InputError("an agent with learn(env) needs the extra `gym`: pip install '.[gym]'") from None
-        return Driven(made, learn, task)
+        return OwnLoopLearner(made, learn, task)
 
 
 def own_loop(learner: object) -> Callable[..., object] | None:

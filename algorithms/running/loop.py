@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, cast
 
@@ -15,11 +15,20 @@ from ..._base.errors import InputError
 from ...mdps import TabularMDP
 from .compiled import CompiledLearner, allocate, jit, specialized
 from .compiling import NeedsPython, Packed, is_compiled
+from .dynamics import Dynamics, Optimum, Path, count_all_regrets, count_regrets, dynamics_of, respond
 from .learners import learner_for, seeding
 from .meter import meter
-from .protocol import Agent, Learner, ValuedLearner, index, minding, name_of, require_learnable, task_for
+from .protocol import (
+    Agent,
+    Learner,
+    ValuedLearner,
+    explaining_none,
+    index,
+    name_of,
+    require_learnable,
+    task_for,
+)
 from .traits import absorbing_states
-from .world import Optimum, Path, World, count_all_regrets, count_regrets, respond, world_of
 
 Seed = int | np.random.Generator
 
@@ -42,7 +51,7 @@ class Stretch:
     regret: Floats  # Of steps 1 to t, as in `Run`
     before: NDArray[np.void]  # The learner's tables by name, as step t found them
     after: NDArray[np.void]  # and as it left them.
-    pseudo_regret: Floats = field(default_factory=lambda: np.empty(0))
+    pseudo_regret: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,7 +126,7 @@ def watch(
     """
     require_learnable(agent, mdp)
     rng = np.random.default_rng(seed)
-    nature = None if mdp.deterministic else np.random.default_rng(rng.integers(2**63))
+    mdp_rng = None if mdp.deterministic else np.random.default_rng(rng.integers(2**63))
     seeded = seeding(agent, rng)
     with seeded():
         learner = learner_for(agent, task_for(mdp, steps, rng))
@@ -127,7 +136,7 @@ def watch(
     elif tables and not hasattr(learner, "q_values"):
         raise InputError(f"{type(learner).__name__} has no q_values to watch: add it, or pass tables=False")
     meter.require_room(steps * step_cost(learner, tables))
-    return _stretches(learner, mdp, steps, nature, tables, seeded)
+    return _stretches(learner, mdp, steps, mdp_rng, tables, seeded)
 
 
 def step_cost(learner: Learner, tables: bool = False) -> int:
@@ -139,11 +148,11 @@ def _stretches(
     learner: Learner,
     mdp: TabularMDP,
     steps: int,
-    nature: np.random.Generator | None,
+    mdp_rng: np.random.Generator | None,
     tables: bool,
     seeded: Callable[[], AbstractContextManager[None]],
 ) -> Iterator[Stretch]:
-    world, optimum = world_of(mdp)
+    dynamics, optimum = dynamics_of(mdp)
     compiled = learner if isinstance(learner, CompiledLearner) else None
     memory = allocate() if not tables else compiled.memory if compiled else allocate(q=mdp.available.shape)
     words = np.frombuffer(memory.data, np.float64) if tables else np.empty(0)
@@ -155,8 +164,8 @@ def _stretches(
         n = min(length, steps - done)
         snapshots = np.empty(n + 1, memory.dtype)
         path = Path(
-            first_stage=done % (world.horizon or 1),
-            noise=noise[:n] if nature is None else nature.random(out=noise[:n]),
+            first_stage=done % (dynamics.horizon or 1),
+            noise=noise[:n] if mdp_rng is None else mdp_rng.random(out=noise[:n]),
             states=np.empty(n + 1, np.int64),
             actions=np.empty(n, np.int64),
             rewards=np.empty(n),
@@ -169,11 +178,13 @@ def _stretches(
         meter.steps += n * step_cost(learner, tables)
         with seeded():
             if compiled:
-                loop = _compiled_loop(compiled.choose, compiled.update, world.horizon > 0)
-                loop(compiled.tables, words, world, optimum, path)
-            elif tables or not (is_compiled(learner) and _ran_compiled(learner, world, optimum, path, done)):
-                with minding(mdp.setting):
-                    _python_loop(learner, world, path, done)
+                loop = _compiled_loop(compiled.choose, compiled.update, dynamics.horizon > 0)
+                loop(compiled.tables, words, dynamics, optimum, path)
+            elif tables or not (
+                is_compiled(learner) and _ran_compiled(learner, dynamics, optimum, path, done)
+            ):
+                with explaining_none(mdp.setting):
+                    _python_loop(learner, dynamics, path, done)
                 count_all_regrets(optimum, path)
         state, regret, pseudo_regret = path.states[-1], path.regrets[-1], path.pseudo_regrets[-1]
         yield Stretch(
@@ -190,10 +201,10 @@ def _stretches(
         del snapshots, path
 
 
-def _ran_compiled(learner: Learner, world: World, optimum: Optimum, path: Path, done: int) -> bool:
+def _ran_compiled(learner: Learner, dynamics: Dynamics, optimum: Optimum, path: Path, done: int) -> bool:
     def play(program: Any, this: object) -> None:
-        _compiled_loop(program.act, program.observe, world.horizon > 0)(
-            this, np.empty(0), world, optimum, path
+        _compiled_loop(program.act, program.observe, dynamics.horizon > 0)(
+            this, np.empty(0), dynamics, optimum, path
         )
 
     try:
@@ -212,7 +223,7 @@ def _compiled_loop(
     act: Callable[..., Any], observe: Callable[..., None], episodic: bool
 ) -> Callable[..., None]:
     @jit
-    def loop(tables: object, memory: Floats, world: World, optimum: Optimum, path: Path) -> None:
+    def loop(tables: object, memory: Floats, dynamics: Dynamics, optimum: Optimum, path: Path) -> None:
         stage, noise, states, actions, rewards, next_states, _, _, snapshots = path
         state = states[0]
         for t in range(len(states)):
@@ -222,9 +233,11 @@ def _compiled_loop(
                 break
             stage = stage if episodic else 0  # Settled in compiling, so other runs pay nothing for episodes.
             action: Any = np.int64(act(tables, state))
-            if not 0 <= action < world.rewards.shape[2]:
+            if not 0 <= action < dynamics.rewards.shape[2]:
                 raise ValueError("the agent chose an action out of range")
-            reward, next_state, later, onward = respond(world, stage, state, action, noise[t, 0], noise[t, 1])
+            reward, next_state, later, onward = respond(
+                dynamics, stage, state, action, noise[t, 0], noise[t, 1]
+            )
             onward = onward if episodic else next_state
             observe(tables, state, action, reward, next_state)
             actions[t], rewards[t], next_states[t], states[t + 1] = action, reward, next_state, onward
@@ -234,11 +247,11 @@ def _compiled_loop(
     return loop
 
 
-def _python_loop(learner: Learner, world: World, path: Path, done: int) -> None:
+def _python_loop(learner: Learner, dynamics: Dynamics, path: Path, done: int) -> None:
     stage, noise, states, actions, rewards, next_states, _, _, snapshots = path
-    _, n_states, n_actions = world.rewards.shape
+    _, n_states, n_actions = dynamics.rewards.shape
     state, t = int(states[0]), 0
-    response = specialized(respond, world, 0, 0, 0, 0.0, 0.0)
+    response = specialized(respond, dynamics, 0, 0, 0, 0.0, 0.0)
 
     def snapshot(row: int) -> None:
         if snapshots.size:
@@ -248,7 +261,9 @@ def _python_loop(learner: Learner, world: World, path: Path, done: int) -> None:
         snapshot(0)
         for t, (for_reward, for_state) in enumerate(noise.tolist()):
             action = index("action that act() returns", learner.act(state), n_actions)
-            reward, next_state, stage, onward = response(world, stage, state, action, for_reward, for_state)
+            reward, next_state, stage, onward = response(
+                dynamics, stage, state, action, for_reward, for_state
+            )
             learner.observe(state, action, reward, next_state)
             actions[t], rewards[t], next_states[t], states[t + 1] = action, reward, next_state, onward
             snapshot(t + 1)

@@ -119,8 +119,8 @@ def require_learnable(agent: object, mdp: TabularMDP) -> None:
 
 
 @contextmanager
-def minding(setting: Setting, finite: bool = True) -> Iterator[None]:
-    """An agent that does not name its setting, and needs γ or a horizon, trips over None in another one."""
+def explaining_none(setting: Setting, finite: bool = True) -> Iterator[None]:
+    """An agent that does not name its setting, and needs γ or a horizon, fails on None in another one."""
     try:
         yield
     except TypeError as error:

@@ -6,9 +6,10 @@ import numpy as np
 from gymnasium import Env, spaces
 from gymnasium.error import ResetNeeded
 
+from ..._base.errors import InputError
 from ...mdps import TabularMDP
+from .dynamics import dynamics_of, respond
 from .protocol import index
-from .world import respond, world_of
 
 
 class RegretEnv(Env[Any, Any]):
@@ -23,9 +24,22 @@ class RegretEnv(Env[Any, Any]):
         self.action_space = spaces.Discrete(mdp.n_actions, seed=seed)
         # With `seed` alone, it would draw the same numbers as the spaces do.
         self.np_random = np.random.default_rng(None if seed is None else [seed, 1])
-        self.steps, self.regret, self.pseudo_regret = 0, 0.0, 0.0
-        self._stage = 0
+        self.steps, self._regrets, self._stage, self._copied = 0, np.zeros(2), 0, False
         self._state: int | None = None
+
+    regret = property(lambda self: self._total(0))
+    pseudo_regret = property(lambda self: self._total(1))
+
+    def _total(self, which: int) -> float:
+        if self._copied and not self.steps:
+            raise InputError(
+                "this RegretEnv was copied and never played: read the sums from the library's copy"
+            )
+        return float(self._regrets[which])
+
+    def __getstate__(self) -> dict[str, Any]:
+        self._copied = True
+        return vars(self) | {"_copied": False}
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
@@ -35,13 +49,15 @@ class RegretEnv(Env[Any, Any]):
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if self._state is None:
             raise ResetNeeded("call reset before the first step, and after an episode has ended")
-        world, (due, ahead, gaps) = world_of(self.mdp)
+        dynamics, (due, ahead, gaps) = dynamics_of(self.mdp)
         stage, state = self._stage, self._state
         action = index("action", action, self.mdp.n_actions)
-        reward, next_state, self._stage, _ = respond(world, stage, state, action, *self.np_random.random(2))
+        reward, next_state, self._stage, _ = respond(
+            dynamics, stage, state, action, *self.np_random.random(2)
+        )
         self.steps += 1
-        self.regret += float(due[stage, state] - reward - ahead[stage, next_state])
-        self.pseudo_regret += float(gaps[stage, state, action])
-        ended = stage + 1 == world.horizon
+        lost = due[stage, state] - reward - ahead[stage, next_state]
+        self._regrets = np.add(self._regrets, (lost, gaps[stage, state, action]))
+        ended = stage + 1 == dynamics.horizon
         self._state = None if ended else next_state
         return next_state, reward, ended, False, {"stage": self._stage}

@@ -43,10 +43,6 @@ def observe(tables: Tables, state: int, action: int, reward: float, next_state: 
     softmax.assign(policy[state], action, logits[state, action], q[state, action])
 
 
-def _q_values(tables: Tables, state: int) -> Floats:
-    return np.asarray(tables.q[state])
-
-
 def _logits(tables: Tables, state: int) -> Floats:
     return np.asarray(tables.logits[state])
 
@@ -72,4 +68,4 @@ class ActorCritic:
         policy, stream = softmax.all_even(*shape), new_stream(task, self)
         constants = float(task.gamma), float(self.critic_rate), float(self.actor_rate)
         tables = Tables(memory["q"], memory["logits"], policy, stream, *constants)
-        return CompiledLearner(task, tables, memory, act, observe, _q_values, _logits, work=1)
+        return CompiledLearner(task, tables, memory, act, observe, estimates=_logits)

@@ -17,7 +17,7 @@ import numpy as np
 
 from ..._base.checks import Floats, non_negative, rate
 from ...mdps import Discounted, TabularMDP
-from ..running.compiled import CompiledLearner, allocate, argmax, jit, maximum
+from ..running.compiled import CompiledLearner, act_greedily, allocate, jit, maximum
 from ..running.protocol import Task, table_shape
 from ..running.traits import has_random_rewards
 from .counts import Counts, dot, no_counts, record, require_room_for_a_model
@@ -33,11 +33,6 @@ class Tables(NamedTuple):
     u: float  # U
     first_error: float  # 100βH⁵
     scale: float
-
-
-@jit
-def act(tables: Tables, state: int) -> int:
-    return argmax(tables.q[state])
 
 
 @jit
@@ -69,10 +64,6 @@ def variance(arrivals: Floats, visits: float, values: Floats, mean: float, horiz
     for state in range(len(values)):
         total, ends = total + arrivals[state] * (values[state] - mean) ** 2, ends - arrivals[state]
     return horizon**2 / 4 if 0 < ends < visits else total / visits
-
-
-def _q_values(tables: Tables, state: int) -> Floats:
-    return np.asarray(tables.q[state])
 
 
 @dataclass(frozen=True)
@@ -114,4 +105,4 @@ class DiscountedUCBVI:
             first_error=first_error,
             scale=float(self.scale),
         )
-        return CompiledLearner(task, tables, memory, act, observe, _q_values, _q_values, 4 * pairs * states)
+        return CompiledLearner(task, tables, memory, act_greedily, observe, work=4 * pairs * states)

@@ -76,4 +76,4 @@ class DoubleQ:
         memory = allocate(q=shape, visits=shape)
         memory["q"] = 1 / (1 - task.gamma)
         tables = Tables(memory["q"], memory["visits"], np.ones(1, np.int64), float(task.gamma), float(self.p))
-        return CompiledLearner(task, tables, memory, act, observe, q_values, q_values, work=task.n_actions)
+        return CompiledLearner(task, tables, memory, act, observe, q_values, work=task.n_actions)

@@ -28,15 +28,11 @@ def observe(tables: Tables, state: int, action: int, reward: float, next_state: 
     pass
 
 
-def _q_values(tables: Tables, state: int) -> Floats:
-    return np.asarray(tables.q[state])
-
-
 def _learner(agent: object, task: Task, first: int, choices: int, stream: Stream) -> CompiledLearner[Tables]:
     memory = allocate(q=table_shape(task, agent))
     memory["q"][:, first : first + choices] = 1
     tables = Tables(memory["q"], first, choices, stream)
-    return CompiledLearner(task, tables, memory, act, observe, _q_values, _q_values, work=1)
+    return CompiledLearner(task, tables, memory, act, observe)
 
 
 @dataclass(frozen=True)

@@ -92,4 +92,4 @@ class PSRL:
         tables = Tables(q, values, transitions, rewards, counts, first_stage(), stream, float(self.prior))
         draw(tables)
         plan(tables)
-        return CompiledLearner(task, tables, memory, act, observe, q_values, q_values, 10 * transitions.size)
+        return CompiledLearner(task, tables, memory, act, observe, q_values, work=10 * transitions.size)

@@ -90,7 +90,7 @@ class _EpsilonGreedy:
         constants = float(task.gamma), float(self.epsilon), float(self.alpha)
         ties = all_counted(*shape) if self.random_ties else np.empty((0, 0), np.int64)
         tables = Tables(q, all_tied(*q.shape), ties, new_stream(task, self), *constants)
-        return CompiledLearner(task, tables, memory, act, observe, _q_values, _q_values, work=1)
+        return CompiledLearner(task, tables, memory, act, observe, _q_values, work=1)
 
 
 @dataclass(frozen=True)

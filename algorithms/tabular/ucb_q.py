@@ -55,4 +55,4 @@ class UCBQ:
         iota = math.log(states * actions * max(task.steps, 1) / self.delta)
         first_bonus = self.c * math.sqrt(horizon**3 * iota)
         tables = Tables(memory["q"], memory["values"], memory["visits"], first_stage(), first_bonus)
-        return CompiledLearner(task, tables, memory, act, observe, q_values, q_values, work=actions)
+        return CompiledLearner(task, tables, memory, act, observe, q_values, work=actions)

@@ -77,4 +77,4 @@ class UCBVI:
         tables = Tables(
             memory["q"], memory["values"], counts, np.zeros(shape[1:]), first_stage(), first_bonus
         )
-        return CompiledLearner(task, tables, memory, act, observe, q_values, q_values, counts.arrivals.size)
+        return CompiledLearner(task, tables, memory, act, observe, q_values, work=counts.arrivals.size)

@@ -102,10 +102,6 @@ def _sort(order: Ints, u: Floats) -> None:
             rank -= 1
 
 
-def _q_values(tables: Tables, state: int) -> Floats:
-    return np.asarray(tables.q[state])
-
-
 @dataclass(frozen=True)
 class UCRL2:
     """`scale` multiplies both radii. The narrower they are, the longer the iteration takes on a periodic MDP.
@@ -138,4 +134,4 @@ class UCRL2:
             scale=float(self.scale),
         )
         begin_episode(tables)
-        return CompiledLearner(task, tables, memory, act, observe, _q_values, _q_values, states**2 * actions)
+        return CompiledLearner(task, tables, memory, act, observe, work=states**2 * actions)

@@ -121,3 +121,13 @@ def test_a_bound_may_depend_on_the_gap(bound):
     arms = st.just(bandit(setting=AverageReward(), mean=0.3, gap=0.4))
     assert quickly(UCB1(), regret_at_most=bound, mdps=arms).verdict == "survived"
     assert quickly(UCB1(c=50), regret_at_most=bound, mdps=arms).verdict == "refuted"
+
+
+def test_values_in_single_precision_are_not_a_fault():
+    def single(task, **options):
+        learner = PlainQ(task, **options)
+        learner.q = learner.q.astype("float32")
+        return learner
+
+    assert check_agent(single, like=QLearning(), witnesses=None).verdict == "survived"
+    assert quickly(partial(single, sight=0.99), like=QLearning()).verdict == "refuted"

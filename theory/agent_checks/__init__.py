@@ -16,17 +16,18 @@ from ..checking.trials.tester import UNSEEDED
 from ..checking.witnesses.witness import FOLDER
 from ..statements import Budget, Claim, Verdict
 from ..strategies.settings import OF_A_KIND, drawn_settings
-from .instances import fixed_sizes, suitable_mdps, takes_coins
+from .instances import fixed_sizes, suitable_mdps, takes_random_rewards
+from .long_run import long_runs
 from .optimism import stays_optimistic
-from .patience import patient_runs
 from .protocol import SEED_IT, follows_the_protocol
-from .reference_match import ALL_TIED, ONLY_VALUES, behaves_like, is_randomized
+from .reference_match import ALL_TIED, ONLY_VALUES, behaves_like, in_single_precision, is_randomized
 from .regret import GivenBound, any_mdp, keeps_its_bound, on_mdps
 from .subjects import address, mark
 from .witnesses import cut, with_its_bound
 
 __all__ = ["check_agent"]
 
+TOLERANCE, SINGLE_TOLERANCE = 1e-6, 1e-4  # The default, and what it becomes for values in single precision.
 LONGEST = 12_000  # Steps of a run whose values are watched. Deep effort takes ten times as many.
 
 
@@ -37,7 +38,7 @@ def check_agent(
     optimistic: bool = False,
     regret_at_most: GivenBound | None = None,
     p: float = 0.05,
-    tolerance: float = 1e-6,
+    tolerance: float = TOLERANCE,
     mdps: st.SearchStrategy[TabularMDP] | None = None,
     setting: Setting | type[Setting] | None = None,
     seed: int = 0,
@@ -65,10 +66,10 @@ def check_agent(
         mdps = st.builds(TabularMDP.with_setting, mdps, drawn_settings(setting))
     own, sizes = mdps is not None, fixed_sizes(like, agent)
     setting = None if own else _setting(setting, like, agent)
-    mdps = suitable_mdps(sizes, setting, takes_coins(like, agent)) if mdps is None else mdps
+    mdps = suitable_mdps(sizes, setting, takes_random_rewards(like, agent)) if mdps is None else mdps
     longest = max(LONGEST, Budget(steps=LONGEST).at(effort).steps)
     randomized = like is not None and is_randomized(like, mdps)
-    patient = [] if own or like is None or setting is None else patient_runs(like, setting, sizes, longest)
+    long = [] if own or like is None or setting is None else long_runs(like, setting, sizes, longest)
     options = {
         "p": p,
         "tolerance": tolerance,
@@ -86,8 +87,14 @@ def check_agent(
         )
 
     result = checked(follows_the_protocol(agent, mdps, needs_values=optimistic or randomized))
+    if (
+        result.verdict == Verdict.SURVIVED
+        and tolerance == TOLERANCE
+        and in_single_precision(mdps, agent, like)
+    ):
+        options["tolerance"] = tolerance = SINGLE_TOLERANCE
     if like is not None and result.verdict == Verdict.SURVIVED:
-        result = cut(checked(behaves_like(agent, like, mdps, tolerance, randomized, longest, patient), like))
+        result = cut(checked(behaves_like(agent, like, mdps, tolerance, randomized, longest, long), like))
         if result.verdict == Verdict.VACUOUS:
             return replace(result, note=ALL_TIED)
     if optimistic and result.verdict == Verdict.SURVIVED:
@@ -95,7 +102,7 @@ def check_agent(
     if result.verdict != Verdict.SURVIVED:
         return result
     if like is not None or optimistic:
-        longest = max([longest, *(run["steps"] for run in patient)])
+        longest = max([longest, *(run["steps"] for run in long)])
         late = f"No run was longer than {longest:,} steps, so a slip that shows only later would pass."
         result = replace(result, note=" ".join([result.note, late, ONLY_VALUES * randomized]).strip())
     if most is None:

@@ -31,16 +31,16 @@ def _sizes(agent: Agent | None) -> list[tuple[int, int]]:
     return [(states, pairs // states) for states in range(1, pairs + 1) if pairs % states == 0]
 
 
-def takes_coins(*agents: Agent | None) -> bool:
+def takes_random_rewards(*agents: Agent | None) -> bool:
     """These two papers assume sure rewards, so a faithful copy may treat others as it likes."""
     return not any(isinstance(agent, UCBVI | DiscountedUCBVI) for agent in agents)
 
 
 def suitable_mdps(
-    sizes: list[tuple[int, int]], setting: Settings | None, coins: bool = True
+    sizes: list[tuple[int, int]], setting: Settings | None, random_rewards: bool = True
 ) -> st.SearchStrategy[TabularMDP]:
     """With no `setting` they are discounted."""
-    draw = partial(tabular_mdps, settings=setting, bernoulli=coins)
+    draw = partial(tabular_mdps, settings=setting, bernoulli=random_rewards)
     mdps = (
         st.one_of([draw(s, a, min_states=s, min_actions=a) for s, a in sizes]) if sizes else draw(MOST, MOST)
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -56,10 +57,10 @@ def behaves_like(
 
         Another choice among tied actions is legal.
         """
-        shadow, runs = _Shadow(reference, mdp, planned or steps), []
-        shows_values = hasattr(_Shadow(agent, mdp, planned or steps).learner, "q_values")
+        follower, runs = _Follower(reference, mdp, planned or steps), []
+        shows_values = hasattr(_Follower(agent, mdp, planned or steps).learner, "q_values")
         for run in watch(by_its_methods(agent, planned), mdp, steps, rng, tables=shows_values):
-            actions, expected = shadow.follow(run)
+            actions, expected = follower.follow(run)
             values = run.before["q"] if shows_values else None
             if not randomized:
                 yield _against(run, values, actions, expected, tolerance)
@@ -67,7 +68,7 @@ def behaves_like(
             runs.append((run, expected))
             comparison = equal(run.before["q"], expected, tolerance=tolerance, steps=run.steps, label=VALUES)
             if comparison.broken:
-                _require_the_same(_Shadow(reference, mdp, planned or steps, seed=1), runs)
+                _require_the_same(_Follower(reference, mdp, planned or steps, seed=1), runs)
             yield comparison
 
     return likeness
@@ -81,7 +82,7 @@ def _lengths(mdp: TabularMDP, longest: int) -> st.SearchStrategy[int]:
     )
 
 
-class _Shadow:
+class _Follower:
     """A learner that is fed another's steps."""
 
     def __init__(self, agent: Agent, mdp: TabularMDP, steps: int, seed: int = 0):
@@ -125,23 +126,29 @@ def _against(
     return all_of(*parts, replace(choices, label=label))
 
 
-def _require_the_same(twin: _Shadow, runs: Sequence[tuple[Stretch, Floats]]) -> None:
-    """A reference whose coins reach its values would differ from a perfect copy of itself."""
+def _require_the_same(twin: _Follower, runs: Sequence[tuple[Stretch, Floats]]) -> None:
+    """A reference whose random numbers reach its values would differ from a perfect copy of itself."""
     if not all(np.array_equal(twin.follow(run)[1], values, equal_nan=True) for run, values in runs):
         raise InputError(f"{UNFIT}, and this one's are randomized too")
+
+
+def in_single_precision(mdps: st.SearchStrategy[TabularMDP], *agents: Agent | None) -> bool:
+    drawn = islice(pilot(st.fixed_dictionaries({"mdp": mdps}), 10), 1)
+    learners = [_Follower(agent, each["mdp"], 1).learner for each in drawn for agent in agents if agent]
+    return any(np.asarray(it.q_values(0)).dtype == np.float32 for it in learners if hasattr(it, "q_values"))
 
 
 def is_randomized(reference: Agent, mdps: st.SearchStrategy[TabularMDP]) -> bool:
     """Raises InputError if nothing could be told from a comparison with it."""
     made: list[tuple[Learner, np.random.Generator, object]] = []
 
-    def spied_on(task: Task) -> Learner:
+    def recorded(task: Task) -> Learner:
         assert task.rng is not None
         start = position(task.rng)
         made.append((learner_for(reference, task), task.rng, start))
         return made[-1][0]
 
-    if error := check(follows_the_protocol(spied_on, mdps, needs_values=False), witnesses=None).error:
+    if error := check(follows_the_protocol(recorded, mdps, needs_values=False), witnesses=None).error:
         raise InputError(
             f"like= needs a deterministic reference, or a seeded one, that follows the protocol: {error}"
         )
@@ -157,7 +164,7 @@ def is_randomized(reference: Agent, mdps: st.SearchStrategy[TabularMDP]) -> bool
     for drawn in pilot(st.fixed_dictionaries({"mdp": mdps}), 10):
         for run in watch(by_its_methods(reference), drawn["mdp"], 200):
             learns |= not np.array_equal(run.before["q"][0], run.after["q"][-1])
-            _require_the_same(_Shadow(reference, drawn["mdp"], 200, seed=1), [(run, run.before["q"])])
+            _require_the_same(_Follower(reference, drawn["mdp"], 200, seed=1), [(run, run.before["q"])])
     if not learns:
         raise InputError(f"{UNFIT}, and this one is randomized, with values that do not change")
     return True

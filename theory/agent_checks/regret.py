@@ -121,7 +121,7 @@ def _needs(bound: RegretBound, regime: Regime, drawn: list[Arguments]) -> str:
     horizons = {mdp: steps for mdp in mdps if (steps := horizon(bound, mdp, rate(regime.rival, mdp)))}
     if not horizons:
         return (
-            "the bound does not bite at any T that a run could reach." if mdps else "no such MDP was drawn."
+            "the bound is informative at no T that a run could reach." if mdps else "no such MDP was drawn."
         )
     mdp = min(horizons, key=horizons.__getitem__)
     sizes = f"S = {mdp.n_states}, A = {mdp.n_actions} and " + "{} = {:g}".format(*_difficulty(mdp))

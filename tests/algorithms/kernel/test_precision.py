@@ -20,9 +20,9 @@ from gammaregret.algorithms import (
     Task,
     rollout,
 )
-from gammaregret.algorithms.regression import Regression
 from gammaregret.algorithms.regression.batch import BatchRegression
 from gammaregret.algorithms.regression.gaussian import gaussian_row
+from gammaregret.algorithms.regression.ridge import Regression
 from gammaregret.mdps import AverageReward, Episodic, Gaussian, Gram, Linear, Matern, Simulator
 from gammaregret.mdps.families import deterministic
 from gammaregret.mdps.kernels import embed

@@ -136,3 +136,12 @@ def test_the_environment_refuses_bad_steps():
     env.reset()
     with pytest.raises(InputError, match="from 0 to 1"):
         env.step(2)
+
+
+def test_an_environment_whose_copy_was_played_does_not_report_no_regret():
+    played = copy.deepcopy(env := RegretEnv(riverswim(0.9)))
+    played.reset()
+    played.step(0)
+    assert played.regret > 0
+    with pytest.raises(InputError, match="library's copy"):
+        assert env.regret

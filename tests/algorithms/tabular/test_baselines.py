@@ -10,7 +10,6 @@ from scipy.special import softmax as probabilities
 from scipy.stats import chisquare
 
 from gammaregret.algorithms import (
-    AGENTS,
     ActorCritic,
     HasseltDoubleQ,
     QLearning,
@@ -19,6 +18,7 @@ from gammaregret.algorithms import (
     rollout,
     watch,
 )
+from gammaregret.algorithms.registry import SHIPPED
 from gammaregret.algorithms.running import softmax
 from gammaregret.algorithms.tabular.fixed_policies import Constant
 from gammaregret.mdps import bandit, chain, garnet, solve
@@ -133,9 +133,9 @@ def test_an_end_is_worth_its_final_value_and_no_more(agent, value):
     assert learner.q_values(0).tolist() == [0, 0, value]
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", ["double-q", "q-learning", "hasselt", "actor-critic", "uniform"])
 def test_every_named_agent_but_double_q_draws_from_the_task_when_it_is_made(name):
-    AGENTS[name]()(used := task())
+    SHIPPED[name]()(used := task())
     assert (used.rng.random() == task().rng.random()) == (name == "double-q")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gammaregret import InputError
-from gammaregret.algorithms import AGENTS, HasseltDoubleQ, QLearning, Task, evaluate, train
+from gammaregret.algorithms import HasseltDoubleQ, QLearning, Task, evaluate, train
 from gammaregret.algorithms.running.tournament import BEST, all_counted, all_tied, assign, recount, tied_best
 from gammaregret.collection.agents import named_agent
 from gammaregret.mdps import Environment
@@ -46,7 +46,7 @@ def test_only_random_ties_reach_the_goal_of_a_lake_that_does_not_slip():
 
 @pytest.mark.parametrize(("name", "kind"), [("q-learning", QLearning), ("hasselt", HasseltDoubleQ)])
 def test_commands_and_programs_have_one_default(name, kind):
-    assert named_agent(name) == AGENTS[name]() == kind() == kind(random_ties=True)
+    assert named_agent(name) == kind() == kind(random_ties=True)
     assert named_agent(f"{name}:random_ties=false") == kind(0.1, 0.1, False)
     assert decode({"type": kind.__name__, "epsilon": 0.2, "alpha": 0.1}) == kind(0.2, 0.1, False)
     assert decode(encode(named_agent(name))).random_ties

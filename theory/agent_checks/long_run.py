@@ -16,7 +16,7 @@ from ..statements.claims import Arguments
 FARTHEST = 300_000  # Steps after which to stop waiting.
 
 
-def patient_runs(
+def long_runs(
     reference: Agent, setting: Setting | type[Setting], sizes: list[tuple[int, int]], longest: int
 ) -> list[Arguments]:
     """A run in which two states differ and the next state counts, if it must be longer than `longest`."""

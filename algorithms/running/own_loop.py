@@ -20,7 +20,7 @@ from .protocol import State, Task, last_reward
 RESET = object()  # What the coroutine hands over in place of an action, when it asks for a state.
 
 
-class Driven:
+class OwnLoopLearner:
     acts_alone = True  # So it cannot be fed another's steps.
 
     def __init__(self, owner: object, learn: Callable[..., object], task: Task):
@@ -29,7 +29,7 @@ class Driven:
         self._outcome: tuple[State, float, bool] | None = None  # Of the last step, until the agent is told.
         wanted = [p for p in inspect.signature(learn).parameters.values() if p.default is p.empty]
         counted = len(wanted) > 1 and wanted[1].kind == wanted[1].POSITIONAL_OR_KEYWORD
-        self._coroutine = greenlet(partial(learn, _Relay(task), *[task.steps] * counted))
+        self._coroutine = greenlet(partial(learn, _RunAsEnv(task), *[task.steps] * counted))
         finalize(self, _end, self._coroutine).atexit = False
         self._request: Any = None
         self._resume()
@@ -86,7 +86,7 @@ def _end(coroutine: greenlet) -> None:
             coroutine.throw(GreenletExit)
 
 
-class _Relay(Env[Any, Any]):
+class _RunAsEnv(Env[Any, Any]):
     """A run is one unbroken path, so a `reset` before the end of an episode gives the present state."""
 
     def __init__(self, task: Task):
@@ -111,7 +111,7 @@ class _Relay(Env[Any, Any]):
         self._state = self.task._start if terminated or truncated else state
         return outcome
 
-    def __deepcopy__(self, memo: object) -> "_Relay":
+    def __deepcopy__(self, memo: object) -> "_RunAsEnv":
         return self  # Some libraries train on a copy.
 
 

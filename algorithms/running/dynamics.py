@@ -10,7 +10,7 @@ from ...mdps import TabularMDP, solve
 from .compiled import jit
 
 
-class World(NamedTuple):
+class Dynamics(NamedTuple):
     starts: Ints  # Row z of the matrix leads to successors[starts[z]:starts[z + 1]]
     successors: Ints
     cumulative: Floats  # with these cumulative probabilities.
@@ -47,10 +47,10 @@ class Path(NamedTuple):
     snapshots: Floats
 
 
-_known: WeakKeyDictionary[TabularMDP, tuple[World, Optimum]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[TabularMDP, tuple[Dynamics, Optimum]] = WeakKeyDictionary()
 
 
-def world_of(mdp: TabularMDP) -> tuple[World, Optimum]:
+def dynamics_of(mdp: TabularMDP) -> tuple[Dynamics, Optimum]:
     if mdp not in _known:
         matrix, horizon = mdp.matrix, mdp.setting.horizon or 0
         starts, successors, cumulative = _rows(matrix)
@@ -58,7 +58,7 @@ def world_of(mdp: TabularMDP) -> tuple[World, Optimum]:
         optimum, pairs = _optimum(mdp), mdp.available.size
         rewards = np.broadcast_to(mdp.rewards, optimum.gaps.shape).copy()
         moves = starts, successors, cumulative, pairs * (matrix.shape[0] > pairs)
-        _known[mdp] = World(*moves, rewards, mdp.bernoulli, horizon, mdp.start), optimum
+        _known[mdp] = Dynamics(*moves, rewards, mdp.bernoulli, horizon, mdp.start), optimum
     return _known[mdp]
 
 
@@ -89,21 +89,21 @@ def _accumulate_rows(starts: Ints, probabilities: Floats) -> None:
 
 @jit
 def respond(
-    world: World, stage: int, state: int, action: int, for_reward: float, for_state: float
+    dynamics: Dynamics, stage: int, state: int, action: int, for_reward: float, for_state: float
 ) -> tuple[float, int, int, int]:
     """r ~ R(s, a) and s′ ~ P(s, a), from two uniform numbers, and the next step's stage and state."""
-    mean = world.rewards[stage, state, action]
-    reward = (1.0 if for_reward < mean else 0.0) if world.bernoulli else mean
-    row = stage * world.stride + state * world.rewards.shape[2] + action
-    entry, count = world.starts[row], world.starts[row + 1] - world.starts[row]
+    mean = dynamics.rewards[stage, state, action]
+    reward = (1.0 if for_reward < mean else 0.0) if dynamics.bernoulli else mean
+    row = stage * dynamics.stride + state * dynamics.rewards.shape[2] + action
+    entry, count = dynamics.starts[row], dynamics.starts[row + 1] - dynamics.starts[row]
     while count > 1:  # A binary search with no branch on the random number, which none could predict.
         half = count // 2
-        entry += half * (world.cumulative[entry + half - 1] <= for_state)
+        entry += half * (dynamics.cumulative[entry + half - 1] <= for_state)
         count -= half
-    next_state = world.successors[entry]
-    if stage + 1 == world.horizon:
-        return reward, next_state, 0, world.start
-    return reward, next_state, stage + (world.horizon > 0), next_state
+    next_state = dynamics.successors[entry]
+    if stage + 1 == dynamics.horizon:
+        return reward, next_state, 0, dynamics.start
+    return reward, next_state, stage + (dynamics.horizon > 0), next_state
 
 
 @jit
