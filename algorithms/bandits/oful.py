@@ -85,7 +85,8 @@ class OFUL:
 
     def cannot_learn(self, mdp: TabularMDP) -> str:
         why = "its actions change the next state, and a bandit agent weighs only their rewards"
-        return why if self.features is not None and actions_steer(mdp) else ""
+        by_state = self.features is not None and np.ndim(self.features) == 3
+        return why if by_state and actions_steer(mdp) else ""
 
     def __call__(self, task: Task) -> CompiledLearner[Tables]:
         if self.features is None or np.ndim(self.features) == 2:

@@ -1,6 +1,6 @@
 """Agents on one MDP over many seeds, beside the bounds that apply to them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 
@@ -104,7 +104,7 @@ def run_agents(mdp: TabularMDP, specs: Sequence[str], steps: int, seeds: int, wo
     done = iter(run_all("runs", partial(_run, mdp, times), jobs, workers, long))
     runs = {spec: [next(done) for _ in range(seeds)] for spec in agents}
     worst = worst_regret(mdp, steps) if any(each.values[-1] < steps for each in bounds) else None
-    notes = [f"{spec}: {note}" for spec in runs for note in _notes(runs[spec]) if note]
+    notes = [f"{spec}: {note}" for spec in runs for note in _notes(spec, runs[spec]) if note]
     withheld = [each for each in found if isinstance(each, Withheld)]
     return Regrets(mdp, times, runs, bounds, withheld, worst, [*mdp.notes, *notes])
 
@@ -138,10 +138,8 @@ def _run(mdp: TabularMDP, times: Ints, job: tuple[str, int]) -> Run:
         return rollout(agent, mdp, int(times[-1]), seed, checkpoints=times)
 
 
-def _notes(runs: Sequence[Run]) -> list[str]:
-    same = len(runs) > 1 and len({run.regret for run in runs}) == 1
-    return [
-        "every seed gave the same regret, so there is no interval. A random agent should draw from task.rng."
-        * same,
-        absorption_note([run.absorbed_at for run in runs]),
-    ]
+def _notes(spec: str, runs: Sequence[Run]) -> Iterator[str]:
+    if len(runs) > 1 and len({run.regret for run in runs}) == 1:
+        advice = " A random agent should draw from task.rng." * ("::" in spec)
+        yield f"every seed gave the same regret, so there is no interval.{advice}"
+    yield absorption_note([run.absorbed_at for run in runs])

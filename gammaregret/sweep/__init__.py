@@ -23,10 +23,10 @@ def sweep(console: Console, plan_file: Path, out: Path, workers: int | None, sch
                 else on_this_machine(plan, missing, workers)
             )
             with pool as rows, progress_bar("cells", len(cells)) as show:
-                show(len(folder.rows))
-                for row in rows:
+                show(done := len(cells) - len(missing))
+                for count, row in enumerate(rows, done + 1):
                     folder.append(row)
-                    show(len(folder.rows))
+                    show(count)
         console.print(f"{len(cells):,} cells, of which {len(cells) - len(missing):,} were done already.\n")
         rows = [folder.rows[cell] for cell in cells if cell in folder.rows]
         summarize(console, plan, rows, out, folder.notes)

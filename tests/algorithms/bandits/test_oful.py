@@ -2,18 +2,20 @@ import numpy as np
 import pytest
 
 from gammaregret.algorithms import OFUL, rollout
-from gammaregret.mdps import AverageReward, linear_mdp
+from gammaregret.mdps import AverageReward, TabularMDP, linear_mdp
 from tests.reference.following import follow, random_mdp
 from tests.reference.oful import LiteralOFUL
 
 ARMS = random_mdp(AverageReward(), 1, 4, bernoulli=True)
 LONG_ARMS = np.random.default_rng(0).normal(size=(4, 3)) * 2
+MOVING = random_mdp(AverageReward())
+CONTEXTS = TabularMDP(MOVING.transitions[:, [0, 0]], MOVING.rewards, AverageReward())
 CASES = {
     "one-hot": (ARMS, None),
     "the MDP's features": (linear_mdp(setting=AverageReward(), states=1, actions=6, bernoulli=True), None),
     "arms longer than 1": (ARMS, LONG_ARMS),
     "more dimensions than arms": (ARMS, np.random.default_rng(1).normal(size=(4, 7)) / 4),
-    "arms that change": (random_mdp(AverageReward()), np.random.default_rng(2).normal(size=(3, 2, 4))),
+    "arms that change": (CONTEXTS, np.random.default_rng(2).normal(size=(3, 2, 4))),
 }
 
 
