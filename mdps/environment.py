@@ -42,7 +42,7 @@ class Environment:
 
     def make(self) -> "Env[Any, int]":
         """A new copy, with the agent's states and actions. Its rewards are the source's own."""
-        return _with_states(_with_actions(_open(self.source), self.actions))
+        return _with_states(_with_actions(make_environment(self.source, {}), self.actions))
 
     def scaled(self, reward: float) -> float:
         low, high = self.rewards
@@ -58,26 +58,18 @@ class Environment:
         return self.scaled(0.0) / (1 - gamma)
 
 
-def imported_gymnasium() -> Any:
+def make_environment(source: "str | Callable[[], Env[Any, Any]]", options: dict[str, Any]) -> Any:
     try:
         import gymnasium
     except ImportError:
-        raise InputError(
-            "Gymnasium is not installed: it is in the extra `gym`, pip install '.[gym]'"
-        ) from None
-    return gymnasium
-
-
-def _open(source: "str | Callable[[], Env[Any, Any]]") -> Any:
-    gymnasium = imported_gymnasium()
+        raise InputError("Gymnasium is missing: it is in the extra `gym`, pip install '.[gym]'") from None
     if not isinstance(source, str):
         return source()
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*is out of date")  # An old version is asked for by name.
-            return gymnasium.make(source, disable_env_checker=True)
-    except (gymnasium.error.Error, ImportError, ValueError) as error:
-        raise InputError(f"cannot make {source}: {error}") from None
+        with warnings.catch_warnings(action="ignore"):  # That a version is old, or that it cannot be drawn.
+            return gymnasium.make(source, **{"disable_env_checker": True} | options)
+    except Exception as error:  # An environment may raise anything at an option that it dislikes.
+        raise InputError(f"cannot make {source}: {type(error).__name__}: {error}") from None
 
 
 def _with_actions(env: "Env[Any, Any]", actions: Sequence[ArrayLike] | None) -> "Env[Any, int]":

@@ -1,12 +1,11 @@
 """Which format a text file is in. An edge list may have any suffix, and the other formats go by theirs."""
 
 import re
-from itertools import islice
 from pathlib import Path
 
 from ..._base.errors import InputError
-from .csv.headers import COLUMNS, MEANINGS
-from .text import all_lines, read_text
+from .csv.headers import COLUMNS, best_header
+from .text import read_text
 
 READ = (
     "We read edge lists (.csv), .npz, Cassandra's .mdp and .pomdp, and the .tra and .drn of PRISM and Storm"
@@ -32,27 +31,14 @@ def format_and_text(path: Path) -> tuple[str, str]:
         if not near:
             raise
         text = ""
-    lines = [line[:100_000] for line in islice(all_lines(text), 1000)]  # Where a header may be.
-    if any(map(_is_header, lines)):
+    if suffix in (".csv", ".tsv"):
         return "edge list", text
-    if suffix in OWN:
+    top = [line[:100_000] for line in text[: 10**7].split("\n", 1000)[:1000]]  # Where a header may be.
+    header = best_header([line for line in top if re.search("[,;\t|]", line) and re.search("[arAR]", line)])
+    # A comment in another format may well say state, action and so on, but not our own names for them.
+    comment = re.search("#|//", "".join(header.cells)) and "idstatefrom" not in "".join(header.cells).lower()
+    if suffix in OWN and (header.missing or comment):
         return OWN[suffix], text
-    if suffix in (".csv", ".tsv") or (not near and any(len(_columns(_cells(line))) > 1 for line in lines)):
-        return "edge list", text  # Its reader says what is wrong.
+    if not comment and len(header.missing) < (1 if near else len(COLUMNS) - 1):
+        return "edge list", text  # If a column is missing, its reader says which.
     raise InputError(f"it is {near or 'not in a format that we read, or lacks its suffix'}. {READ}")
-
-
-def _cells(line: str) -> set[str]:
-    if not re.search(r"[,;\t|]", line) or not re.search(r"[aprs]", line := line.lower()):
-        return set()
-    return set(re.split(r"[,;\t|]", re.sub(r"[^\w,;\t|]|_", "", re.sub(r"\b(s|state)['’′]", "next", line))))
-
-
-def _columns(cells: set[str]) -> set[str]:
-    return {MEANINGS.get(cell, cell) for cell in cells} & set(COLUMNS)
-
-
-def _is_header(line: str) -> bool:
-    """A comment in another format may well say state, action and so on, but not our own names for them."""
-    cells = _cells(line)
-    return set(COLUMNS) <= cells or (len(_columns(cells)) == len(COLUMNS) and not re.search("#|//", line))

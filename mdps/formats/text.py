@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 from unicodedata import normalize
 
 from ..._base.errors import InputError
 from .limits import require_at_most
-
-Lines = Iterator[tuple[int, str]]  # Each with its number.
 
 
 class BadWord(InputError):
@@ -18,7 +17,7 @@ class BadWord(InputError):
 
     def __init__(self, word: str, cause: str):
         super().__init__(f"{quoted(word)} {cause}")
-        self.word = word
+        self.word, self.cause = word, cause
 
 
 def quoted(word: object) -> str:
@@ -40,28 +39,32 @@ def read_text(path: Path) -> str:
     return text
 
 
-def all_lines(text: str) -> Iterator[str]:
-    return (found[0] for found in re.finditer("^.*", text, re.MULTILINE))
+class Lines:
+    """Those that hold more than a comment. In a `with` block, bad input gets the `number` of the latest."""
 
+    def __init__(self, text: str, comment: str):
+        self.number = 1
+        self._rest = self._stripped(normalize("NFC", text), comment)  # An accent has one spelling.
 
-def lines_of(text: str, comment: str) -> Lines:
-    """Each line that holds more than a comment, with one spelling of each accent."""
-    for line, whole in enumerate(all_lines(normalize("NFC", text)), 1):
-        if bare := whole.partition(comment)[0].strip():
-            yield line, bare
+    def _stripped(self, text: str, comment: str) -> Iterator[str]:
+        for number, found in enumerate(re.finditer("^.*", text, re.MULTILINE), 1):
+            if bare := found[0].partition(comment)[0].strip():
+                self.number = number
+                yield bare
+
+    def __iter__(self) -> Iterator[str]:
+        return self._rest
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            raise at_line(self.number, error) from None
 
 
 def at_line(line: int, error: InputError) -> InputError:
     return error if str(error).startswith("line ") else InputError(f"line {line}: {error}")
-
-
-@contextmanager
-def on_line(line: int) -> Iterator[None]:
-    """Too slow for each line of a large file."""
-    try:
-        yield
-    except InputError as error:
-        raise at_line(line, error) from None
 
 
 @contextmanager

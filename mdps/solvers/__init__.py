@@ -6,8 +6,6 @@ from ..tabular import TabularMDP
 from . import average_reward, discounted, episodic
 from .solution import Solution
 
-__all__ = ["Solution", "solve"]
-
 _SOLVERS = {Discounted: discounted.solve, Episodic: episodic.solve, AverageReward: average_reward.solve}
 
 

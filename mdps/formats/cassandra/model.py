@@ -16,7 +16,7 @@ from ...._base.errors import InputError
 from ...settings import Setting
 from ...tabular import TabularMDP
 from ...transitions import rescaling_notes
-from ..distributions import UNDERLYING, divisors, means, require_unit_sums, start_notes
+from ..edges import UNDERLYING, divisors, mdp_of_edges, start_notes
 from ..limits import require_at_most, require_size
 from ..text import BadWord, number, probability, quoted
 from .syntax import ENTRIES, STARTS, Axis, Statement, axis_of, located, start_of, statements
@@ -57,15 +57,14 @@ def read_cassandra(content: str, settle: Callable[[float | None], tuple[Setting,
 
     start = np.full(states.size, 1 / states.size) if head.start is None else head.start
     rows, successors, probabilities = tables["T"].nonzero(np.arange(states.size), start)
-    sums = np.bincount(rows, probabilities, pairs := states.size * actions.size).astype(float)
-    _require_distributions("transition", tables["T"], sums, head)
-    probabilities /= divisors(sums)[rows]
+    place = _place("transition", tables["T"], head)
+    sums = np.bincount(rows, probabilities, states.size * actions.size).astype(float)
+    divisors(sums, place)  # Here a state cannot lack an action.
     cells = rows % actions.size, rows // actions.size, successors
     paid = tables["R"].values[tables["R"].latest(*cells)]
     if observations.size:
         notes.append(UNDERLYING)
         paid = _averaged(paid, cells, tables, head, notes)
-    rewards = means(rows, probabilities, paid, pairs).reshape(states.size, actions.size)
     if len(tables["R"].values) == 1:
         notes.append("it has no R: entry, so every reward is 0")
     elif head.costs:
@@ -73,33 +72,24 @@ def read_cassandra(content: str, settle: Callable[[float | None], tuple[Setting,
     first = int(start.argmax())
     if head.start is not None:
         notes += start_notes(int(np.count_nonzero(start)), states.id(first))
-    return TabularMDP(
-        sparse.coo_array((probabilities, (rows, successors)), (pairs, states.size)),
-        0 - rewards if head.costs else rewards,
-        setting,
-        state_ids=states.ids,
-        action_ids=np.array(actions.ids, object) if actions.names else None,
-        start=first,
-        notes=notes + rescaling_notes(sums),
-    )
+    edges = rows, successors, probabilities, 0 - paid if head.costs else paid
+    labels = {"state_ids": states.ids, "action_ids": actions.ids, "start": first}
+    return mdp_of_edges((states.size, actions.size), edges, setting, place, notes, **labels)
 
 
 def _preamble(stream: Iterator[Statement], content: str) -> tuple[Preamble, Iterator[Statement]]:
     head, seen = Preamble(), dict[str, Statement]()
     for statement in stream:
-        keyword, word = (
-            "start" if statement.keyword in STARTS else statement.keyword,
-            " ".join(statement.words),
-        )
+        keyword = "start" if statement.keyword in STARTS else statement.keyword
+        word = " ".join(statement.words)
         try:
             if keyword in ENTRIES:
                 if not head.states.size or not head.actions.size:
                     raise InputError("states: and actions: must come before the first T:, O: or R:")
+                stream = chain([statement], stream)
                 if "start" in seen:
-                    stream, statement = chain([statement], stream), seen["start"]
-                    head.start = start_of(statement, head.states)
-                    return head, stream
-                return head, chain([statement], stream)
+                    head.start = start_of(statement := seen["start"], head.states)
+                return head, stream
             if seen.setdefault(keyword, statement) is not statement:
                 raise InputError(f"{keyword}: was already given on line {seen[keyword].line}")
             if keyword == "discount":
@@ -145,7 +135,7 @@ def _enter(entry: Statement, table: Table, axes: list[Axis], head: Preamble) -> 
         table.add_block(key, values.reshape(rest), line)
 
 
-def _require_distributions(kind: str, table: Table, sums: Floats, head: Preamble) -> None:
+def _place(kind: str, table: Table, head: Preamble) -> Callable[[int], str]:
     def place(row: int) -> str:
         state, action = divmod(row, head.actions.size)
         pair = f"action {quoted(head.actions.id(action))} and state {quoted(head.states.id(state))}"
@@ -153,7 +143,7 @@ def _require_distributions(kind: str, table: Table, sums: Floats, head: Preamble
             return f"line {line}: the {kind} probabilities of {pair}"
         return f"no line gives the {kind} probabilities of {pair}, which so"
 
-    require_unit_sums(sums, place)
+    return place
 
 
 def _averaged(
@@ -165,13 +155,13 @@ def _averaged(
     rows, seen, chances = sight.nonzero(columns, np.zeros(0))
     unnamed = np.where(sight.keys[sight.covers, -1] == ALL, sight.values[sight.covers], 0)
     sums = np.bincount(rows, chances, len(unnamed)) + unnamed * (head.observations.size - len(columns))
-    _require_distributions("observation", sight, sums, head)
+    chances = chances / divisors(sums, _place("observation", sight, head))[rows]
     if not len(rewards.named):
         return paid
     notes += [f"among the observations, {note}" for note in rescaling_notes(sums)]
     kept = np.isin(seen, rewards.named)
     shape = len(sums), head.observations.size
-    matrix = sparse.csr_array(((chances / divisors(sums)[rows])[kept], (rows[kept], seen[kept])), shape)
+    matrix = sparse.csr_array((chances[kept], (rows[kept], seen[kept])), shape)
     arrivals = cells[2] * n_actions + cells[0]
     require_at_most(int(np.diff(matrix.indptr)[arrivals].sum()) - len(rewards.values), WRITTEN_OUT)
     each = matrix[arrivals].tocoo()

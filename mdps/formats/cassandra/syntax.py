@@ -11,9 +11,9 @@ import numpy as np
 from ...._base.checks import Floats
 from ...._base.errors import InputError
 from ...tabular import Id
-from ..distributions import require_unit_sums
+from ..edges import divisors
 from ..limits import require_at_most
-from ..text import BadWord, at_line, count, index, lines_of, probability, quoted
+from ..text import BadWord, Lines, at_line, count, index, probability, quoted
 from .wildcards import ALL
 
 ENTRIES = "T", "O", "R"
@@ -62,7 +62,8 @@ class Axis:
 def statements(content: str) -> Iterator[Statement]:
     """Between two colons, a single word is a field. Otherwise the last word is the next keyword."""
     line, keyword, fields, words, last = 0, "", list[str](), list[str](), 0
-    for here, text in lines_of(content, "#"):
+    for text in (lines := Lines(content, "#")):
+        here = lines.number
         for colons, piece in enumerate(text.replace("*", " * ").split(":")):
             if colons and keyword in ENTRIES and len(words) == 1:
                 fields.append(words.pop())
@@ -71,9 +72,8 @@ def statements(content: str) -> Iterator[Statement]:
                 if following in ("include", "exclude") and words[-1:] == ["start"]:
                     following = f"{words.pop()} {following}"
                 if following not in KEYWORDS or (words and not keyword):
-                    _refuse_keyword(
-                        *((line, words[0]) if words and not keyword else (last or here, following))
-                    )
+                    stray = (line, words[0]) if words and not keyword else (last or here, following)
+                    _refuse_keyword(*stray)
                 if keyword:
                     yield _statement(line, keyword, fields, words)
                 line, keyword, fields, words = last, following, [], []
@@ -90,9 +90,9 @@ def statements(content: str) -> Iterator[Statement]:
 def located(error: InputError, statement: Statement, content: str) -> InputError:
     """With the line of the bad word, if there is one, since a matrix has many lines."""
     if isinstance(error, BadWord):
-        for line, text in lines_of(content, "#"):
-            if line >= statement.line and error.word in text.replace(":", " ").split():
-                return at_line(line, error)
+        for text in (lines := Lines(content, "#")):
+            if lines.number >= statement.line and error.word in text.replace(":", " ").split():
+                return at_line(lines.number, error)
     return at_line(statement.line, error)
 
 
@@ -123,7 +123,7 @@ def start_of(statement: Statement, states: Axis) -> Floats:
             if len(words) != states.size:
                 raise InputError(f"start needs a state or {states.size:,} probabilities, not {len(words):,}")
             start = np.array(list(map(probability, words)))
-            require_unit_sums(start.sum(keepdims=True), lambda _: "the probabilities of the start")
+            divisors(start.sum(keepdims=True), lambda _: "the probabilities of the start")
             return start
     places = {states.place(word) for word in words}
     chosen[slice(None) if ALL in places else list(places)] = True

@@ -2,22 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, NoReturn
 from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
 
 from ...._base.checks import Ints
 from ...._base.errors import InputError
 from ...settings import Setting
 from ...tabular import Id, TabularMDP
-from ...transitions import Mask, rescaling_notes
-from ..distributions import divisors, means, require_unit_sums
+from ...transitions import Mask
+from ..edges import mdp_of_edges
 from ..limits import require_size
-from ..text import listed, quoted
+from ..text import BadWord, listed, quoted
 from .headers import COLUMNS
 from .labels import id_of, look_alikes, ordered_ids
 from .numerals import read_numbers
@@ -48,57 +46,39 @@ def _mdp(table: Table, setting: Setting, outcome: Id | None) -> TabularMDP:
     state_ids, (states, successors) = _coded(table, notes, "idstatefrom", "idstateto")
     action_ids, (actions,) = _coded(table, notes, "idaction")
     if "done" in table.columns:
-        lively = np.bincount(
-            states, probabilities * ((successors != states) | (rewards != 0)), len(state_ids)
-        )
-        _require_idle_ends(table, (lively[successors] > 0) & (probabilities > 0))
+        lively = states[(probabilities > 0) & ((successors != states) | (rewards != 0))]
+        _require_idle_ends(table, np.isin(successors, lively) & (probabilities > 0))
     # From here on, `pairs` numbers the pairs that have rows, in order of state and then of action.
     keys, pairs = np.unique(states * len(action_ids) + actions, return_inverse=True)
     owners, actions = np.divmod(keys, len(action_ids))
-    sums = np.bincount(pairs, probabilities).astype(float)
-
-    def place(pair: int) -> str:
-        twins = "".join(f" ({note})" for note in notes if note.startswith(KEPT_APART))
-        return (
-            f"line {table.lines[pairs == pair].min()}: the probabilities of state "
-            f"{quoted(state_ids[owners[pair]])}, action {quoted(action_ids[actions[pair]])}{twins}"
-        )
-
-    require_unit_sums(sums, place)
-    notes += rescaling_notes(sums)
-    probabilities /= divisors(sums)[pairs]
-
     counts = np.bincount(owners, minlength=len(state_ids))
-    shape, firsts = (len(state_ids), int(counts.max())), counts.cumsum() - counts
-    copies = (shape[1] - counts[counts > 0]) @ np.bincount(pairs)[firsts[counts > 0]]
-    require_size(*shape, edges=len(pairs) + int(copies))
-    labels = np.array(action_ids, dtype=object)
-    # Unless one state has every action, a column means a different action in each state.
-    shared = len(action_ids) == shape[1]
-    rows = owners * shape[1] + (actions if shared else np.arange(len(keys)) - firsts[owners])
+    require_size(*(shape := (len(state_ids), int(counts.max()))))
+    names = np.array(action_ids, dtype=object)
+    if len(names) > shape[1]:  # No state has every action, so a column means a different one in each state.
+        names, own = np.zeros(shape, object), names[actions]
+        actions = np.arange(len(keys)) - (counts.cumsum() - counts)[owners]
+        names[owners, actions] = own
+    rows = (owners * shape[1] + actions)[pairs]
     if ends := [state_ids[state] for state in np.flatnonzero(counts == 0)]:
         notes.append(f"states with no rows of their own are absorbing and pay 0: {listed(ends)}")
-    return TabularMDP(
-        sparse.coo_array((probabilities, (rows[pairs], successors)), (shape[0] * shape[1], shape[0])),
-        _spread(means(pairs, probabilities, rewards, len(keys)), rows, shape),
-        setting,
-        bernoulli=_setting(table, "bernoulli", [0, 1]) == 1,
-        available=_spread(np.ones(len(rows), bool), rows, shape),
-        state_ids=state_ids,
-        action_ids=labels if shared else _spread(labels[actions], rows, shape),
-        start=_setting(table, "idstatestart", state_ids),
-        notes=notes,
-    )
+
+    def place(row: int) -> str:
+        state, action = state_ids[row // shape[1]], np.broadcast_to(names, shape).flat[row]
+        line = table.lines[rows == row].min()
+        twins = "".join(f" ({note})" for note in notes if note.startswith(KEPT_APART))
+        return f"line {line}: the probabilities of state {quoted(state)}, action {quoted(action)}{twins}"
+
+    labels = {
+        "state_ids": state_ids,
+        "action_ids": names,
+        "start": _setting(table, "idstatestart", state_ids),
+        "bernoulli": _setting(table, "bernoulli", [0, 1]) == 1,
+    }
+    return mdp_of_edges(shape, (rows, successors, probabilities, rewards), setting, place, notes, **labels)
 
 
 def _coded(table: Table, notes: list[str], *names: str) -> tuple[list[Id], Ints]:
     """The ids of these columns together, in order, and each column as places among them."""
-
-    def refuse(cell: str, cause: str) -> NoReturn:
-        found = [(pc.index(table.columns[name], cell).as_py(), name) for name in names]
-        row, name = min(place for place in found if place[0] >= 0)
-        table.refuse_row(name, row, cause)
-
     cells = pa.concat_arrays([chunk for name in names for chunk in table.columns[name].chunks])
     with suppress(pa.ArrowInvalid):  # Plain integers are the usual case, and need no Python for each id.
         if (integers := cells.cast(pa.int64())).cast(pa.string()).equals(cells):
@@ -106,7 +86,11 @@ def _coded(table: Table, notes: list[str], *names: str) -> tuple[list[Id], Ints]
             ordered, ranks = np.unique(np.asarray(coded.dictionary), return_inverse=True)
             return ordered.tolist(), ranks[np.asarray(coded.indices)].reshape(len(names), -1)
     coded = cells.dictionary_encode()
-    ids, places = ordered_ids(coded.dictionary.to_pylist(), refuse)
+    try:
+        ids, places = ordered_ids(coded.dictionary.to_pylist())
+    except BadWord as error:
+        column, row = divmod(pc.index(cells, error.word).as_py(), len(table.lines))
+        table.refuse_row(names[column], row, error.cause)
     if len(ids) < len(places):
         twice = ids[np.bincount(places).argmax()]
         titles = " and ".join(table.titles[name] for name in names)
@@ -154,9 +138,3 @@ def _setting(table: Table, name: str, choices: Sequence[Id]) -> int:
     if (value := id_of(cells[0].as_py())) not in choices:
         table.refuse_row(name, 0, f"it must be one of {listed(choices)}")
     return choices.index(value)
-
-
-def _spread(values: Any, rows: Ints, shape: tuple[int, int]) -> Any:
-    table = np.zeros(shape, values.dtype)
-    table.flat[rows] = values
-    return table

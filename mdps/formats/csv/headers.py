@@ -51,11 +51,16 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
 
 
-def find_header(lines: list[str]) -> Header:
+def best_header(lines: list[str]) -> Header:
     """Plain names count only if no line has all five of ours. Beside those, `state` may be anything."""
     header = _best(lines, _own_name)
     if header.missing and len((plain := _best(lines, _plain_name)).missing) < min(len(header.missing), 4):
-        header = plain
+        return plain
+    return header
+
+
+def find_header(lines: list[str]) -> Header:
+    header = best_header(lines)
     if len(header.missing) == len(COLUMNS):
         raise InputError(
             "line 1: there is no header: it must name state, action, next_state, probability, reward "

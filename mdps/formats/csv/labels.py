@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
-from functools import partial
-from typing import NoReturn
 from unicodedata import normalize
 
 import numpy as np
@@ -12,6 +10,7 @@ import numpy as np
 from ...._base.checks import Ints
 from ...._base.errors import InputError
 from ...tabular import Id
+from ..text import BadWord
 
 INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 NUMBER = re.compile(r"[-+]?[0-9]+([.,][0-9]+)?([eE][-+][0-9]{1,3})?")
@@ -43,11 +42,6 @@ def id_of(cell: str) -> Id:
     return int(text) if INTEGER.fullmatch(text) else text
 
 
-def require_one_spelling(ids: Iterable[Id]) -> None:
-    if twins := look_alikes(ids, partial(normalize, "NFC")):
-        raise InputError(f"a CSV file cannot keep two spellings of {twins[0]!r} apart, but an .npz file can")
-
-
 def _appearance(name: str) -> str:
     """Without case, the forms of letters and digits, and what does not show."""
     return "".join(filter(str.isprintable, normalize("NFKC", name))).casefold()
@@ -67,7 +61,7 @@ def _as_integer(cell: str) -> Id:
     return id_of(re.sub(r"[^-\d]", "", cell) if THOUSANDS.fullmatch(cell) else _appearance(cell))
 
 
-def ordered_ids(cells: list[str], refuse: Callable[[str, str], NoReturn]) -> tuple[list[Id], Ints]:
+def ordered_ids(cells: list[str]) -> tuple[list[Id], Ints]:
     """The ids of distinct cells, numbers by value and then names, and the place of each cell among them."""
     ids = list(map(id_of, cells))
     integers = {label for label in ids if isinstance(label, int)}
@@ -76,26 +70,25 @@ def ordered_ids(cells: list[str], refuse: Callable[[str, str], NoReturn]) -> tup
     for index, (cell, label) in enumerate(zip(cells, ids, strict=True)):
         if isinstance(label, int):
             continue
-        if not cell or cell.startswith("#"):
-            refuse(cell, f"that is a comment or an error: {AS_TEXT}" if cell else "every row needs one")
-        if "\0" in cell:
-            refuse(cell, "a zero byte is not text")
+        if not cell or "\0" in cell:
+            raise BadWord(cell, "a zero byte is not text" if cell else "every row needs one")
+        if cell.startswith("#"):
+            raise BadWord(cell, f"that is a comment or an error: {AS_TEXT}")
         if (whole := ZERO_TAIL.fullmatch(cell)) and int(whole[1]) in integers:
             ids[index] = int(whole[1])
         elif cell == label and (plain := _as_integer(cell)) in integers:
-            refuse(cell, f"the file also has {plain}: write them alike or, {AS_TEXT}")
+            raise BadWord(cell, f"the file also has {plain}: write them alike or, {AS_TEXT}")
         elif NUMBER.fullmatch(label):
             value = values[label] = Decimal(label.replace(",", "."))
             if ROUNDED.fullmatch(cell):
-                refuse(cell, "a spreadsheet has rounded it, so ids may have merged: write all its digits")
+                raise BadWord(cell, "a spreadsheet has rounded it, so ids may have merged: write it in full")
             if cell == label and (value in integers or spellings.setdefault(value, cell) != cell):
                 twin = int(value) if value in integers else spellings[value]
-                refuse(cell, f"the file also has {twin}: write them alike or, {AS_TEXT}")
+                raise BadWord(cell, f"the file also has {twin}: write them alike or, {AS_TEXT}")
     distinct = set(ids)
     names = sorted(label for label in distinct if isinstance(label, str) and label not in values)
-    if len(names) < len(distinct) and all(MISSING.fullmatch(name) and name in cells for name in names):
-        for name in names:
-            refuse(name, f"among numbers, that is a missing value: {AS_TEXT}")
+    if 0 < len(names) < len(distinct) and all(MISSING.fullmatch(name) and name in cells for name in names):
+        raise BadWord(names[0], f"among numbers, that is a missing value: {AS_TEXT}")
     numbers: list[Id] = [*sorted(integers), *sorted(values)]
     if values:
         numbers.sort(key=lambda label: values[label] if isinstance(label, str) else label)

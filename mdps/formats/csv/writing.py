@@ -1,8 +1,8 @@
 """An MDP as an edge list that reads back the same, and whose names stay text in a spreadsheet."""
 
 import csv
+from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
 from unicodedata import normalize
 
 import numpy as np
@@ -11,7 +11,7 @@ from scipy import sparse
 from ...._base.errors import InputError
 from ...tabular import TabularMDP
 from .headers import COLUMNS
-from .labels import cell_of, ordered_ids, require_one_spelling
+from .labels import cell_of, look_alikes, ordered_ids
 
 
 def write_edge_list(mdp: TabularMDP, path: Path) -> None:
@@ -27,10 +27,11 @@ def write_edge_list(mdp: TabularMDP, path: Path) -> None:
     labels = np.array(mdp.extras.get("action_ids", range(mdp.n_actions)), dtype=object)
     actions = np.broadcast_to(labels, mdp.rewards.shape).ravel()[pairs]
     cells = {label: cell_of(label) for label in set(actions)}
-    for ids in mdp.state_ids, cells:
-        require_one_spelling(ids)
+    composed = partial(normalize, "NFC")
+    if twins := look_alikes(mdp.state_ids, composed) or look_alikes(cells, composed):
+        raise InputError(f"a CSV file cannot keep two spellings of {twins[0]!r} apart, but an .npz file can")
     # Without this column, the start is the first state in order of id.
-    first = mdp.start == 0 and (isinstance(mdp.state_ids, range) or _sorts_first(states))
+    first = mdp.start == 0 and ordered_ids([composed(str(cell)) for cell in states])[1][0] == 0
     settings = {} if first else {"idstatestart": states[mdp.start]}
     settings |= {"bernoulli": 1} if mdp.bernoulli else {}
     columns = (
@@ -48,10 +49,3 @@ def write_edge_list(mdp: TabularMDP, path: Path) -> None:
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(
             zip(*columns, strict=True)
         )
-
-
-def _sorts_first(cells: Any) -> bool:
-    def refuse(cell: str, cause: str) -> NoReturn:
-        raise InputError(f"a CSV cell cannot hold the id {cell!r}, but an .npz file can")
-
-    return bool(ordered_ids([normalize("NFC", str(cell)) for cell in cells], refuse)[1][0] == 0)

@@ -1,13 +1,11 @@
-"""The environment of a Gymnasium id with its options, as in `module:Lake-v0:size=4,pay=(10,-1)`."""
+"""A Gymnasium id with its options, as in `module:Lake-v0:size=4,pay=(10,-1)`."""
 
 import re
 import sys
-import warnings
 from typing import Any
 
 from ...._base.errors import InputError
 from ...._base.specs import options_in, value_of
-from ...environment import imported_gymnasium
 
 ID = re.compile(r"([\w.]+:(?=[\w./-]+\s*(:|$)))?[^:]*")
 
@@ -15,15 +13,6 @@ ID = re.compile(r"([\w.]+:(?=[\w./-]+\s*(:|$)))?[^:]*")
 def id_and_options(spec: str) -> tuple[str, dict[str, Any]]:
     name = found[0] if (found := ID.match(spec := spec.strip())) else ""
     return name.strip(), {key: _option(key, text) for key, text in options_in(spec[len(name) + 1 :]).items()}
-
-
-def make(name: str, options: dict[str, Any]) -> Any:
-    gymnasium = imported_gymnasium()
-    try:
-        with warnings.catch_warnings(action="ignore"):  # That a version is old, or that it cannot be drawn.
-            return gymnasium.make(name, **{"disable_env_checker": True} | options)
-    except Exception as error:  # An environment may raise anything at an option that it dislikes.
-        raise InputError(f"Gymnasium cannot make it: {type(error).__name__}: {error}") from None
 
 
 def registered_limit(env: Any) -> int | None:

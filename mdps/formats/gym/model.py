@@ -5,14 +5,14 @@ from contextlib import closing, suppress
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ...._base.errors import InputError
+from ...environment import make_environment
 from ...settings import Setting
 from ...tabular import TabularMDP
-from ...transitions import rescaling_notes
+from ..edges import mdp_of_edges
 from .copies import copies, is_harmless, own_randomness, stock_class
-from .ids import id_and_options, make, registered_limit
+from .ids import id_and_options, registered_limit
 from .table import Table, table_of
 from .trial import disagreement, starts_of
 from .wrappers import through_wrappers
@@ -27,7 +27,7 @@ def read_gym(source: Any, setting: Setting) -> TabularMDP:
     if not isinstance(source, str):
         return _read(source, setting, registered_limit(source))
     name, options = id_and_options(source.removeprefix("gym:"))
-    with closing(make(name, options)) as env:
+    with closing(make_environment(name, options)) as env:
         return _read(env, setting, None if "max_episode_steps" in options else registered_limit(env))
 
 
@@ -164,14 +164,11 @@ def _mdp(table: Table, setting: Setting, start: int, notes: list[str]) -> Tabula
     lively = np.bincount(states, (successors != states) | (rewards != 0), n_states) > 0
     successors = np.where(ended & lively[successors], n_states, successors)
     size = max(n_states, int(successors.max()) + 1)
-    pairs, rows = states * n_actions + actions, size * n_actions
-    return TabularMDP(
-        sparse.coo_array((probabilities, (pairs, successors)), (rows, size)),
-        np.bincount(pairs, probabilities * rewards, rows).reshape(size, n_actions),
-        setting,
-        available=(np.arange(rows) < n_states * n_actions).reshape(size, n_actions),
-        state_ids=[*table, END] if size > n_states else list(table),
-        action_ids=action_ids,
-        start=places[start],
-        notes=notes + rescaling_notes(np.bincount(pairs, probabilities)),
-    )
+    state_ids = [*table, END][:size]
+
+    def place(row: int) -> str:
+        return f"the probabilities in P[{state_ids[row // n_actions]}][{action_ids[row % n_actions]}]"
+
+    columns = states * n_actions + actions, successors, probabilities, rewards
+    labels = {"state_ids": state_ids, "action_ids": action_ids, "start": places[start]}
+    return mdp_of_edges((size, n_actions), columns, setting, place, notes, **labels)

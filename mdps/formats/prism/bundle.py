@@ -12,20 +12,8 @@ from ...._base.checks import Floats
 from ...._base.errors import InputError
 from ...settings import Setting
 from ...tabular import TabularMDP
-from ..distributions import UNDERLYING
-from ..text import (
-    Lines,
-    at_line,
-    count,
-    in_source,
-    index,
-    lines_of,
-    listed,
-    number,
-    on_line,
-    quoted,
-    read_text,
-)
+from ..edges import UNDERLYING
+from ..text import Lines, count, in_source, index, listed, number, quoted, read_text
 from .choices import mdp_of, require_promised, shape_of
 from .tra import Transitions, read_edges, read_transitions
 
@@ -44,8 +32,8 @@ def read_explicit(content: str, path: Path, setting: Setting) -> TabularMDP:
     def read(file: Path | None, parse: Callable[[Lines, Transitions], Any], default: Any) -> Any:
         if file is None:
             return default
-        with in_source(file.name):
-            return parse(lines_of(read_text(file), "#"), model)
+        with in_source(file.name), Lines(read_text(file), "#") as lines:
+            return parse(lines, model)
 
     state_rewards = read(of_states, _state_rewards, np.zeros(model.n_states))
     edge_rewards = read(of_edges, _edge_rewards, np.zeros(len(model.edges.values)))
@@ -92,29 +80,22 @@ def _reward_files(beside: dict[str, Path]) -> tuple[Path | None, Path | None, li
 
 def _promise(lines: Lines, sizes: list[int]) -> tuple[int, int]:
     """The number of rewards that PRISM's header gives after the model's sizes, and its line."""
-    line, text = next(lines, (1, ""))
-    words = text.split()
-    if len(words) != len(sizes) + 1 or words[:-1] != list(map(str, sizes)):
-        raise InputError(
-            f"line {line}: to fit the .tra file it must open with {' '.join(map(str, sizes))} "
-            f"and the number of rewards, not with {quoted(text)}"
-        )
-    with on_line(line):
-        return count(words[-1]), line
+    *found, last = (text := next(iter(lines), "")).split() or [""]
+    if found != list(map(str, sizes)):
+        wanted = f"{' '.join(map(str, sizes))} and the number of rewards"
+        raise InputError(f"to fit the .tra file it must open with {wanted}, not with {quoted(text)}")
+    return count(last), lines.number
 
 
 def _state_rewards(lines: Lines, model: Transitions) -> Floats:
     rewards: dict[int, float] = {}
     promise = _promise(lines, model.counts[:1]) if model.counts else None
-    for line, text in lines:
-        try:
-            if len(words := text.split()) != 2:
-                raise InputError(f"{quoted(text)} is not of the form: state reward")
-            if (state := index(words[0], model.n_states)) in rewards:
-                raise InputError(f"state {state} already has a reward")
-            rewards[state] = number(words[1])
-        except InputError as error:
-            raise at_line(line, error) from None
+    for text in lines:
+        if len(words := text.split()) != 2:
+            raise InputError(f"{quoted(text)} is not of the form: state reward")
+        if (state := index(words[0], model.n_states)) in rewards:
+            raise InputError(f"state {state} already has a reward")
+        rewards[state] = number(words[1])
     if promise:
         require_promised("rewards", promise[0], len(rewards), promise[1])
     table = np.zeros(model.n_states)
@@ -124,7 +105,6 @@ def _state_rewards(lines: Lines, model: Transitions) -> Floats:
 
 def _edge_rewards(lines: Lines, model: Transitions) -> Floats:
     """One for each edge of the model."""
-    lines = (pair for pair in lines if pair[1].lower() != model.kind)
     promise = _promise(lines, model.counts[: 1 if model.kind == "dtmc" else 2]) if model.counts else None
     paid, _ = read_edges(lines, model.kind, model.n_states, rewards=True)
     if promise:
@@ -153,11 +133,10 @@ def _edge_rewards(lines: Lines, model: Transitions) -> Floats:
 def _initial_states(lines: Lines, model: Transitions) -> list[int]:
     """PRISM declares 0="init" and then writes `5: 0`. Storm writes `5 init`."""
     starts, mark = [], "init"
-    for line, text in lines:
+    for text in lines:
         state, *labels = text.replace(":", " ").split() or [""]
         if declared := re.search(r'(?<!\d)(\d+)="init"', text):
             mark = declared[1]
         elif state.isdecimal() and mark in labels:
-            with on_line(line):
-                starts.append(index(state, model.n_states))
+            starts.append(index(state, model.n_states))
     return starts

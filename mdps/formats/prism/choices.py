@@ -7,25 +7,14 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from ...._base.checks import Floats, Ints
 from ...._base.errors import InputError
 from ...settings import Setting
 from ...tabular import TabularMDP
-from ...transitions import rescaling_notes
-from ..distributions import divisors, means, require_unit_sums, start_notes
+from ..edges import mdp_of_edges, start_notes
 from ..limits import require_at_most, require_size
 from ..text import listed, quoted
-
-NOT_READ = {
-    "ctmc": "a continuous-time Markov chain (CTMC)",
-    "ctmdp": "a continuous-time MDP (CTMDP)",
-    **dict.fromkeys(["ma", "markov automaton", "markovautomaton"], "a Markov automaton"),
-    **dict.fromkeys(["smg", "stpg", "csg", "s2pg", "tsg"], "a stochastic game"),
-    **dict.fromkeys(["idtmc", "imdp", "ipomdp"], "an interval model"),
-    "lts": "a labelled transition system (LTS)",
-}
 
 
 @dataclass(frozen=True)
@@ -48,8 +37,10 @@ class Edges:
 
 def model_type(name: str) -> str:
     if (kind := name.strip().lower()) not in ("dtmc", "mdp", "pomdp"):
-        what = NOT_READ.get(kind, f"of the type {quoted(name.strip())}")
-        raise InputError(f"the model is {what}, and only an MDP, a POMDP or a DTMC is read")
+        raise InputError(
+            f"the model's type is {quoted(name.strip())}. An MDP, a POMDP or a DTMC is read, "
+            "and not a CTMC, a Markov automaton, a game or an interval model"
+        )
     return kind
 
 
@@ -79,41 +70,26 @@ def mdp_of(
     stuck = np.flatnonzero(np.bincount(states, minlength=n_states) == 0)
     require_at_most(len(stuck), "states with no transitions")  # They cost the file nothing.
     rows = np.append(states * n_choices + choices, stuck * n_choices)
-    probabilities = np.append(edges.values, np.ones(len(stuck)))
-    sizes = np.bincount(rows, minlength=n_states * n_choices).reshape(shape)
-    available = sizes > 0
-    copies = (~available).sum(axis=1) @ sizes[np.arange(n_states), available.argmax(axis=1)]
-    require_size(*shape, edges=len(rows) + int(copies))
+    with np.errstate(over="ignore"):  # The MDP refuses what is not finite.
+        rewards = np.pad(edge_rewards, (0, len(stuck))) + state_rewards[rows // n_choices]
+    looped = rows, np.append(successors, stuck), np.append(edges.values, np.ones(len(stuck))), rewards
 
     def place(row: int) -> str:
         state, choice = divmod(row, n_choices)
         which = f", choice {choice}" if n_choices > 1 else ""
         return f"line {lines[(rows == row).argmax()]}: the probabilities of state {state}{which}"
 
-    sums = np.where(available.ravel(), np.bincount(rows, probabilities, sizes.size), 1)
-    require_unit_sums(sums, place)
-    probabilities /= divisors(sums)[rows]
-    rewards = means(rows, probabilities, np.pad(edge_rewards, (0, len(stuck))), sizes.size)
     if len(stuck):
         notes = [*notes, f"states with no transitions were given a loop: {listed(stuck.tolist())}"]
-    start = min(starts, default=0)
-    with np.errstate(over="ignore"):  # The MDP refuses what is not finite.
-        rewards = rewards.reshape(shape) + state_rewards[:, None]
-    return TabularMDP(
-        sparse.coo_array((probabilities, (rows, np.append(successors, stuck))), (sizes.size, n_states)),
-        rewards,
-        setting,
-        available=available,
-        action_ids=_action_ids(edges.labels, available) if edges.labels else None,
-        start=start,
-        notes=notes + rescaling_notes(sums) + start_notes(len(set(starts)), start),
-    )
+    notes = notes + start_notes(len(set(starts)), start := min(starts, default=0))
+    action_ids = _action_ids(edges.labels, np.unique(rows).tolist(), shape) if edges.labels else None
+    return mdp_of_edges(shape, looped, setting, place, notes, action_ids=action_ids, start=start)
 
 
-def _action_ids(labels: dict[tuple[int, int], str], available: Any) -> Any:
+def _action_ids(labels: dict[tuple[int, int], str], rows: list[int], shape: tuple[int, int]) -> Any:
     """A choice's label, or else its number. A state that has one twice gets both, as in `send#1`."""
-    table = np.zeros(available.shape, object)
-    for state, pairs in groupby(np.argwhere(available).tolist(), key=lambda pair: pair[0]):
+    table = np.zeros(shape, object)
+    for state, pairs in groupby((divmod(row, shape[1]) for row in rows), key=lambda pair: pair[0]):
         ids = {choice: labels.get((state, choice), choice) for _, choice in pairs}
         distinct = len(set(map(str, ids.values()))) == len(ids)
         for choice, label in ids.items():

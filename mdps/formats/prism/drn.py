@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...._base.checks import Floats
 from ...._base.errors import InputError
 from ...settings import Setting
 from ...tabular import TabularMDP
-from ..distributions import UNDERLYING
+from ..edges import UNDERLYING
 from ..limits import require_at_most
-from ..text import Lines, at_line, count, index, lines_of, listed, number, on_line, probability, quoted
+from ..text import Lines, count, index, listed, number, probability, quoted
 from .choices import Edges, mdp_of, model_type, require_promised
 
 SECTIONS = "type", "value_type", "parameters", "placeholders", "reward_models", "nr_states", "nr_choices"
@@ -29,8 +30,16 @@ class Header:
 
 
 def read_drn(content: str, setting: Setting) -> TabularMDP:
-    lines = lines_of(content, "//")
-    header = _header(lines)
+    with Lines(content, "//") as lines:
+        header = _header(lines)
+        # Storm writes each name and a blank, so a reward model with no name leaves only the blank.
+        parts = _states(lines, header, unnamed_first=bool(re.search(r"@reward_models.*\n ", content)))
+    notes = [UNDERLYING] * (header.kind == "pomdp") + _reward_notes(header.reward_models)
+    return mdp_of(*parts, setting, notes)
+
+
+def _states(lines: Lines, header: Header, unnamed_first: bool) -> tuple[Edges, Floats, Floats, list[int]]:
+    """The edges, the rewards of the edges and of the states, and the initial states."""
     n_states, models, named = header.counts["states"][0], header.reward_models, header.placeholders
     edges, starts, state_rewards, edge_rewards = Edges(), list[int](), list[float](), list[float]()
     state, choice, paid, n_choices, bare = -1, -1, 0.0, 0, 0  # `bare` is the line of an action with no edge.
@@ -40,54 +49,47 @@ def read_drn(content: str, setting: Setting) -> TabularMDP:
             return 0
         values = [number(named.get(word, word)) for word in map(str.strip, vector.split(","))]
         if not state_rewards and models and len(values) == len(models) + 1:
-            # Storm writes each name and a blank, so a model with no name leaves only the blank.
-            models.insert(0 if re.search(r"@reward_models.*\n ", content) else len(models), "(unnamed)")
+            models.insert(0 if unnamed_first else len(models), "(unnamed)")
         if not models:
             models.extend(f"rew{place}" for place in range(len(values)))  # As Storm names them.
         if len(values) != len(models):
             raise InputError(f"it has {len(values)} rewards, for {len(models)} reward models")
         return values[0]
 
-    for line, text in lines:
-        try:
-            if text[0].isdecimal() and state >= 0 and ":" in text:
-                successor, _, word = text.partition(":")
-                chance = probability(named.get(word := word.strip(), word))
-                if choice < 0:  # A Markov chain may leave out its one action.
-                    choice, n_choices = 0, n_choices + 1
-                edges.add(state, choice, index(successor.strip(), n_states), chance, line)
-                edge_rewards.append(paid)
-                bare = 0
-            elif bare:
-                break
-            elif found := STATE.match(text):
-                state, choice, paid = state + 1, -1, 0
-                if index(found[1], n_states) != state:
-                    raise InputError(f"state {state} must come next, not state {found[1]}")
-                if found[3].lstrip().startswith(("[", "]", "!")):
-                    raise InputError(f"{quoted(found[3].strip())} is neither rewards in brackets nor a label")
-                state_rewards.append(reward(found[2]))
-                if "init" in text and "init" in map("".join, LABEL.findall(found[3])):
-                    starts.append(state)
-            elif text.startswith("action") and state >= 0:
-                label, bracket, vector = text.removeprefix("action").partition("[")
-                if bracket and not vector.endswith("]"):
-                    raise InputError("the rewards of an action must end its line, with ]")
-                choice, paid, n_choices, bare = choice + 1, reward(vector[:-1]), n_choices + 1, line
-                if (label := label.strip()) not in ("", "__NOLABEL__", str(choice)):
-                    edges.labels[state, choice] = label
-            else:
-                raise InputError(f"{quoted(text)} is not a state, its action or a transition such as 3 : 0.5")
-        except InputError as error:
-            raise at_line(line, error) from None
+    for text in lines:
+        if text[0].isdecimal() and state >= 0 and ":" in text:
+            successor, _, word = text.partition(":")
+            chance = probability(named.get(word := word.strip(), word))
+            if choice < 0:  # A Markov chain may leave out its one action.
+                choice, n_choices = 0, n_choices + 1
+            edges.add(state, choice, index(successor.strip(), n_states), chance, lines.number)
+            edge_rewards.append(paid)
+            bare = 0
+        elif bare:
+            break
+        elif found := STATE.match(text):
+            state, choice, paid = state + 1, -1, 0
+            if index(found[1], n_states) != state:
+                raise InputError(f"state {state} must come next, not state {found[1]}")
+            if found[3].lstrip().startswith(("[", "]", "!")):
+                raise InputError(f"{quoted(found[3].strip())} is neither rewards in brackets nor a label")
+            state_rewards.append(reward(found[2]))
+            if "init" in text and "init" in map("".join, LABEL.findall(found[3])):
+                starts.append(state)
+        elif text.startswith("action") and state >= 0:
+            label, bracket, vector = text.removeprefix("action").partition("[")
+            if bracket and not vector.endswith("]"):
+                raise InputError("the rewards of an action must end its line, with ]")
+            choice, paid, n_choices, bare = choice + 1, reward(vector[:-1]), n_choices + 1, lines.number
+            if (label := label.strip()) not in ("", "__NOLABEL__", str(choice)):
+                edges.labels[state, choice] = label
+        else:
+            raise InputError(f"{quoted(text)} is not a state, its action or a transition such as 3 : 0.5")
     if bare:
         raise InputError(f"line {bare}: no transition, such as 3 : 0.5, follows this action")
     for what, (promised, line) in header.counts.items():
         require_promised(what, promised, state + 1 if what == "states" else n_choices, line)
-    notes = [UNDERLYING] * (header.kind == "pomdp") + _reward_notes(models)
-    return mdp_of(
-        edges, np.array(edge_rewards, float), np.array(state_rewards, float), starts, setting, notes
-    )
+    return edges, np.array(edge_rewards, float), np.array(state_rewards, float), starts
 
 
 def _reward_notes(models: list[str]) -> list[str]:
@@ -97,21 +99,20 @@ def _reward_notes(models: list[str]) -> list[str]:
 
 
 def _header(lines: Lines) -> Header:
-    header, section, line = Header(), "", 1
-    for line, text in lines:
-        with on_line(line):
-            if text == "@model":
-                if not header.kind or "states" not in header.counts:
-                    raise InputError("@type and @nr_states must come before @model")
-                return header
-            value = text
-            if opening := re.match(r"@(\w+)\s*:?\s*(.*)", text):
-                section, value = opening.groups()
-            if section not in SECTIONS:
-                raise InputError(f"{quoted(text)} is no section of a DRN file, such as @type: MDP")
-            if value:
-                _enter(header, section, value, line)
-    raise InputError(f"line {line}: the file ends before @model")
+    header, section = Header(), ""
+    for text in lines:
+        if text == "@model":
+            if not header.kind or "states" not in header.counts:
+                raise InputError("@type and @nr_states must come before @model")
+            return header
+        value = text
+        if opening := re.match(r"@(\w+)\s*:?\s*(.*)", text):
+            section, value = opening.groups()
+        if section not in SECTIONS:
+            raise InputError(f"{quoted(text)} is no section of a DRN file, such as @type: MDP")
+        if value:
+            _enter(header, section, value, lines.number)
+    raise InputError("the file ends before @model")
 
 
 def _enter(header: Header, section: str, value: str, line: int) -> None:

@@ -3,25 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
 from ...._base.errors import InputError
 from ..limits import LIMITS, require_at_most
-from ..text import (
-    BadWord,
-    Lines,
-    all_lines,
-    at_line,
-    count,
-    index,
-    lines_of,
-    number,
-    on_line,
-    probability,
-    quoted,
-)
+from ..text import BadWord, Lines, count, index, number, probability, quoted
 from .choices import Edges, model_type, require_promised, shape_of
 
 KINDS = {2: "dtmc", 3: "mdp", 4: "pomdp"}  # By the number of PRISM's counts.
@@ -40,11 +27,10 @@ class Transitions:
 
 def read_transitions(content: str) -> Transitions:
     _check_title(content)
-    lines = lines_of(content, "#")
-    top, text = next(lines, (1, ""))
-    with on_line(top):
-        kind, counts = _header(text.split())
-    edges, starts = read_edges(lines, kind, counts[0] if counts else None, rewards=False)
+    with Lines(content, "#") as lines:
+        kind, counts = _header(next(iter(lines), "").split())
+        top = lines.number
+        edges, starts = read_edges(lines, kind, counts[0] if counts else None, rewards=False)
     states, choices, successors, _ = edges.columns
     if not counts and not len(states):
         raise InputError(f"line {top}: no transitions follow")
@@ -62,9 +48,7 @@ def read_edges(lines: Lines, kind: str, n_states: int | None, rewards: bool) -> 
     edges, starts, rows = Edges(), list[int](), Counter[int]()
     chain = kind == "dtmc"
     width = 3 if chain else 5 if kind == "pomdp" and not rewards else 4
-    form = " ".join(
-        ["state", *["choice"] * (not chain), "next-state", "reward" if rewards else "probability"]
-    )
+    form = f"state {'' if chain else 'choice '}next-state {'reward' if rewards else 'probability'}"
     value_of = number if rewards else _chance if chain else probability
 
     def state_of(word: str) -> int:
@@ -74,34 +58,33 @@ def read_edges(lines: Lines, kind: str, n_states: int | None, rewards: bool) -> 
             require_at_most(state + 1, "states")
         return state
 
-    for line, text in lines:
+    for text in lines:
         words = text.split()
-        try:
-            if words[0] == "-" and not rewards:  # PRISM's line for an initial state: - - 0 - 0
-                starts.append(state_of(next((word for word in words if word != "-"), "-")))
-                continue
-            state = state_of(words[0])
-            if len(words) > 1 and ":" in words[1]:
-                if rewards and not chain:
-                    raise InputError("rewards in row form do not show their choice: export one to a line")
-                choice, label = 0 if chain else rows[state], "" if ":" in words[-1] else words.pop()
-                rows[state] += 1
-                for word in words[1:]:
-                    value, _, successor = word.partition(":")
-                    edges.add(state, choice, state_of(successor), value_of(value), line)
-            elif len(words) == 1 and chain and n_states:  # The row of a deadlock.
-                continue
-            elif width <= len(words) <= width + 1:
-                choice, label = 0 if chain else count(words[1]), "".join(words[width:])
-                edges.add(state, choice, state_of(words[2 - chain]), value_of(words[3 - chain]), line)
-            else:
-                raise InputError(f"{quoted(text)} is not of the form: {form}{' observation' * (width == 5)}")
-            if label and label[0] in "0123456789.+-":
-                raise BadWord(label, f"is one number too many for the form: {form}")
-            if label and not chain and edges.labels.setdefault((state, choice), label) != label:
-                raise BadWord(label, f"is a second label for choice {choice} of state {state}")
-        except InputError as error:
-            raise at_line(line, error) from None
+        if rewards and text.lower() == kind:  # Storm's first line, which its rewards may repeat.
+            continue
+        if words[0] == "-" and not rewards:  # PRISM's line for an initial state: - - 0 - 0
+            starts.append(state_of(next((word for word in words if word != "-"), "-")))
+            continue
+        state = state_of(words[0])
+        if len(words) > 1 and ":" in words[1]:
+            if rewards and not chain:
+                raise InputError("rewards in row form do not show their choice: export one to a line")
+            choice, label = 0 if chain else rows[state], "" if ":" in words[-1] else words.pop()
+            rows[state] += 1
+            for word in words[1:]:
+                value, _, successor = word.partition(":")
+                edges.add(state, choice, state_of(successor), value_of(value), lines.number)
+        elif len(words) == 1 and chain and n_states:  # The row of a deadlock.
+            continue
+        elif width <= len(words) <= width + 1:
+            choice, label = 0 if chain else count(words[1]), "".join(words[width:])
+            edges.add(state, choice, state_of(words[2 - chain]), value_of(words[3 - chain]), lines.number)
+        else:
+            raise InputError(f"{quoted(text)} is not of the form: {form}{' observation' * (width == 5)}")
+        if label and label[0] in "0123456789.+-":
+            raise BadWord(label, f"is one number too many for the form: {form}")
+        if label and not chain and edges.labels.setdefault((state, choice), label) != label:
+            raise BadWord(label, f"is a second label for choice {choice} of state {state}")
     return edges, starts
 
 
@@ -113,19 +96,18 @@ def _chance(word: str) -> float:
 
 
 def _check_title(content: str) -> None:
-    for line, text in enumerate(islice(all_lines(content), 10), 1):
-        with on_line(line):
-            if title := re.match(r"\s*#\s*Transitions \((\w+)\)", text):
+    """PRISM says in a comment what the file holds."""
+    with Lines(content[:1000], comment="//") as lines:
+        for text in lines:
+            if title := re.match(r"#\s*Transitions \((\w+)\)", text):
                 model_type(title[1])
-            elif re.match(r"\s*#\s*(State|Transition) rewards\s*$", text):
+            elif re.fullmatch(r"#\s*(State|Transition) rewards", text):
                 raise InputError("the file holds rewards, not transitions")
 
 
 def _header(words: list[str]) -> tuple[str, list[int]]:
     if len(words) == 1 and words[0].isalpha():
         return model_type(words[0]), []
-    if words[:1] == ["STATES"]:
-        raise InputError("this is the .tra format of MRMC, and only those of PRISM and Storm are read")
     if words and re.fullmatch(r"\d+:\d+", words[0]):  # PRISM-games gives the number of players.
         model_type("smg")
     if len(words) not in KINDS or not all(map(str.isdecimal, words)) or not count(words[0]):

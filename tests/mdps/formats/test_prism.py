@@ -146,7 +146,7 @@ def test_two_spellings_of_an_accent_are_one_label_and_one_stem(tmp_path):
 def test_what_was_assumed_is_noted(read):
     mdp = read({".tra": "mdp\n0 0 1 0.999999 a\n0 1 1 1 a\n1 0 0 1\n", ".lab": "0 init\n1 init"})
     assert [mdp.action_id(0, choice) for choice in (0, 1)] == ["a#0", "a#1"]
-    for note, words in zip(mdp.notes, ["every reward is 0", "rescaled", "any of 2 states"], strict=True):
+    for note, words in zip(mdp.notes, ["every reward is 0", "any of 2 states", "rescaled"], strict=True):
         assert words in note
 
 
