@@ -39,7 +39,7 @@ from gammaregret.mdps import (
     solve,
 )
 from gammaregret.reports.html import cost_figure, read_costs
-from gammaregret.reports.plots import log_axes, regret_against_bound
+from gammaregret.reports.plots import log_axes, regret_against_bounds
 from gammaregret.theory.ledger import LEDGER, LIBRARY
 from gammaregret.theory.papers.liu.double_q_regret import REGRET
 from gammaregret.theory.papers.yeh.sample_complexity import Q_ERROR, sizes
@@ -122,7 +122,8 @@ def regret_of_double_q():
         {name: (curve, 0 * curve) for name, curve in curves.items()},
         {"S": 1, "A": 4, "gamma": 0.5},
     )
-    return regret_against_bound(times, bands, REGRET(**shape, T=times), REGRET.informative_from(**shape))
+    vacuous = times <= REGRET.informative_from(**shape)
+    return regret_against_bounds(times, bands, {"the bound": REGRET(**shape, T=times)}, vacuous)
 
 
 HARD_INSTANCES = [  # Each agent with its paper's constants, its instance, and the length of its run.

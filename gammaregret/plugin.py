@@ -79,11 +79,12 @@ class Verdicts:
         self.interruption: str | None = None
 
     def report(self) -> "Report":
-        from .records import Record, Report
+        from .records import Options, Record, Report
         from .theory.proof_graph import Lemma, ProofGraph
 
         graph = ProofGraph({key: Lemma(*lemma) for key, lemma in self.lemmas.items()})
-        report = Report(self.option.claim_seed, self.option.claim_effort, (), graph, (), self.interruption)
+        options = Options(self.option.claim_seed, self.option.claim_effort)
+        report = Report(options, graph=graph, interruption=self.interruption)
         return report.with_records(Record(**record) for record in self.records)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

@@ -1,5 +1,7 @@
 """Results as plain data, which can come from another process. Every report is made of them."""
 
+import math
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -54,11 +56,26 @@ class Record:
 
 
 @dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    effort: str = "standard"
+    workers: int | None = None
+    timeout: float = math.inf  # For one call of a claim.
+    stored: bool = True
+    mdp: Sequence[str] = ()  # The source of the user's own MDP, and the options that go with it.
+
+    def command(self, pattern: str) -> str:
+        """That gives the same results again."""
+        words = ["./" * pattern.startswith("-") + pattern, "--seed", str(self.seed), "--effort", self.effort]
+        words += [*["--mdp"] * bool(self.mdp), *self.mdp, *["--no-stored"] * (not self.stored)]
+        return shlex.join(["gammaregret", "verify", *words])
+
+
+@dataclass(frozen=True)
 class Report:
     """How a run of claims ended."""
 
-    seed: int
-    effort: str
+    options: Options
     records: Sequence[Record] = ()
     graph: ProofGraph[str] = field(default_factory=ProofGraph)
     unloadable: Sequence[str] = ()  # A message for each file that could not be loaded.
@@ -83,8 +100,8 @@ class Report:
 
     def to_json(self) -> Json:
         claims = [record.to_json() for record in self.records]
-        run = {"seed": self.seed, "effort": self.effort, "claims": claims, "incomplete": self.incomplete}
-        return {"format": 1, **run}
+        options = {"seed": self.options.seed, "effort": self.options.effort}
+        return {"format": 1, **options, "claims": claims, "incomplete": self.incomplete}
 
 
 def _with_its_proof(record: Record, graph: ProofGraph[str]) -> Record:

@@ -1,10 +1,10 @@
 """Which proof uses which lemma, and so what rests on a refuted step.
 
-The ledger, the claims of a run and the statements of a paper each make such a graph. It may have cycles.
+The claims of a run make such a graph, and so do the statements of a paper. It may have cycles.
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
@@ -55,3 +55,25 @@ class ProofGraph(dict[Key, Lemma[Key]]):
             for used in lemma.uses:
                 users[used].append(key)
         return ProofGraph({key: lemma._replace(uses=tuple(users[key])) for key, lemma in self.items()})
+
+    def components(self) -> Iterator[set[Key]]:
+        """The parts that no arrow joins."""
+        users, seen = self.converse(), set[Key]()
+        both = ProofGraph(
+            {key: each._replace(uses=each.uses + users[key].uses) for key, each in self.items()}
+        )
+        for key in self:
+            if key not in seen:
+                seen |= (part := {key, *both.below(key)})
+                yield part
+
+    def lemmas_first(self, keys: Sequence[Key]) -> Iterator[Key]:
+        """In the given order, but each after all that it uses, unless that closes a cycle."""
+        entered, waiting = set[Key](), [(key, False) for key in reversed(keys)]
+        while waiting:
+            key, leaving = waiting.pop()
+            if leaving:
+                yield key
+            elif key not in entered:
+                entered.add(key)
+                waiting += [(key, True), *((used, False) for used in reversed(self[key].uses))]

@@ -29,7 +29,7 @@ def atomically(path: Path) -> Iterator[Path]:
 
 def _target(path: Path) -> Path:
     """A link is written through, but not to a file of another kind."""
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     if target.suffix.lower() != path.suffix.lower() and has_content(target):
         raise InputError(f"cannot write {path}: it is a link to {target.name}, which is another kind of file")
     return target

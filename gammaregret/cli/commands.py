@@ -12,13 +12,14 @@ from typer import Argument, Option
 
 from .._base.errors import InputError
 from .._base.signals import interruptible
+from ..records import Options, Report
 from ..reports.outputs import complain, require_outputs, write_json
 from .options import (
     Average,
     Effort,
-    Efforts,
     Gamma,
     Horizon,
+    Html,
     Json,
     Like,
     Outcome,
@@ -30,9 +31,11 @@ from .options import (
     Tolerance,
     Workers,
     mdp_from,
+    mdp_words,
     setting_from,
 )
-from .status import BAD_INPUT, INTERRUPTED, UNEXPECTED, status_of
+
+UNEXPECTED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(
     help="The theorems of reinforcement learning, as tests that can fail.",
@@ -49,7 +52,7 @@ def verify(
         Argument(help="Globs over ids, such as 'liu/lem-5.*', or files or folders of claims, or FILE::name."),
     ] = None,
     library: Annotated[bool, Option("--library", help="Check the library of classic results.")] = False,
-    effort: Efforts = Effort.standard,
+    effort: Effort = "standard",
     seed: Seed = 0,
     workers: Workers = None,
     stored: Annotated[bool, Option(help="Try saved witnesses and stored examples before searching.")] = True,
@@ -63,7 +66,7 @@ def verify(
     average: Average = False,
     outcome: Outcome = None,
     json: Json = None,
-    html: Annotated[Path | None, Option(metavar="F", help="Write a report here, as one file.")] = None,
+    html: Html = None,
     benchmark: Annotated[
         Path | None, Option(metavar="F", help="For --html: pytest-benchmark's JSON of the kernel update.")
     ] = None,
@@ -73,7 +76,6 @@ def verify(
     from ..collection.catalogue import shipped_ids
     from ..reports.progress import Display
     from ..reports.tables import print_verdicts
-    from ..runner import Options
     from ..runner.own_mdps import own_mdps
     from ..runner.verifying import selection_of, verify
 
@@ -84,13 +86,11 @@ def verify(
         costs = None if benchmark is None else html_report.read_costs(benchmark)
     elif benchmark is not None:
         raise InputError("--benchmark is an option of --html")
-    named = gamma is not None or horizon is not None or average
-    if mdp is None and (named or outcome is not None):
-        raise InputError("--gamma, --horizon, --average and --outcome are options of --mdp")
+    words = mdp_words(mdp, gamma, horizon, average, outcome)
     mdps = [] if mdp is None else own_mdps(mdp, setting_from(gamma, horizon, average), outcome)
     selection = selection_of([*(patterns or []), *(shipped_ids(library=True) if library else [])], mdps)
     with Display(console := _console(json)) as display:
-        report = verify(selection, Options(seed, effort.value, workers, timeout, stored), display, mdps)
+        report = verify(selection, Options(seed, effort, workers, timeout, stored, words), display, mdps)
     if report.records:
         notes = mdps[0].notes if mdps else ()
         write_json(json, report.to_json())
@@ -100,9 +100,8 @@ def verify(
                 console.print(note)
         finally:  # What stopped this command may have closed its pipe too.
             if html is not None:
-                given = html_report.Options(seed, effort.value, stored, mdp, gamma, outcome, horizon, average)
-                html_report.write_report(html, report, given, costs, [*report.warnings, *notes])
-    raise typer.Exit(status_of(report))
+                html_report.write_report(html, report, costs, [*report.warnings, *notes])
+    raise typer.Exit(_status(report))
 
 
 @app.command()
@@ -113,22 +112,28 @@ def paper(
     ] = None,
     tex: Annotated[Path | None, Option(metavar="F", help="Write a table for the appendix here.")] = None,
     json: Json = None,
-    html: Annotated[Path | None, Option(metavar="F", help="Write a report here, as one file.")] = None,
+    html: Html = None,
     scaffold: Annotated[
         Path | None, Option(metavar="F", help="Write a skeleton here for each statement without a claim.")
     ] = None,
-    effort: Efforts = Effort.standard,
+    effort: Effort = "standard",
     seed: Seed = 0,
     workers: Workers = None,
     timeout: Timeout = 600,
 ) -> None:
     """List the statements of a LaTeX paper, check those that have claims, and show what rests on what."""
-    from ..runner import Options
-    from .paper import check_paper
+    from ..reports.progress import Display
+    from ..runner.papers import check_paper, read_with_table
+    from .paper import Outputs
 
-    outputs = {"tex": tex, "json": json, "html": html, "scaffold": scaffold}
-    options = Options(seed, effort.value, workers, timeout)
-    raise typer.Exit(check_paper(_console(json), main, claims or [], outputs, options))
+    outputs = Outputs(json, tex, html, scaffold)
+    outputs.require(main)
+    manuscript = read_with_table(main, tex)
+    require_outputs({"--json": json, "--html": html}, manuscript.files)
+    with Display(console := _console(json)) as display:
+        coverage = check_paper(manuscript, claims or [], Options(seed, effort, workers, timeout), display)
+    outputs.write(console, main.name, coverage)
+    raise typer.Exit(_status(coverage.report))
 
 
 @app.command()
@@ -176,21 +181,20 @@ def check_agent(
     gamma: Annotated[float | None, Option(metavar="G", help="This discount alone.")] = None,
     horizon: Horizon = None,
     average: Average = False,
-    effort: Efforts = Effort.standard,
+    effort: Effort = "standard",
     seed: Seed = 0,
     json: Json = None,
 ) -> None:
     """Check that an agent follows the protocol, and that it is the algorithm that it is meant to be."""
-    from ..records import Report
     from .check_agent import check_named, print_check
 
     require_outputs({"--json": json})
     setting = setting_from(gamma, horizon, average)
-    options = {"tolerance": tolerance, "setting": setting, "seed": seed, "effort": effort.value}
+    options = {"tolerance": tolerance, "setting": setting, "seed": seed, "effort": effort}
     row = check_named(agent, like, optimistic=optimistic, **options)
     print_check(_console(json), row)
     names = {"agent": agent, "like": like, "verdict": row.verdict}
-    write_json(json, Report(seed, effort.value, [row]).to_json() | names)
+    write_json(json, Report(Options(seed, effort), [row]).to_json() | names)
     raise typer.Exit(0 if row.as_expected else UNEXPECTED)
 
 
@@ -294,6 +298,15 @@ def sweep(
     if workers is not None and scheduler is not None:
         raise InputError("give --workers or --scheduler, not both: a cluster has workers of its own")
     raise typer.Exit(0 if sweep(_console(), plan, out, workers, scheduler) else UNEXPECTED)
+
+
+def _status(report: Report) -> int:
+    """It also says why the run is incomplete."""
+    for cause in report.incomplete:
+        complain(cause)
+    if report.incomplete:
+        return INTERRUPTED if report.interruption else BAD_INPUT
+    return 0 if all(record.as_expected for record in report.records) else UNEXPECTED
 
 
 def _console(json: Path | None = None) -> Any:

@@ -1,11 +1,11 @@
 """The options that commands share, and the limits of their numbers."""
 
+import os
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
@@ -13,12 +13,6 @@ from .._base import limits
 from .._base.errors import InputError
 
 NAME_A_SETTING = "give one of --gamma G, --horizon H and --average"
-
-
-class Effort(StrEnum):
-    quick = "quick"
-    standard = "standard"
-    deep = "deep"
 
 
 def whole(least: int, most: int) -> Callable[[str], int]:
@@ -59,7 +53,10 @@ Workers = Annotated[
         help="Processes. Unless given, one for each core, if they pay.",
     ),
 ]
-Efforts = Annotated[Effort, Option(help="A tenth of the standard budgets, or ten times them.")]
+Html = Annotated[Path | None, Option(metavar="F", help="Write a report here, as one file.")]
+Effort = Annotated[
+    Literal["quick", "standard", "deep"], Option(help="A tenth of the standard budgets, or ten times them.")
+]
 Seed = Annotated[int, Option(parser=whole(0, limits.SEED), metavar="N")]
 Seeds = Annotated[int, Option(parser=whole(1, limits.RUNS), metavar="N", help="How many runs of each.")]
 Steps = Annotated[int, Option(parser=whole(1, limits.STEPS), metavar="T", help="Such as 50000 or 1e6.")]
@@ -93,6 +90,21 @@ def setting_from(gamma: float | None, horizon: int | None, average: bool) -> Any
     if gamma is not None:
         return Discounted(gamma)
     return Episodic(horizon) if horizon is not None else AverageReward() if average else None
+
+
+def mdp_words(
+    source: str | None, gamma: float | None, horizon: int | None, average: bool, outcome: str | None
+) -> list[str]:
+    """What follows --mdp in a report's command. A file is named from the current folder."""
+    given = {"--gamma": gamma, "--horizon": horizon, "--outcome": outcome}
+    words = [str(word) for pair in given.items() if pair[1] is not None for word in pair] + [
+        "--average"
+    ] * average
+    if source is None and words:
+        raise InputError("--gamma, --horizon, --average and --outcome are options of --mdp")
+    if source and os.path.isabs(source):
+        source = Path(os.path.relpath(source)).as_posix()
+    return [source, *words] if source else []
 
 
 def mdp_from(source: str, setting: Any, outcome: str | None) -> Any:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from random import Random
 from typing import Any
 
 import pytest
@@ -14,8 +13,7 @@ from hypothesis import strategies as st
 from .._base.text import printable
 from ..records import Record
 from ..theory.checking import check
-from ..theory.checking.instances.choices import Source
-from ..theory.checking.instances.drawing import Drawer
+from ..theory.checking.instances.drawing import pilot
 from ..theory.checking.witnesses.witness import claim_file
 from ..theory.proof_graph import ProofGraph
 from ..theory.statements import Claim
@@ -113,11 +111,8 @@ def _drawn(claim: Claim) -> list[str] | None:
     """A strategy of dicts shows its keys only in an instance. If it gives none, the checker will say why."""
     if not isinstance(claim.over, st.SearchStrategy):
         return list(claim.over) if isinstance(claim.over, Mapping) else None
-    random, source = Random(0), Source(claim.over)
     with suppress(Exception, SystemExit, pytest.skip.Exception, pytest.fail.Exception):
-        for _ in range(DRAWS):
-            if instance := source.draw(Drawer(random, {}))[0]:
-                return list(instance.arguments)
+        return list(next(pilot(claim.over, DRAWS)))
     return None
 
 

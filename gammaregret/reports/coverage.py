@@ -1,15 +1,29 @@
 """Which statements of a paper the claims cover, how each stands, and which rest on a refuted one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .._base.errors import InputError
 from .._base.specs import nearest
-from ..collection.checks import Check
 from ..latex import Manuscript, Statement
+from ..records import Report
+from ..theory.proof_graph import Lemma, ProofGraph
 
 WORST_FIRST = ("refuted", "doubted", "inconclusive", "vacuous", "survived", "proved")
+
+
+@dataclass(frozen=True)
+class Check:
+    """What the coverage of a paper needs to know of a claim."""
+
+    key: str  # It tells apart one id in two files.
+    id: str
+    labels: tuple[str, ...] = ()
+    uses: tuple[str, ...] = ()  # Keys.
+    verdict: str | None = None
+    skeleton: bool = False
+    selected: bool = True  # Else it is only cited by one that is.
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,17 @@ class Node:
     def lacks_proof(self) -> bool:
         """Whether it is a result for which no proof was found, so that what it uses is unknown."""
         return bool(self.statement and self.statement.asserts and not self.statement.proofs)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    nodes: Sequence[Node]
+    report: Report  # Of the claims.
+    notes: Sequence[str] = ()  # On how the paper was read.
+
+
+def graph_of(nodes: Sequence[Node]) -> ProofGraph[int]:
+    return ProofGraph(enumerate(Lemma(node.name, node.uses, node.verdict == "refuted") for node in nodes))
 
 
 def require_labels(paper: Manuscript, checks: Iterable[Check]) -> None:
@@ -92,8 +117,11 @@ def cover(paper: Manuscript, checks: Sequence[Check]) -> list[Node]:
                 uses=tuple(dict.fromkeys(used for each in cited for used in each if used != index)),
             )
         )
-    below = _refuted_below(nodes)
-    return [replace(node, rests_on=tuple(below.get(index, ()))) for index, node in enumerate(nodes)]
+    users, below = graph_of(nodes).converse(), defaultdict(list)
+    for refuted in (index for index, lemma in users.items() if lemma.refuted):
+        for index in users.below(refuted):
+            below[index].append(refuted)
+    return [replace(node, rests_on=tuple(below[index])) for index, node in enumerate(nodes)]
 
 
 def _place(statement: Statement) -> str:
@@ -106,19 +134,3 @@ def _owners(paper: Manuscript) -> dict[str, list[int]]:
         for label in dict.fromkeys([*statement.labels, *statement.parts]):
             owners[label].append(index)
     return dict(owners)
-
-
-def _refuted_below(nodes: Sequence[Node]) -> Mapping[int, list[int]]:
-    users, below = defaultdict(list), defaultdict(list)
-    for index, node in enumerate(nodes):
-        for used in node.uses:
-            users[used].append(index)
-    for refuted in (index for index, node in enumerate(nodes) if node.verdict == "refuted"):
-        seen, waiting = {refuted}, [refuted]
-        while waiting:
-            for user in users[waiting.pop()]:
-                if user not in seen:
-                    seen.add(user)
-                    waiting.append(user)
-                    below[user].append(refuted)
-    return below

@@ -1,5 +1,6 @@
 """Where output goes, on the command line and under pytest: files that options name, and `-`, the console."""
 
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from itertools import combinations
@@ -30,7 +31,7 @@ def require_outputs(outputs: Mapping[str, Path | None], inputs: Iterable[Path | 
             continue
         if any(_same(path, source) for source in sources):
             raise InputError(f"{option} would write over {path}, which is an input: choose another")
-        if {path.suffix.lower(), path.resolve().suffix.lower()} & set(INPUTS):
+        if {path.suffix.lower(), Path(os.path.realpath(path)).suffix.lower()} & set(INPUTS):
             raise InputError(f"{option} names {path}, which looks like input: choose another")
         require_writable(path)
         if has_content(path) and (cause := _other_kind(option, path)):
@@ -59,7 +60,8 @@ def _other_kind(option: str, path: Path) -> str | None:
 
 
 def _same(one: Path, other: Path) -> bool:
-    return one.samefile(other) if one.exists() and other.exists() else one.resolve() == other.resolve()
+    both = one.exists() and other.exists()
+    return one.samefile(other) if both else os.path.realpath(one) == os.path.realpath(other)
 
 
 def write_json(path: Path | None, content: Json) -> None:

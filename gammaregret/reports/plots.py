@@ -1,13 +1,14 @@
 """Figures. None goes through pyplot, so none needs a display, and none reads the user's matplotlibrc."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from base64 import b64encode
+from collections.abc import Mapping
+from functools import partial
 from io import BytesIO
 from itertools import cycle
 from pathlib import Path
 
 import numpy as np
-from matplotlib import rc_context, rcdefaults
+from matplotlib import rc_context, style
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
@@ -21,13 +22,9 @@ from .._base.text import printable
 Mask = NDArray[np.bool_]
 Bands = Mapping[str, tuple[Floats, Floats]]
 
-
-@contextmanager
-def default_style() -> Iterator[None]:
-    """matplotlib reads its settings both as a figure is built and as it is saved, so do both under this."""
-    with rc_context():
-        rcdefaults()
-        yield
+# matplotlib reads its settings both as a figure is built and as it is saved, so do both under this.
+default_style = partial(style.context, "default")
+INCHES = (5.2, 3.8)  # Small enough that a phone can shrink a plot and keep its labels legible.
 
 
 @default_style()
@@ -56,6 +53,19 @@ def save(figure: Figure, path: Path) -> None:
         figure.savefig(draft, format=_format(path), dpi=120)
 
 
+@default_style()
+def data_url(figure: Figure) -> str:
+    """The same figure gives the same bytes."""
+    with rc_context({"svg.hashsalt": "", "svg.fonttype": "path"}), BytesIO() as file:
+        figure.savefig(file, format="svg", transparent=True, metadata={"Date": None, "Creator": None})
+        return "data:image/svg+xml;base64," + b64encode(file.getvalue()).decode()
+
+
+def plot_url(figure: Figure) -> str:
+    figure.set_size_inches(INCHES)
+    return data_url(figure)
+
+
 def log_axes(x: str, y: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(6.4, 4), layout="constrained")
     return figure, figure.add_subplot(xscale="log", yscale="log", xlabel=x, ylabel=y)
@@ -79,8 +89,8 @@ def against_bounds(
     shown = {label: np.where(mean > least, mean, np.nan) for label, (mean, _) in curves.items()}
     for label, mean in shown.items():
         axes.plot(times, mean, label=literal(label) + " (never positive)" * bool(np.isnan(mean).all()))
-    for (label, bound), style in zip(bounds.items(), cycle(("k-", "k--", "k-."))):
-        axes.plot(times, bound, style, label=literal(label))
+    for (label, bound), line in zip(bounds.items(), cycle(("k-", "k--", "k-."))):
+        axes.plot(times, bound, line, label=literal(label))
     if free:
         axes.plot(times, times, ":", color="grey", label=free)
     axes.margins(x=0)
@@ -100,7 +110,3 @@ def regret_against_bounds(
     times: Floats, curves: Bands, bounds: Mapping[str, Floats], vacuous: Mask, measure: str = "γ-regret"
 ) -> Figure:
     return against_bounds(times, curves, bounds, vacuous, "steps T", measure, "T, which holds for free")
-
-
-def regret_against_bound(times: Floats, curves: Bands, bounds: Floats, horizon: float | None) -> Figure:
-    return regret_against_bounds(times, curves, {"the bound": bounds}, times <= (horizon or np.inf))

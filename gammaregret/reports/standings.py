@@ -8,15 +8,16 @@ from rich.console import Console
 from rich.text import Text
 
 from .._base.files import Json
-from .coverage import WORST_FIRST, Node
+from .coverage import WORST_FIRST, Coverage, Node
 from .tables import COLOURS, some
 
 MOST_NAMED = 5  # Of the refuted statements under one, so that a report grows no faster than the paper.
 WIDEST = 40  # A longer cell pushes its own row aside, and no other.
 
 
-def statements_json(nodes: Sequence[Node]) -> list[Json]:
-    return [
+def document(coverage: Coverage) -> Json:
+    nodes = coverage.nodes
+    statements = [
         {
             "label": statement.label,
             "labels": list(statement.labels),
@@ -37,6 +38,8 @@ def statements_json(nodes: Sequence[Node]) -> list[Json]:
         for node in nodes
         if (statement := node.statement)
     ]
+    paper = {"statements": statements, "untied": untied(nodes), "notes": list(coverage.notes)}
+    return coverage.report.to_json() | paper
 
 
 def untied(nodes: Sequence[Node]) -> list[str]:

@@ -19,8 +19,6 @@ from .._base.text import printable
 from ..records import Record
 from .console import PlainConsole
 
-Row = Json
-
 MOST_NAMED = 8  # Under one claim. Were all named, a chain of n claims would take n²/2 names.
 UNBROKEN = ("proved", "survived", "vacuous", "doubted")
 COLOURS = {

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._base.files import write_text
-from ..records import Record
+from .._base.text import without_folders
+from ..records import Record, Report
 from .coverage import Node
-from .folders import without_folders
 from .standings import MOST_NAMED, standing, summary, untied
 from .tables import some
 from .tex_text import SETUP, escape, title
@@ -38,11 +38,10 @@ def is_ours(path: Path) -> bool:
     return not lines or (lines[0], lines[-1]) == (FIRST, LAST)
 
 
-def write_table(
-    path: Path, nodes: Sequence[Node], rows: Sequence[Record], seed: int, effort: str, notes: Sequence[str]
-) -> None:
+def write_table(path: Path, nodes: Sequence[Node], report: Report) -> None:
+    rows, seed, effort = report.records, report.options.seed, report.options.effort
     run = f"The claims were checked by gammaregret, with seed {seed} and {effort} effort."
-    sentences = [*summary(nodes), *[run] * bool(rows), *map(without_folders, notes)]
+    sentences = [*summary(nodes), *[run] * bool(rows), *map(without_folders, report.warnings)]
     if ids := untied(nodes):
         sentences.append(f"Claims that are tied to no statement: {some(ids[:MOST_NAMED], len(ids))}.")
     lines = [

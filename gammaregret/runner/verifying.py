@@ -14,11 +14,11 @@ from ..collection.citations import graph_of
 from ..collection.loading import unload
 from ..collection.selection import Name, select
 from ..mdps import TabularMDP
-from ..records import Record, Report
+from ..records import Options, Record, Report
+from ..reports.progress import Display
 from ..theory.checking import Result, check, pulse
 from ..theory.proof_graph import ProofGraph
 from ..theory.statements import Claim, Verdict
-from . import Options, Progress
 from .own_mdps import check_on, is_about
 
 
@@ -50,7 +50,7 @@ def selection_of(patterns: Sequence[str], mdps: Sequence[TabularMDP] = ()) -> Se
 
 
 def verify(
-    selection: Selection, options: Options, progress: Progress, mdps: Sequence[TabularMDP] = ()
+    selection: Selection, options: Options, display: Display, mdps: Sequence[TabularMDP] = ()
 ) -> Report:
     """After Ctrl-C, the report has the verdicts that were reached before it."""
     claims, records, interruption = selection.claims, dict[Name, Record](), None
@@ -61,15 +61,15 @@ def verify(
             for event in events:
                 name = event.job
                 if isinstance(event, Running):
-                    progress.running(name, name.id, event.share, event.seconds)
+                    display.running(name, name.id, event.share, event.seconds)
                     continue
                 record = event.outcome if isinstance(event, Done) else _failed(claims[name], event.cause)
                 file = name.file and Path(os.path.relpath(name.file)).as_posix()
                 records[name] = replace(record, file=file, key=selection.keys[name])
-                progress.reached(name, record, len(claims))
+                display.reached(name, record, len(claims))
     except KeyboardInterrupt:
         interruption = f"interrupted after {len(records)} of {len(claims)} claims"
-    report = Report(options.seed, options.effort, (), selection.graph, selection.unloadable, interruption)
+    report = Report(options, (), selection.graph, selection.unloadable, interruption)
     return report.with_records(records[name] for name in claims if name in records)
 
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._base.errors import InputError
+from .._base.files import Json
 from .._base.threads import one_thread
 from .._base.workers import as_they_finish
 from ..algorithms import Run, rollout
 from ..mdps import TabularMDP
-from ..reports.tables import Row
 from ..runs.regrets import is_long
 from .plan import Cell, Plan
 from .sources import Sources
@@ -19,7 +19,7 @@ from .sources import Sources
 CONNECT_SECONDS = 6
 
 
-def run_cell(cell: Cell, mdp: TabularMDP | str, sources: Sources | None = None) -> Row:
+def run_cell(cell: Cell, mdp: TabularMDP | str, sources: Sources | None = None) -> Json:
     if isinstance(mdp, str):
         return _row(cell, error=mdp)
     try:
@@ -29,24 +29,24 @@ def run_cell(cell: Cell, mdp: TabularMDP | str, sources: Sources | None = None) 
         return _row(cell, error=f"{type(error).__name__}: {error}")
 
 
-def _row(cell: Cell, run: Run | None = None, error: str | None = None) -> Row:
+def _row(cell: Cell, run: Run | None = None, error: str | None = None) -> Json:
     regret, absorbed_at = (run.regret, run.absorbed_at) if run else (None, None)
     return {"format": 1, **cell.to_json(), "regret": regret, "error": error, "absorbed_at": absorbed_at}
 
 
-def _run_job(job: tuple[Cell, TabularMDP | str, Sources]) -> Row:
+def _run_job(job: tuple[Cell, TabularMDP | str, Sources]) -> Json:
     return run_cell(*job)
 
 
 @contextmanager
-def on_this_machine(plan: Plan, cells: Sequence[Cell], workers: int | None) -> Iterator[Iterable[Row]]:
+def on_this_machine(plan: Plan, cells: Sequence[Cell], workers: int | None) -> Iterator[Iterable[Json]]:
     jobs = [(cell, plan.models[cell.mdp, cell.setting], plan.sources) for cell in cells]
     long = any(is_long(cell.agent, cell.steps) for cell in cells)
     yield (row for _, row in as_they_finish(_run_job, jobs, workers, long))
 
 
 @contextmanager
-def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[Iterable[Row]]:
+def on_a_cluster(plan: Plan, cells: Sequence[Cell], address: str) -> Iterator[Iterable[Json]]:
     """A cell that Dask gives up, because its workers were lost, has no row."""
     try:
         import distributed
@@ -76,7 +76,7 @@ def _same(data: object) -> object:
     return data
 
 
-def _collect(distributed: Any, client: Any, futures: Sequence[Any]) -> Iterator[Row]:
+def _collect(distributed: Any, client: Any, futures: Sequence[Any]) -> Iterator[Json]:
     for future in distributed.as_completed(futures, loop=client.loop):
         try:
             yield future.result()

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .._base.checks import Floats
+from .._base.files import Json
 from ..collection.inputs import setting_in
 from ..mdps.settings import Setting
-from ..reports.tables import Row
 from .plan import Plan
 
 WORST = "(the worst MDP)"  # The bounds speak of the worst MDP for each H and T, not of any one.
@@ -24,7 +24,7 @@ def horizon_of(setting: Setting) -> float:
     return setting.horizon or 1 / (1 - (setting.gamma or 0))
 
 
-def mean_regrets(plan: Plan, rows: Sequence[Row]) -> Means:
+def mean_regrets(plan: Plan, rows: Sequence[Json]) -> Means:
     regrets = defaultdict(list)
     for row in rows:
         if row["error"] is None:
@@ -38,7 +38,7 @@ def mean_regrets(plan: Plan, rows: Sequence[Row]) -> Means:
     return means
 
 
-def fits(plan: Plan, rows: Sequence[Row]) -> list[Row]:
+def fits(plan: Plan, rows: Sequence[Json]) -> list[Json]:
     """Each exponent, with half the width of a 95% interval where there is one.
 
     Two things make a slope uncertain: other seeds would give other means, and the means need not lie on a

@@ -11,7 +11,6 @@ from filelock import FileLock, Timeout
 from .._base import limits
 from .._base.errors import InputError
 from .._base.files import Json, read_at_most, read_json, require_writable, strict_json, write_text
-from ..reports.tables import Row
 from .migration import migrate
 from .plan import Cell, Plan
 
@@ -22,7 +21,7 @@ _LOST = "every worker that ran this cell died"  # An error that older folders ho
 class Folder:
     def __init__(self, path: Path, plan: Plan):
         self._path, self.plan, self._log = path, plan, path / "results.jsonl"
-        self.rows: dict[Cell, Row] = {}
+        self.rows: dict[Cell, Json] = {}
         self.notes: list[str] = []
 
     @contextmanager
@@ -42,7 +41,7 @@ class Folder:
                 write_text(self._log, "".join(map(_line, self.rows.values())))
             yield self
 
-    def append(self, row: Row) -> None:
+    def append(self, row: Json) -> None:
         with self._log.open("a", encoding="utf-8") as log:
             log.write(_line(row))
         self.rows[Cell.from_json(row)] = row
@@ -68,7 +67,7 @@ class Folder:
             )
         return theirs
 
-    def _stored_rows(self) -> tuple[dict[Cell, Row], bool]:
+    def _stored_rows(self) -> tuple[dict[Cell, Json], bool]:
         """They are not whole without a last line that was cut short, or the rows of lost workers."""
         try:
             content = read_at_most(self._log, limits.RESULTS_BYTES) if self._log.exists() else b""
@@ -87,11 +86,11 @@ class Folder:
         return rows, not cut_short and len(rows) == len(lines)
 
 
-def _line(row: Row) -> str:
+def _line(row: Json) -> str:
     return json.dumps(row, allow_nan=False) + "\n"
 
 
-def _result(line: bytes) -> Row:
+def _result(line: bytes) -> Json:
     """It has a regret or an error, and not both."""
     match row := json.loads(line):
         case {"regret": None, "error": str()}:

@@ -13,14 +13,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from rich.console import Console
 
-from .._base.files import strict_json, write_text
+from .._base.files import Json, strict_json, write_text
 from .._base.text import printable
 from ..collection.agents import bounding, named_agent
 from ..collection.catalogue import papers_of
 from ..collection.inputs import setting_in
 from ..mdps import Discounted, Episodic
 from ..reports import plots
-from ..reports.tables import Row, plain_table
+from ..reports.tables import plain_table
 from ..runs.bounds import unmet_hypotheses
 from ..runs.regrets import absorption_note
 from ..theory.statements import Paper
@@ -31,7 +31,7 @@ SHOWN_FAILURES = 5
 NAMES_OF_H = {Discounted.kind: "1/(1 − γ)", Episodic.kind: "the horizon"}
 
 
-def summarize(console: Console, plan: Plan, rows: Sequence[Row], out: Path, notes: Sequence[str]) -> None:
+def summarize(console: Console, plan: Plan, rows: Sequence[Json], out: Path, notes: Sequence[str]) -> None:
     write_text(out / "results.csv", _csv(plan, rows))
     fitted, kind = fits(plan, rows), plan.settings[0].kind
     write_text(out / "exponents.json", strict_json({"format": 1, "exponents": fitted}))
@@ -68,7 +68,7 @@ def _spelt(exponent: float | None, error: float | None) -> str:
     return "" if exponent is None else f"{exponent:z.2f}" + ("" if error is None else f" ± {error:.2f}")
 
 
-def _notes(plan: Plan, rows: Sequence[Row]) -> Iterator[str]:
+def _notes(plan: Plan, rows: Sequence[Json]) -> Iterator[str]:
     for (name, _), model in plan.models.items():
         yield from (f"{name}: {note}" for note in getattr(model, "notes", ()))
     absorbed = defaultdict(list)
@@ -82,7 +82,7 @@ def _notes(plan: Plan, rows: Sequence[Row]) -> Iterator[str]:
         yield from itertools.islice(causes, SHOWN_FAILURES)
 
 
-def _csv(plan: Plan, rows: Sequence[Row]) -> str:
+def _csv(plan: Plan, rows: Sequence[Json]) -> str:
     text, columns = io.StringIO(), [*Cell("", "", plan.settings[0], 0, 0).to_json(), "regret", "error"]
     table = ([_inert(row[column]) for column in columns] for row in rows)
     csv.writer(text, lineterminator="\n").writerows([columns, *table])

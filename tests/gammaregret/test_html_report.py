@@ -10,9 +10,11 @@ import numpy as np
 import pytest
 import sympy
 
+from gammaregret.cli.options import mdp_words
 from gammaregret.mdps import TabularMDP
 from gammaregret.mdps.families import deterministic
-from gammaregret.reports.html import Options, cost_figure, read_costs
+from gammaregret.records import Options
+from gammaregret.reports.html import cost_figure, read_costs
 from gammaregret.reports.html.formulas import _under_one_root, formula
 from gammaregret.reports.html.graph import graph
 from gammaregret.reports.html.statements import paragraphs
@@ -134,7 +136,7 @@ def test_the_command_of_a_claim_gives_its_result_again(report, command, lemmas):
 
 
 def test_the_command_names_the_users_mdp_from_the_folder_of_the_run():
-    options = Options(mdp=str(Path("a b.csv").resolve()), gamma=0.0, outcome="2")
+    options = Options(mdp=mdp_words(str(Path("a b.csv").resolve()), 0.0, None, False, "2"))
     assert options.command("-x.py") == (
         "gammaregret verify ./-x.py --seed 0 --effort standard --mdp 'a b.csv' --gamma 0.0 --outcome 2"
     )

@@ -10,7 +10,7 @@ from rich.text import Text
 from gammaregret._base import limits
 from gammaregret.algorithms import QLearning, rollout
 from gammaregret.mdps import chain
-from gammaregret.records import Record, Report
+from gammaregret.records import Options, Record, Report
 from gammaregret.reports.tables import plain_table, terminal
 from gammaregret.sweep.plan import read_plan
 from gammaregret.theory.checking.witnesses.codec import encode
@@ -180,7 +180,7 @@ def test_a_row_does_not_grow_with_the_chain_under_it():
     graph = ProofGraph({f"?{n}": Lemma(f"u{n}", known=False) for n in range(100)})
     graph |= {f"c{n}": Lemma(f"c{n}", (f"c{n + 1}",) * (n < 99) + (f"?{n}",), True) for n in range(100)}
     (row,) = (
-        Report(0, "quick", graph=graph).with_records([Record(id="c0", verdict="refuted", key="c0")]).records
+        Report(Options(), graph=graph).with_records([Record(id="c0", verdict="refuted", key="c0")]).records
     )
     assert (len(row.leans_on), row.leans_on_more, len(row.unknown_uses)) == (20, 79, 21)
     assert "u0" in row.unknown_uses

@@ -14,14 +14,15 @@ from types import SimpleNamespace
 import pytest
 
 from gammaregret import InputError, at_most
-from gammaregret.collection.checks import Check, is_skeleton
-from gammaregret.records import Record, Report
-from gammaregret.reports.coverage import cover
-from gammaregret.reports.html import Options, write_paper
+from gammaregret.records import Options, Record, Report
+from gammaregret.reports.coverage import Check, Coverage, cover
+from gammaregret.reports.html import write_paper
 from gammaregret.reports.html.layers import HEIGHT, WIDTH, layout
 from gammaregret.reports.scaffold import write_scaffold
 from gammaregret.reports.tex import write_table
 from gammaregret.reports.tex_text import MATH, TEXT, title
+from gammaregret.runner.papers import is_skeleton
+from gammaregret.theory.proof_graph import Lemma, ProofGraph
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "paper"
 AWKWARD = r"""50% a&b #1 x_y^z ~ \input{absent} }{ $ <b id=x>"'`|-- ^^5c \\[ γ ≤ √n H² x₁ V̂ é ß 漢 \ """
@@ -160,7 +161,9 @@ def test_a_long_table_of_any_text_compiles_without_a_package_and_fits_its_pages(
     ]
     rows = [Record(id=AWKWARD, verdict="refuted", details=details)]
     write_table(
-        Path("t.tex"), cover(SimpleNamespace(statements=statements), checks), rows, 0, "quick", [AWKWARD]
+        Path("t.tex"),
+        cover(SimpleNamespace(statements=statements), checks),
+        Report(Options(), rows, unloadable=[AWKWARD]),
     )
     labels = "".join(
         rf"\label{{{name}}}" for name in ["a_b:1", "starred", "eq:1", *(f"s{n}" for n in range(80))]
@@ -200,7 +203,7 @@ def test_the_example_goes_from_a_scaffold_to_a_table_that_compiles(command):
 
 
 def page(nodes):
-    write_paper(Path("p.html"), AWKWARD, nodes, Report(0, "quick"), Options(), [AWKWARD])
+    write_paper(Path("p.html"), AWKWARD, Coverage(nodes, Report(Options()), [AWKWARD]))
     return Path("p.html").read_text("utf-8")
 
 
@@ -230,7 +233,7 @@ def test_the_report_of_verify_lists_only_the_top_of_a_long_proof(command):
 def test_each_box_lies_above_what_it_uses_and_hides_no_other():
     random = Random(0)
     uses = [random.sample(range(node + 1, 120), min(random.randrange(3), 119 - node)) for node in range(120)]
-    centres = layout(uses, range(120)).centres
+    centres = layout(ProofGraph(enumerate(Lemma("", tuple(each)) for each in uses)), range(120)).centres
     assert all(centres[node].imag < centres[used].imag for node in range(120) for used in uses[node])
     gaps = [one - other for one, other in combinations(centres.values(), 2)]
     assert all(abs(gap.real) > WIDTH or abs(gap.imag) > HEIGHT for gap in gaps)

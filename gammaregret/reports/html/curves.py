@@ -17,8 +17,7 @@ from ...theory.quantities.losses import worst_policy
 from ...theory.statements import Bound, Claim, Comparison, Paper
 from ...theory.statements.horizon import first_horizon
 from ...theory.strategies.horizons import bites_from, rate
-from ..plots import Mask, against_bounds, default_style, literal, log_axes, regret_against_bounds
-from .pictures import plot_url
+from ..plots import Mask, against_bounds, default_style, literal, log_axes, plot_url, regret_against_bounds
 
 SPAN = np.geomspace(1 / 64, 4, 49)  # Horizons, as multiples of the example's.
 

@@ -9,8 +9,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
 from ...theory.statements.bounds import Bound, Expression
-from ..plots import default_style
-from .pictures import data_url
+from ..plots import data_url, default_style
 
 POINTS = 12
 LETTERS = {"ridge": r"\lambda", "noise": r"\lambda", "epsilon": r"\varepsilon"}  # As the sources write them.

@@ -4,16 +4,15 @@ A box lies above all that it uses, and near it. Parts of the graph that share no
 another.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
+
+from ...theory.proof_graph import ProofGraph
 
 COLUMNS = 5
 WIDTH, HEIGHT = 148, 38  # Of a box.
 ACROSS, DOWN, MARGIN = 162, 74, 12
-
-Uses = Sequence[Sequence[int]]  # For each node, those that it uses.
 
 
 class Layout(NamedTuple):
@@ -36,11 +35,11 @@ class Layout(NamedTuple):
         return [start, start + pull + swerve, end - pull + swerve, end]
 
 
-def layout(uses: Uses, shown: Sequence[int]) -> Layout:
+def layout(graph: ProofGraph[int], shown: Sequence[int]) -> Layout:
     """It holds the nodes that have an arrow, and then the others of `shown`."""
-    parts = list(_parts(uses))
+    parts = [sorted(part) for part in graph.components() if len(part) > 1]
     linked = {node for part in parts for node in part}
-    rows = [row for part in parts for row in _rows(part, uses)]
+    rows = [row for part in parts for row in _rows(part, graph)]
     rows += _wrapped([node for node in shown if node not in linked])
     width = ACROSS * max(map(len, rows), default=0) + 2 * MARGIN
     centres = {
@@ -51,42 +50,12 @@ def layout(uses: Uses, shown: Sequence[int]) -> Layout:
     return Layout(centres, complex(width, DOWN * (len(rows) - 1) + HEIGHT + 2 * MARGIN))
 
 
-def _in_order(part: list[int], uses: Uses) -> Iterator[int]:
-    """In the paper's order, but each after all that it uses, unless that closes a circle."""
-    entered, waiting = set(), [(node, False) for node in reversed(part)]
-    while waiting:
-        node, leaving = waiting.pop()
-        if leaving:
-            yield node
-        elif node not in entered:
-            entered.add(node)
-            waiting += [(node, True), *((used, False) for used in reversed(uses[node]))]
-
-
-def _parts(uses: Uses) -> Iterator[list[int]]:
-    neighbours = defaultdict(list)
-    for node, cited in enumerate(uses):
-        for used in cited:
-            neighbours[node].append(used)
-            neighbours[used].append(node)
-    seen: set[int] = set()
-    for first in sorted(neighbours):
-        if first not in seen:
-            seen.add(first)
-            part = [first]
-            for node in part:  # It grows as it is read.
-                fresh = {other for other in neighbours[node] if other not in seen}
-                seen |= fresh
-                part += fresh
-            yield sorted(part)
-
-
-def _rows(part: list[int], uses: Uses) -> list[list[int]]:
+def _rows(part: list[int], graph: ProofGraph[int]) -> list[list[int]]:
     """From the bottom up. Only the latest rows take more, so that a lemma lies near what follows it."""
     rows: list[list[int]] = []
     heights: dict[int, int] = {}
-    for node in _in_order(part, uses):
-        height = max([len(rows) - 3, 0, *(heights[used] + 1 for used in uses[node] if used in heights)])
+    for node in graph.lemmas_first(part):
+        height = max([len(rows) - 3, 0, *(heights[used] + 1 for used in graph[node].uses if used in heights)])
         while height < len(rows) and len(rows[height]) == COLUMNS:
             height += 1
         if height == len(rows):
@@ -95,7 +64,9 @@ def _rows(part: list[int], uses: Uses) -> list[list[int]]:
         heights[node] = height
     offsets: dict[int, float] = {}
     for row in rows:
-        row.sort(key=lambda node: fmean([offsets[used] for used in uses[node] if used in offsets] or [0]))
+        row.sort(
+            key=lambda node: fmean([offsets[used] for used in graph[node].uses if used in offsets] or [0])
+        )
         offsets |= {node: _offset(column, row) for column, node in enumerate(row)}
     return rows[::-1]
 

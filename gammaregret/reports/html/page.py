@@ -16,12 +16,11 @@ from ...records import Record, Report
 from ...theory.checking.witnesses.codec import decode
 from ...theory.proof_graph import Lemma, Step
 from ...theory.statements import Claim
+from ..plots import plot_url
 from . import graph
 from .costs import Costs, cost_figure
 from .curves import Curve, curve, ratio_url
 from .formulas import Formula, formula
-from .options import Options
-from .pictures import plot_url
 from .rendering import write_page
 
 MOST_STEPS = 40  # Under one claim. Were all shown, a chain of n claims would take n²/2 rows.
@@ -50,13 +49,18 @@ class Entry:
         return {key: lemma for key, lemma in self.proof.items() if lemma.refuted}
 
 
-def write_report(
-    path: Path, report: Report, options: Options, costs: Costs | None = None, notes: Sequence[str] = ()
-) -> None:
+def write_report(path: Path, report: Report, costs: Costs | None = None, notes: Sequence[str] = ()) -> None:
     """The claims were checked in the current folder. `notes` are about the user's MDP."""
     cost_url = costs and plot_url(cost_figure(costs))
-    values = cards(report)
-    write_page(path, "page.jinja", **values, options=options, notes=notes, costs=costs, cost_url=cost_url)
+    write_page(
+        path,
+        "page.jinja",
+        **cards(report),
+        options=report.options,
+        notes=notes,
+        costs=costs,
+        cost_url=cost_url,
+    )
 
 
 def cards(report: Report) -> dict[str, Any]:
@@ -81,7 +85,7 @@ def _entries(report: Report) -> Iterator[Entry]:
             proof=proof,
             steps=list(report.graph.steps(row.key, None if len(proof) < MOST_STEPS else 0)),
             formula=None if claim.bound is None else formula(claim.bound),
-            curve=_curve(claim, name, report.seed) if claim.bound else None,
+            curve=_curve(claim, name, report.options.seed) if claim.bound and not row.error else None,
             ratios={name: ratio_url(name, points) for name, points in row.ratios.items() if points},
             graphs=dict(_graphs(row.witness["arguments"] if row.witness else {})),
         )

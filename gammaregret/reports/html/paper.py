@@ -1,20 +1,16 @@
 """The page of a paper: its statements, what rests on what, and the claims."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
-from ...records import Report
 from .. import standings
-from ..coverage import Node
+from ..coverage import Coverage, graph_of
 from .layers import layout
-from .options import Options
 from .rendering import write_page
 
 
-def write_paper(
-    path: Path, name: str, nodes: Sequence[Node], report: Report, options: Options, notes: Sequence[str]
-) -> None:
+def write_paper(path: Path, name: str, coverage: Coverage) -> None:
     """The claims were checked in the current folder."""
+    nodes, report = coverage.nodes, coverage.report
     values: dict[str, object] = {"entries": [], "by_key": {}}
     if report.records:
         from .page import cards  # It brings matplotlib, sympy and numba.
@@ -26,7 +22,7 @@ def write_paper(
         **values,
         name=name,
         nodes=nodes,
-        layout=layout([node.uses for node in nodes], [index for index, n in enumerate(nodes) if n.counts]),
+        layout=layout(graph_of(nodes), [index for index, n in enumerate(nodes) if n.counts]),
         refuted=[index for index, node in enumerate(nodes) if node.verdict == "refuted"],
         resting=[index for index, node in enumerate(nodes) if node.rests_on],
         summary=standings.summary(nodes),
@@ -34,6 +30,6 @@ def write_paper(
         standing=standings.standing,
         proofs=standings.proofs,
         most_named=standings.MOST_NAMED,
-        options=options,
-        notes=notes,
+        options=report.options,
+        notes=[*report.warnings, *coverage.notes],
     )

@@ -8,9 +8,8 @@ from pathlib import Path
 import jinja2
 
 from ..._base.files import write_text
-from ..._base.text import printable
+from ..._base.text import printable, without_folders
 from .. import tables
-from ..folders import without_folders
 from .statements import paragraphs
 
 
