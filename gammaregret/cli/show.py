@@ -27,9 +27,8 @@ DEEPEST = 20  # Of the tree of a proof. Each level indents all the later ones.
 def show(console: Console, words: Sequence[str]) -> list[str]:
     """One claim in full, or a list of several. It gives a message for each file that cannot be loaded."""
     patterns, assignments = _split(words)
-    unloadable: list[str] = []
     with redirect_stdout(sys.stderr):  # What a user's file prints is no part of the answer.
-        names = select(patterns or ["*"], unloadable=unloadable)
+        names, unloadable = select(patterns or ["*"])
     whole_file = len(patterns) == 1 and Path(patterns[0]).exists()
     if len(names) == 1 and (assignments or not whole_file):
         _show_claim(console, names[0], assignments)

@@ -40,27 +40,28 @@ class _Source:
 
     place: str
     claims: dict[Name, Claim]
-    complete: bool = True  # All its files could be loaded.
+    errors: Sequence[str] = ()  # Of its files that could not be loaded.
     chosen: list[Name] | None = None  # By patterns. Without any, all are.
 
     def selected(self) -> dict[Name, Claim]:
         return self.claims if self.chosen is None else {name: self.claims[name] for name in self.chosen}
 
 
-def select(patterns: Sequence[str], *, unloadable: list[str] | None = None) -> list[Name]:
+def select(patterns: Sequence[str]) -> tuple[list[Name], list[str]]:
     """The claims that the patterns name, each once. With none, those of the ledger without the library.
 
-    A file that cannot be loaded raises InputError, unless there is a list `unloadable` for its message.
+    They come with a message for each file that cannot be loaded.
     """
     if not patterns:
-        return [Name(None, id) for id in shipped_ids(library=False)]
+        return [Name(None, id) for id in shipped_ids(library=False)], []
     sources: list[_Source] = []
     try:
         for pattern in patterns:
-            _read(pattern, sources, unloadable)
+            _read(pattern, sources)
     finally:
         unload()
-    return _once({name: claim for source in sources for name, claim in source.selected().items()})
+    names = _once({name: claim for source in sources for name, claim in source.selected().items()})
+    return names, list(dict.fromkeys(error for source in sources for error in source.errors))
 
 
 def claim_to_replay(file: Path | None, witness: Witness) -> Claim:
@@ -98,10 +99,10 @@ def _named(module: ModuleType, file: Path) -> dict[Name, Claim]:
     return dict(zip(names, claims, strict=True))
 
 
-def _read(pattern: str, sources: list[_Source], unloadable: list[str] | None) -> None:
+def _read(pattern: str, sources: list[_Source]) -> None:
     place, _, part = pattern.partition("::")
     if place.endswith(".py") or (part and Path(place).is_dir()):
-        sources.append(source := _source(place, unloadable))
+        sources.append(source := _source(place))
         if part and not _narrow(source, part):
             _refuse(part, source)
         return
@@ -111,12 +112,12 @@ def _read(pattern: str, sources: list[_Source], unloadable: list[str] | None) ->
     if set(pattern) & set("/*?[") and (names := [n for n in claims_at(None) if fnmatchcase(n.id, pattern)]):
         sources.append(_Source("", claims_at(None), chosen=names))
     elif folder and not (files and pattern in {name.id for name in files[0].claims}):
-        sources.append(_source(pattern, unloadable))
+        sources.append(_source(pattern))
     elif not any(_narrow(source, pattern) for source in files):
         _refuse(pattern, files[0] if files else _Source("", {}))
 
 
-def _source(place: str, unloadable: list[str] | None) -> _Source:
+def _source(place: str) -> _Source:
     path, source, errors = Path(place).resolve(), _Source(place, {}), []
     for file in claim_files(path) if path.is_dir() else [path]:
         try:
@@ -125,11 +126,7 @@ def _source(place: str, unloadable: list[str] | None) -> _Source:
             errors.append(str(error))
     if not (source.claims or errors):
         errors.append(f"{place} defines no claim: decorate a top-level function with @claim(…)")
-    if errors and unloadable is None:
-        raise InputError(errors[0])
-    if unloadable is not None:
-        unloadable += [error for error in errors if error not in unloadable]
-    source.complete = not errors
+    source.errors = errors
     return source
 
 
@@ -148,7 +145,7 @@ def _narrow(source: _Source, pattern: str) -> bool:
 
 
 def _refuse(pattern: str, source: _Source) -> None:
-    if not source.complete:  # It may be in a file that could not be loaded, which is reported.
+    if source.errors:  # It may be in a file that could not be loaded, which is reported.
         source.chosen = source.chosen or []
         return
     hint = nearest(pattern, [name.id for name in source.claims]) or nearest(pattern, ledger())

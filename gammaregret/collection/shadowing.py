@@ -25,7 +25,7 @@ def shadowed_import(test_file: Path) -> str | None:
             nearest = max(found, key=lambda path: _nearness(path, folder))
             loaded = None if level else getattr(sys.modules.get(name), "__file__", None)
             taken = Path(loaded).resolve() if loaded else found[0]
-            if taken != nearest and taken in found:
+            if taken != nearest and not is_installed(taken):
                 return (
                     f"{shown(file)} imports {name}, and under pytest it gets {shown(taken)} in place of "
                     f"{shown(nearest)}: rename one, or give each folder an __init__.py and write a relative "

@@ -32,10 +32,9 @@ class Selection:
 
 def selection_of(patterns: Sequence[str], mdps: Sequence[TabularMDP] = ()) -> Selection:
     """With `mdps`, only the claims that speak of them."""
-    unloadable: list[str] = []
     try:
         with redirect_stdout(sys.stderr):  # What a user's file prints must not land in the JSON.
-            names = select(patterns, unloadable=unloadable)
+            names, unloadable = select(patterns)
             keys, graph = graph_of(names)
             found = ((name, name.find()) for name in names)
             claims = {name: claim for name, claim in found if not mdps or is_about(claim, mdps[0])}

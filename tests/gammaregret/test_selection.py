@@ -26,14 +26,14 @@ def write(files):
         Path(name).write_text(text, "utf-8")
 
 
-def selected(*patterns, **options):
-    names = select(patterns, **options)
+def selected(*patterns):
+    names, _ = select(patterns)
     return [f"{name.file.relative_to(Path.cwd())}::{name.id}" if name.file else name.id for name in names]
 
 
 def bounds(*patterns):
     """The bound of each claim, in turn and then backwards, in this one process."""
-    names = pickle.loads(pickle.dumps(select(patterns)))
+    names = pickle.loads(pickle.dumps(select(patterns)[0]))
     found = [name.find()(0).bound for name in [*names, *reversed(names)]]
     assert found == found[::-1]
     return found[: len(names)]
@@ -104,7 +104,7 @@ def test_odd_names_of_files_disturb_nothing():
     write({"statistics.py": "TOP = 5", "user.py": lemma(bound="TOP + colorsys.TOP", body="import colorsys")})
     write({"user.py": "import time\ntime.time()\nfrom statistics import TOP\n" + Path("user.py").read_text()})
     assert bounds(".") == [9, 9, 7, 9, 9, 11, 9]
-    select(["user.py"])[0].find()
+    select(["user.py"])[0][0].find()
     assert __import__("colorsys").rgb_to_hsv
     assert __import__("statistics").NormalDist
 
@@ -144,8 +144,7 @@ def test_an_imported_claim_is_checked_once():
     assert sorted(selected("main.py", "steps.py")) == ["main.py::lemma", "steps.py::lemma", "steps.py::step"]
     assert selected("main.py") == ["main.py::step", "steps.py::lemma", "main.py::lemma"]
     write({"twice.py": lemma("one", options="'same', ") + lemma("two", options="'same', ")})
-    with pytest.raises(ValueError, match="2 claims with the id 'same'"):
-        select(["twice.py"])
+    assert "2 claims with the id 'same'" in select(["twice.py"])[1][0]
 
 
 def test_a_name_or_a_pattern_selects_within_a_file():
@@ -164,8 +163,8 @@ def test_a_name_or_a_pattern_selects_within_a_file():
 def test_a_file_that_cannot_be_loaded_costs_only_itself():
     write({"exits.py": lemma() + "raise SystemExit(0)", "good.py": lemma(), "slip.py": lemma() + "def ("})
     write({"skips.py": "import pytest\npytest.skip('two\\nlines', allow_module_level=True)\n" + lemma()})
-    errors = []
-    assert selected(".", "exits.py", "other", "absent.py::x", unloadable=errors) == ["good.py::lemma"]
+    (name,), errors = select([".", "exits.py", "other", "absent.py::x"])
+    assert name.file.name == "good.py"
     starts = [
         "exits.py, line 7: sys.exit(0)",
         "skips.py, line 2: Skipped: two lines",
@@ -173,8 +172,6 @@ def test_a_file_that_cannot_be_loaded_costs_only_itself():
         "there is no",
     ]
     assert [error[: len(start)] for error, start in zip(errors, starts, strict=True)] == starts
-    with pytest.raises(ValueError, match=r"sys\.exit"):
-        select(["good.py", "exits.py"])
 
 
 def test_workers_keep_folders_apart(command):
@@ -200,7 +197,7 @@ def test_a_step_is_looked_for_in_the_nearest_place(command):
 
 
 def test_the_ledger_cites_nothing_unknown():
-    keys, graph = graph_of(select([]))
+    keys, graph = graph_of(select([])[0])
     assert all(lemma.known for lemma in graph.values())
     assert [graph[key].id for key in keys] == list(LEDGER)
 
