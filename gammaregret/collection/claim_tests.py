@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from .._base.text import printable
 from ..records import Record
 from ..theory.checking import check
-from ..theory.checking.instances.drawing import pilot
+from ..theory.checking.instances.engines import pilot
 from ..theory.checking.witnesses.witness import claim_file
 from ..theory.proof_graph import ProofGraph
 from ..theory.statements import Claim

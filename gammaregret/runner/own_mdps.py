@@ -10,10 +10,13 @@ from .._base.errors import InputError
 from ..collection.inputs import for_agents, load, with_own_discount
 from ..mdps import Discounted, TabularMDP
 from ..mdps.settings import Setting
-from ..theory.checking import Result, check
-from ..theory.checking.instances.drawing import pilot
+from ..theory.checking import Result
+from ..theory.checking.heartbeat import Listener
+from ..theory.checking.instances.engines import pilot
+from ..theory.checking.pipeline import run
 from ..theory.checking.witnesses.witness import FOLDER
 from ..theory.statements import Bound, Budget, Claim, Verdict
+from ..theory.statements.measuring import values_on
 from ..theory.strategies.horizons import bites_from
 
 PILOT = 40  # Instances that are drawn to see which settings a claim is about.
@@ -43,18 +46,19 @@ def is_about(claim: Claim, mdp: TabularMDP) -> bool:
     return mdp.setting.kind in (kinds or {Discounted.kind})
 
 
-def check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str) -> Result:
+def check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str, listener: Listener) -> Result:
     """A user's MDP was not built to make a bound bite. So it has no regimes, and may be vacuous."""
     assert isinstance(claim.over, Mapping)
     share = min(1, 20 / mdps[0].rewards.size)
     budget = Budget(*(max(int(count * share), 10) for count in astuple(claim.budget)))
     over = {**claim.over, "mdp": st.sampled_from(mdps)}
-    result = check(
+    result = run(
         replace(claim, over=over, budget=budget, regimes={}, note=""),
         seed,
         effort,
         stored=False,
-        witnesses=FOLDER / "own-mdp",
+        folder=FOLDER / "own-mdp",
+        listener=listener,
     )
     if result.verdict != Verdict.VACUOUS:
         return result
@@ -65,7 +69,7 @@ def check_on(mdps: Sequence[TabularMDP], claim: Claim, seed: int, effort: str) -
 
 
 def _vacuity(bound: Bound, mdp: TabularMDP) -> str:
-    if not (earliest := bound.informative_from(**bound.values_on(mdp))):
+    if not (earliest := bound.informative_from(**values_on(bound, mdp))):
         return ""
     here, name = bites_from(lambda _, steps: float(bound.at(steps, mdp)), mdp), bound.horizon.name
     return f" At {mdp.setting} the bound is informative from {name} = {earliest:,} at the earliest." + (

@@ -16,7 +16,7 @@ from ..collection.loading import shown
 from ..collection.selection import claim_to_replay
 from ..records import Record
 from ..theory import checking
-from ..theory.checking import Result, Witness, load_witness, pulse
+from ..theory.checking import Result, Witness, load_witness
 from ..theory.checking.witnesses.codec import decode
 from ..theory.checking.witnesses.witness import FOLDER
 from ..theory.statements import Verdict
@@ -48,15 +48,14 @@ def replay(job: Replay, timeout: float) -> Record:
 def _replay(job: Replay, heartbeat: Heartbeat) -> Record:
     """One instance proves nothing, so it is as expected if it refutes the claim just when it should."""
     witness = load_witness(job.path)
-    pulse.listener = heartbeat
     if witness.file is None and witness.claim.startswith("agent/"):
-        result = _replay_agent(job, witness)
+        result = _replay_agent(job, witness, heartbeat)
     elif job.agent or job.like:
         raise InputError(f"--agent and --like are for a witness of check_agent, and {job.path} is none")
     else:
         claim = claim_to_replay(_claims_file(job, witness), witness)
         heartbeat(0)
-        result = checking.replay(claim, witness)
+        result = checking.replay(claim, witness, heartbeat)
     agrees = (result.verdict == Verdict.REFUTED) == (result.claim.expected == Verdict.REFUTED)
     as_expected = agrees and result.verdict != Verdict.INCONCLUSIVE
     return replace(Record(**result.to_json()), as_expected=as_expected, witness_file=None)
@@ -73,7 +72,7 @@ def _claims_file(job: Replay, witness: Witness) -> Path | None:
     return file.resolve()
 
 
-def _replay_agent(job: Replay, witness: Witness) -> Result:
+def _replay_agent(job: Replay, witness: Witness, heartbeat: Heartbeat) -> Result:
     from ..theory.agent_checks.witnesses import replay_on  # It brings numba.
 
     reference = _agent(job, witness, "like", job.like) if witness.claim.endswith("/like") else None
@@ -82,7 +81,7 @@ def _replay_agent(job: Replay, witness: Witness) -> Result:
             f"{job.path} is from check_agent, and holds no agent that has a name in a file: "
             "give one with --agent FILE::NAME, or call check_agent again, which tries this first"
         )
-    return replay_on(agent, reference, witness)
+    return replay_on(agent, reference, witness, heartbeat)
 
 
 def _agent(job: Replay, witness: Witness, role: str, given: str | None) -> "Agent | None":

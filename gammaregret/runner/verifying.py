@@ -16,7 +16,8 @@ from ..collection.selection import Name, select
 from ..mdps import TabularMDP
 from ..records import Options, Record, Report
 from ..reports.progress import Display
-from ..theory.checking import Result, check, pulse
+from ..theory.checking import Result
+from ..theory.checking.pipeline import run
 from ..theory.proof_graph import ProofGraph
 from ..theory.statements import Claim, Verdict
 from .own_mdps import check_on, is_about
@@ -74,12 +75,13 @@ def verify(
 
 def _check(name: Name, heartbeat: Heartbeat, options: Options, mdps: Sequence[TabularMDP]) -> Record:
     claim = name.find()
-    pulse.listener, pulse.share = heartbeat, 0.0
     heartbeat(0)
     try:
         if mdps:
-            return Record(**check_on(mdps, claim, options.seed, options.effort).to_json())
-        return Record(**check(claim, options.seed, options.effort, stored=options.stored).to_json())
+            return Record(**check_on(mdps, claim, options.seed, options.effort, heartbeat).to_json())
+        return Record(
+            **run(claim, options.seed, options.effort, options.stored, listener=heartbeat).to_json()
+        )
     except BaseException as error:  # Such as `pytest.skip`, which is no Exception.
         return _failed(claim, describe(error))
 

@@ -23,6 +23,7 @@ from ..collection.agents import as_the_users, bounding, options_of
 from ..mdps import TabularMDP
 from ..theory.quantities.losses import MOST_STATES, worst_regret
 from ..theory.statements.horizon import first_horizon
+from ..theory.statements.measuring import values_on
 from .cache import cached
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def _bound(theorem: "Claim", spec: str, agent: Agent, mdp: TabularMDP, times: In
     if not np.isfinite((values := bound(times))[-1]):
         raise InputError(f"the bound of {theorem.id} is {spell(values[-1])} for {spec} at T = {times[-1]:,}")
     first = _informative_from(bound, mdp, int(times[-1]))
-    return Curve(*names, theorem.bound.values_on(mdp, agent).get("p"), values, first)
+    return Curve(*names, values_on(theorem.bound, mdp, agent).get("p"), values, first)
 
 
 def _informative_from(bound: Callable[[float], Floats], mdp: TabularMDP, steps: int) -> int | None:
@@ -105,7 +106,7 @@ def unmet_hypotheses(claim: "Claim", spec: str, agent: Agent, mdp: TabularMDP, s
 
 
 def _untested(claim: "Claim", mdp: TabularMDP) -> list[str]:
-    from ..theory.checking.instances.drawing import pilot
+    from ..theory.checking.instances.engines import pilot
 
     instances = [*claim.examples, *pilot(claim.strategy(), DRAWS)]
     if not (tested := [each for values in instances for each in values.values() if type(each) is TabularMDP]):

@@ -150,7 +150,7 @@ def test_a_sweep_finds_an_agent_from_its_plan_and_notices_an_edit(command, refus
 
 def test_a_bound_that_turns_vacuous_again_says_where():
     steps = sympy.Symbol("T", positive=True)
-    assert Bound(1 + steps**2 / 100, steps, steps).vacuity({}) == ["Informative from T = 2 to 98."]
+    assert Bound(1 + steps**2 / 100, steps, steps).answers({}, None) == ["Informative from T = 2 to 98."]
 
 
 def test_rounding_at_a_far_crossing_is_no_end(command):

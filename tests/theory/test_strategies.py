@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gammaregret.theory.checking.instances.choices import Source
 from gammaregret.theory.checking.instances.drawing import Drawer
+from gammaregret.theory.checking.instances.engines import source_of
 from gammaregret.theory.strategies import (
     gram_matrices,
     kernel_mdps,
@@ -22,7 +22,7 @@ seeded = settings(derandomize=True, deadline=None, database=None)
 
 def drawn(strategy):
     random, named = Random(0), st.fixed_dictionaries({"x": strategy})
-    return [Source(named).draw(Drawer(random, {}))[0].arguments["x"] for _ in range(400)]
+    return [source_of(named).draw(Drawer(random, {}))[0].arguments["x"] for _ in range(400)]
 
 
 @pytest.fixture(scope="module")

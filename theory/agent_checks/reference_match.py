@@ -1,7 +1,7 @@
 """Whether an agent is the algorithm that it is meant to be. The reference sees the agent's own trajectory."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,7 +17,7 @@ from ...algorithms.running.learners import learner_for, seeding
 from ...algorithms.running.protocol import task_for
 from ...mdps import TabularMDP
 from ..checking import check
-from ..checking.instances.drawing import pilot
+from ..checking.instances.engines import pilot
 from ..statements import Budget, Claim, Comparison, all_of, claim, equal
 from ..statements.claims import Arguments
 from ..strategies import reals
@@ -119,11 +119,11 @@ def _against(
     all_tied = np.isclose(offered, theirs[:, None], rtol=tolerance, atol=tolerance).all(axis=1)
     # An agent whose own values make every action legal has shown nothing.
     free = None if expected.size else np.where(all_tied, theirs, -np.inf)
-    choices = equal(yours, theirs, free, tolerance=tolerance, steps=run.steps)
-    t = (choices.step or 0) - run.steps[0]
+    choices = partial(equal, yours, theirs, free, tolerance=tolerance, steps=run.steps)
+    t = (choices().step or 0) - run.steps[0]
     both = f"your action {run.actions[t]} and the reference's {actions[t]}"
     label = f"in state {run.states[t]}, the values of {both}"
-    return all_of(*parts, replace(choices, label=label))
+    return all_of(*parts, choices(label=label))
 
 
 def _require_the_same(twin: _Follower, runs: Sequence[tuple[Stretch, Floats]]) -> None:

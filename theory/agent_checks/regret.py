@@ -19,11 +19,11 @@ from ...algorithms.running.loop import step_cost
 from ...algorithms.running.protocol import cannot_learn, task_for
 from ...mdps import TabularMDP
 from ...mdps.families import deterministic
-from ..checking.instances.drawing import pilot
+from ..checking.instances.engines import pilot
 from ..quantities.losses import worst_policy, worst_regret
 from ..statements import Bound, Budget, Claim, Comparison, at_most, claim
-from ..statements.bounds import steps_across
 from ..statements.claims import Arguments
+from ..statements.measuring import steps_across
 from ..strategies import regret_horizons, regret_mdps, regret_regimes
 from ..strategies.horizons import RegretBound, horizon, rate
 from ..strategies.planning import any_of

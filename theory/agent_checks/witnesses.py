@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from ..._base.errors import InputError
 from ...algorithms import Agent
 from ..checking import Result, Witness, replay
-from ..checking.instances.choices import Instance
+from ..checking.heartbeat import Heartbeat, Listener
+from ..checking.instances.instance import Instance
+from ..checking.trials.calls import Caller
 from ..checking.trials.sample import Sample
 from ..statements import Verdict
 from ..strategies.horizons import RegretBound
@@ -21,7 +23,9 @@ def cut(result: Result) -> Result:
     """An agent may set its constants by T. If the fault needs that, it is still told the `planned` steps."""
     if result.verdict != Verdict.REFUTED or (witness := result.witness) is None:
         return result
-    trials = Sample(result.claim, Instance(witness.arguments), witness.seed).extend(witness.trials)
+    trials = Sample(
+        result.claim, Caller(result.claim, Heartbeat()), Instance(witness.arguments), witness.seed
+    ).extend(witness.trials)
     planned = witness.arguments["steps"]
     last = max((outcome.step or planned for outcome in trials.outcomes if outcome.broken), default=planned)
     for told in ({}, {"planned": planned}) if last < planned else ():
@@ -50,7 +54,7 @@ def _amended(result: Result, witness: Witness) -> Result:
     return replace(result, witness=witness)
 
 
-def replay_on(agent: Agent, reference: Agent | None, witness: Witness) -> Result:
+def replay_on(agent: Agent, reference: Agent | None, witness: Witness, listener: Listener) -> Result:
     options, mdps = witness.subject or {}, st.just(witness.arguments["mdp"])
     p, tolerance = options.get("p", 0.05), options.get("tolerance", 1e-6)
     match witness.claim.rpartition("/")[2]:
@@ -67,4 +71,4 @@ def replay_on(agent: Agent, reference: Agent | None, witness: Witness) -> Result
             claim = regret_claim(agent, lambda mdp, steps: float(options["bound"]), p)
         case _:
             claim = follows_the_protocol(agent, mdps, options.get("needs_values", False))
-    return replay(claim, witness)
+    return replay(claim, witness, listener)

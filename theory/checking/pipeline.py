@@ -1,8 +1,8 @@
-"""A claim's way through the checker: stored → search → shrink → confirm → verdict."""
+"""A claim's way through the checker: stored instances → search → second look → shrinking → verdict."""
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -13,23 +13,26 @@ import numpy as np
 from ..._base.checks import whole
 from ..._base.errors import InputError, describe
 from ..._base.threads import one_thread
-from ..statements.claims import Claim, Verdict
+from ..statements.claims import Budget, Claim, Verdict
 from . import verdicts
-from .asymptotics.ladder import Ladder, hides_a_constant
-from .instances.choices import Instance
+from .asymptotics.growth import Growth
+from .confirming.second_look import look_again, second_look
+from .function_claims import method_of
+from .heartbeat import Heartbeat, Listener
+from .instances.instance import Instance
 from .instances.values import leaves, mapped
+from .interfaces import Instances, Method, Restart, Trial
 from .results import Result
-from .search.examiner import Examiner
-from .search.schedule import Schedule
+from .search.examiner import Account, Examiner
 from .search.stored import try_stored
 from .trials import statistics
-from .trials.calls import source_of
 from .trials.evidence import Evidence
 from .trials.tester import Found, Tester
 from .witnesses.codec import Drawn, encode
-from .witnesses.retrying import confirm
 from .witnesses.shrinking import shrink
 from .witnesses.witness import FOLDER, Witness, saved_counterexample, witness_path
+
+Kind = Callable[[Claim, Heartbeat], Method]
 
 
 def check(
@@ -47,92 +50,106 @@ def check(
     """
     if not isinstance(claim, Claim):
         raise TypeError(f"check needs a function decorated with @claim(…), not {type(claim).__name__}")
-    random = Random(f"{whole('seed', seed, least=0)} {claim.id}")
-    tester, evidence = Tester(claim, claim.budget.at(effort), random), Evidence(claim)
-    folder = None if witnesses is None else Path(witnesses)
-    with _arithmetic():
+    return run(claim, seed, effort, stored, None if witnesses is None else Path(witnesses))
+
+
+def run(
+    claim: Claim,
+    seed: int,
+    effort: str,
+    stored: bool = True,
+    folder: Path | None = FOLDER,
+    listener: Listener = None,
+    kind: Kind = method_of,
+) -> Result:
+    """`listener` hears the share of the budget that is used, before each draw and each call."""
+    start, budget = f"{whole('seed', seed, least=0)} {claim.id}", claim.budget.at(effort)
+    method, first = kind(claim, heartbeat := Heartbeat(listener)), None
+    while True:
+        tester, evidence = _tester(claim, method, budget, Random(start)), Evidence(claim)
         try:
-            ending = _stages(Examiner(tester, evidence), stored, folder)
+            with _quietly():
+                ending = _stages(method, Examiner(tester, evidence, heartbeat), first, stored, folder)
+        except Restart as better:
+            method, first = replace(method, evaluate=better.evaluate), better.trial
+            budget = replace(budget, instances=max(int(better.share * budget.instances), 1))
+            continue
         except (Exception, SystemExit) as error:  # In a strategy or a proof, so there is no instance to show.
             ending = {"verdict": Verdict.INCONCLUSIVE, "error": describe(error)}
-    counts = {"trials": tester.trials, "set_aside": len(tester.aside), **evidence.figures()}
-    return _save(Result(claim=claim, **counts, **ending), folder)
+        counts = {"trials": tester.trials, "set_aside": len(tester.aside), **evidence.figures()}
+        return _save(Result(claim=claim, **counts, **ending), folder)
+
+
+def _tester(claim: Claim, method: Method, budget: Budget, random: Random) -> Tester:
+    return Tester(claim, method.evaluate, method.judge(method.evaluate), budget, random)
 
 
 @contextlib.contextmanager
-def _arithmetic() -> Iterator[None]:
+def _quietly() -> Iterator[None]:
     """numpy need not warn of what the judge will weigh."""
     quiet: dict[str, Any] = {flag: "ignore" for flag, action in np.geterr().items() if action == "warn"}
     with one_thread(), np.errstate(**quiet):
         yield
 
 
-def _stages(examiner: Examiner, stored: bool, folder: Path | None) -> verdicts.Ending:
+def _stages(
+    method: Method, examiner: Examiner, first: Trial | None, stored: bool, folder: Path | None
+) -> verdicts.Ending:
     tester, evidence = examiner.tester, examiner.evidence
+    evidence.read_regimes()
     try:
         if stored:
-            try_stored(examiner, saved_counterexample(folder, tester.claim) if folder else None)
-        if hides_a_constant(examiner):
-            growth = Ladder(examiner).run()
-            if (found := tester.unclear) is None:
-                return verdicts.up_to_a_constant(tester, evidence, growth)
-        else:
-            worst = Schedule(examiner).run()
-            if (found := tester.unclear) is None:
-                return verdicts.unbroken(tester, evidence, worst)
+            try_stored(
+                examiner, method.instances, saved_counterexample(folder, tester.claim) if folder else None
+            )
+        if first:
+            examiner.examine(Account(), first.instance, first.seed)
+        searched = method.search(examiner)
+        if examiner.error and tester.is_news("error"):
+            raise examiner.error
+        if not tester.pending:
+            second_look(tester, evidence)
+        if (found := tester.pending) is None:
+            if isinstance(searched, Growth):
+                return verdicts.up_to_a_constant(method, tester, evidence, searched)
+            return verdicts.unbroken(method, tester, evidence, searched)
     except Found as suspect:
         found = suspect
-    simpler = [] if found.fault == "unseeded" else shrink(examiner, found)
-    return verdicts.broken(evidence, confirm(tester, found, simpler))
+    return verdicts.broken(method, evidence, shrink(tester, method.instances, found))
 
 
-def replay(claim: Claim, witness: Witness) -> Result:
+def replay(claim: Claim, witness: Witness, listener: Listener = None, kind: Kind = method_of) -> Result:
     """The verdict on the witness's instance alone, with the witness's seeds."""
-    tester = Tester(claim, claim.budget, Random(0))
-    try:
-        with _arithmetic():
-            sample = tester.sample(_instance(claim, witness), witness.seed, witness.trials)
-            if sample.statistical and sample.p_value < statistics.FALSE_REFUTATION:
-                tester.weigh(sample)
-    except Found as found:
-        failed = replace(witness, summary=describe(found.error or found), confirmed=None)
-        return Result(claim=claim, verdict=Verdict.INCONCLUSIVE, witness=failed, error=failed.summary)
-    summary, note = str(sample), verdicts.UNCLEAR[tester.unclear.fault] if tester.unclear else ""
-    if sample.aside:
-        summary, note = tester.aside[sample.instance][1], "Floating point cannot decide this instance."
-    if sample.hides and not note:
-        note = "One instance cannot show whether a ratio grows: `verify` climbs the ladders."
-    if sample.confirmed:
-        verdict = Verdict.REFUTED
-    elif note or not sample.outcomes:
-        verdict = Verdict.INCONCLUSIVE
-    else:
-        verdict = Verdict.SURVIVED if sample.informative else Verdict.VACUOUS
-    return Result(
-        claim=claim,
-        verdict=verdict,
-        instances=int(bool(sample.outcomes)),
-        informative_stored=int(sample.informative),
-        set_aside=len(tester.aside),
-        tightness=sample.tightness,
-        witness=replace(witness, summary=summary, confirmed=sample.confirmed or None),
-        trials=sample.draws * sample.random,
-        note=note,
-    )
+    method = kind(claim, Heartbeat(listener))
+    instance = _instance(claim, method.instances, witness)
+    while True:
+        tester = _tester(claim, method, claim.budget, Random(0))
+        try:
+            with _quietly():
+                sample = tester.sample(instance, witness.seed, witness.trials)
+                if sample.statistical and sample.p_value < statistics.FALSE_REFUTATION:
+                    tester.weigh(sample)
+                if not sample.confirmed:
+                    look_again(tester, sample)
+            return verdicts.of_one_instance(tester, sample, witness)
+        except Restart as better:
+            method = replace(method, evaluate=better.evaluate)
+        except Found as found:
+            tester.pending = found
+            return verdicts.of_one_instance(tester, found.sample, witness)
 
 
-def _instance(claim: Claim, witness: Witness) -> Instance:
-    """What its choices build, if that is still its arguments: JSON does not keep the type of every number."""
+def _instance(claim: Claim, instances: Instances, witness: Witness) -> Instance:
+    """The restored one, if it still has those arguments: JSON does not keep the type of every number."""
 
     def plain(value: object) -> object:
         value = mapped(lambda leaf: leaf.item() if isinstance(leaf, np.number) else leaf, value)
         return encode(value, drawn=True)
 
-    if witness.choices is not None:
-        with contextlib.suppress(Exception):
-            instance = source_of(claim).rebuild(witness.choices)
-            if instance and plain(instance.arguments) == plain(witness.arguments):
-                return instance
+    with contextlib.suppress(Exception):
+        instance = instances.restore(witness.arguments, witness.choices)
+        if instance and plain(instance.arguments) == plain(witness.arguments):
+            return instance
     if any(isinstance(leaf, Drawn) for leaf in leaves(witness.arguments)):
         raise InputError(f"the strategies of {claim.id} no longer build the instance in this witness")
     return Instance(witness.arguments)

@@ -2,27 +2,35 @@
 
 import contextlib
 import math
+from dataclasses import replace
 from typing import Any
 
 from ..._base.errors import describe
 from ..statements.claims import Verdict
 from .asymptotics.growth import FEWEST, Growth, exponent
-from .confirming import LONG_RUN, Doubt
+from .confirming.second_look import MOSTLY
+from .interfaces import LONG_RUN, Doubt, Method, Trial
+from .results import Result
 from .trials import statistics
-from .trials.calls import notes_of
 from .trials.evidence import Evidence, Tally
 from .trials.sample import Sample
-from .trials.tester import FAINT_LOOKS, Found, Tester
+from .trials.tester import UNEXPLAINED, Found, Tester
 from .witnesses.witness import Kind, Witness, claim_file
 
 Ending = dict[str, Any]  # Fields of a result.
 
 VAST = 1e6  # A constant.
-MOSTLY = 9  # A claim with so many instances set aside for each that was decided has not been checked.
-SCALE = "Give the comparison `scale=bound` if such a miss counts, or `scale=1` if it does not."
 UNCLEAR = {
     "nan": "A side was NaN.",
-    "faint": f"The sides are so small that the tolerance hides a miss, which is no rounding. {SCALE}",
+    "too often": "It failed more often than chance explains, yet too seldom to be refuted: raise the effort.",
+    "steady": (
+        "Rounding does not explain this miss, yet moves it too much for it to be confirmed. "
+        "Write the claim so that it loses fewer digits."
+    ),
+    "within tolerance": (
+        "The tolerance hides a miss, which is no rounding. If the claim approximates something, give the "
+        "comparison a `tolerance`. If the miss counts, give it `scale=bound` or `tolerance=0`."
+    ),
 }
 UNSEEN = {
     seen: f"This statement was {seen}, so the slip may not be its authors': compare it with the paper."
@@ -30,29 +38,62 @@ UNSEEN = {
 }
 
 
-def broken(evidence: Evidence, found: Found) -> Ending:
+def broken(method: Method, evidence: Evidence, found: Found) -> Ending:
     sample = found.sample
     if found.fault == "violation":
         with contextlib.suppress(Exception):  # A predicate that fails on it must not cost the counterexample.
             evidence.rank(sample)
-        witness = _witness(sample, "counterexample")
+        witness = _witness(method, sample, "counterexample")
         note = UNSEEN.get(sample.claim.seen, "")
         return {"verdict": Verdict.REFUTED, "witness": witness, "tightness": sample.tightness, "note": note}
     if found.error is not None:
-        witness = _witness(sample, "error", describe(found.error))
+        witness = _witness(method, sample, "error", describe(found.error))
         return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "error": witness.summary}
-    faint = next((str(c.faint) for c in sample.outcomes if c.faint and found.fault == "faint"), "")
-    return {
-        "verdict": Verdict.INCONCLUSIVE,
-        "witness": _witness(sample, "error", faint),
-        "note": UNCLEAR[found.fault],
-    }
+    witness = _witness(method, sample, "error", found.summary)
+    if found.fault == "within tolerance" and sample.random:
+        witness = replace(witness, seed=found.seed, trials=1)
+    return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "note": UNCLEAR[found.fault]}
 
 
-def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending:
+def of_one_instance(tester: Tester, sample: Sample, witness: Witness) -> Result:
+    """For a replay."""
+    claim, found = tester.claim, tester.pending
+    if found and found.error:
+        failed = replace(witness, summary=describe(found.error), confirmed=None)
+        return Result(claim=claim, verdict=Verdict.INCONCLUSIVE, witness=failed, error=failed.summary)
+    summary, note = (found.summary or str(sample), UNCLEAR[found.fault]) if found else (str(sample), "")
+    if sample.aside:
+        summary, note = (
+            tester.aside[sample.instance][1],
+            note or "Floating point cannot decide this instance.",
+        )
+    elif sample.hides:
+        note = note or "One instance cannot show whether a ratio grows: `verify` climbs the ladders."
+    elif sample.p_value < UNEXPLAINED and not sample.confirmed:
+        note = note or UNCLEAR["too often"]
+    if sample.confirmed:
+        verdict = Verdict.REFUTED
+    elif note or not sample.outcomes:
+        verdict = Verdict.INCONCLUSIVE
+    else:
+        verdict = Verdict.SURVIVED if sample.informative else Verdict.VACUOUS
+    return Result(
+        claim=claim,
+        verdict=verdict,
+        instances=int(bool(sample.outcomes)),
+        informative_stored=int(sample.informative),
+        set_aside=len(tester.aside),
+        tightness=sample.tightness,
+        witness=replace(witness, summary=summary, confirmed=sample.confirmed or None),
+        trials=sample.draws * sample.random,
+        note=note,
+    )
+
+
+def unbroken(method: Method, tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending:
     """`worst` is the random instance that looked worst."""
     claim, aside = tester.claim, len(tester.aside)
-    unsettled = [looks for doubt, looks in tester.aside.values() if doubt is Doubt.OPEN]
+    unsettled = [looks for doubt, looks in tester.aside.values() if doubt in (Doubt.OPEN, Doubt.LOST)]
     if 2 * len(unsettled) > aside or aside > MOSTLY * evidence.whole.instances:
         looks = unsettled[0] if unsettled else next(iter(tester.aside.values()))[1]
         note = (
@@ -69,9 +110,7 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
     notes = [_unmet(name, tally) for name, tally in evidence.regimes.items() if not tally.informative]
     ending: dict[str, Any] = {"verdict": Verdict.VACUOUS if notes else Verdict.SURVIVED}
     if shown := evidence.whole.tightest or evidence.closest:
-        ending |= {"witness": _witness(shown, "tightest"), "tightness": shown.tightness}
-        if _underflows(shown):
-            notes.append("Both sides underflow to 0 on the closest instance: compare their logarithms.")
+        ending |= {"witness": _witness(method, shown, "tightest"), "tightness": shown.tightness}
     if evidence.still_rising:
         notes.append("Its tightness was near 1 and still rising when the budget ended: try deep effort.")
     if suspect := next((c for c in (worst, evidence.whole.tightest) if c and _looks_broken(c)), None):
@@ -85,30 +124,25 @@ def unbroken(tester: Tester, evidence: Evidence, worst: Sample | None) -> Ending
                 f"{worst.draws:,} trial{'s' * (worst.draws != 1)} cannot confirm p = {worst.allowed:.2g}, "
                 f"which takes at least {worst.enough:,} on one instance."
             )
-        if worst.statistical and (dropped := worst.trials - len(worst.outcomes)):
+        if worst.statistical and worst.dropped:
             notes.append(
-                f"`assume` dropped {dropped:,} of the {worst.trials:,} trials of the worst instance, "
-                "and they count as successes."
+                f"`assume` dropped {worst.dropped:,} of the {worst.trials:,} trials of the worst instance, "
+                "so the rate is that among the others."
             )
     if aside:
         notes.append(f"Floating point could not decide {_instances(aside)}.")
-    if tester.faint_misses > FAINT_LOOKS:
-        notes.append(
-            f"The tolerance hid a miss on {_instances(tester.faint_misses)}, "
-            f"and not all were looked into. {SCALE}"
+    if ending["verdict"] == Verdict.SURVIVED:
+        proved, why_not = method.prove()
+        ending["verdict"], notes = (
+            Verdict.PROVED if proved else Verdict.SURVIVED,
+            [*notes, *filter(None, [why_not])],
         )
-    if claim.proof is not None and ending["verdict"] == Verdict.SURVIVED:
-        obligations = list(claim.proof())
-        if obligations and not (unproved := [o for o in obligations if not o.holds()]):
-            ending["verdict"] = Verdict.PROVED
-        else:
-            notes.append(f"sympy did not establish {unproved[0] if obligations else 'anything'}.")
     return ending | {"note": " ".join([*notes, claim.note]).strip()}
 
 
-def up_to_a_constant(tester: Tester, evidence: Evidence, growth: Growth) -> Ending:
+def up_to_a_constant(method: Method, tester: Tester, evidence: Evidence, growth: Growth) -> Ending:
     """No finite run refutes an O(·), so at worst it is doubted."""
-    ending = unbroken(tester, evidence, None)
+    ending = unbroken(method, tester, evidence, None)
     if ending["verdict"] == Verdict.INCONCLUSIVE:
         return ending
     finite = {name: [p for p in points if p[1] < math.inf] for name, points in growth.ratios.items()}
@@ -117,12 +151,21 @@ def up_to_a_constant(tester: Tester, evidence: Evidence, growth: Growth) -> Endi
         "constant": constant,
         "exponents": {name: exponent(points) for name, points in finite.items()},
         "ratios": finite,
-        "witness": growth.worst and _witness(growth.worst, "tightest"),
+        "witness": growth.worst and _witness(method, growth.worst, "tightest"),
     }
     if growth.doubted:
         notes = [_growing(name, growth.ratios[name], growth.logs) for name in growth.doubted]
         notes += ["If it may yet level off, widen the range.", UNSEEN.get(tester.claim.seen, "")]
         return ending | {"verdict": Verdict.DOUBTED, "note": "\n".join(filter(None, notes))}
+    for name, value in growth.unseen.items():
+        note = (
+            f"At {name} = {value:,.10g} and above, the value was 0 in nearly every trial. An event that "
+            "is never seen is no evidence: narrow the range, or run many trials with `independent=True`."
+        )
+        return ending | {"verdict": Verdict.VACUOUS, "note": note}
+    for name, value in growth.late.items():
+        note = f"The ratio rises only after {name} = {value:,.10g}, too late to tell how: widen the range."
+        return ending | {"verdict": Verdict.INCONCLUSIVE, "note": note}
     if short := [name for name, points in growth.ratios.items() if len(points) < FEWEST]:
         note = (
             f"Too few values of {short[0]} gave a ratio. Either they miss the hypotheses, or both sides are "
@@ -145,15 +188,8 @@ def _growing(name: str, points: list[tuple[float, float]], logs: bool) -> str:
 
 def _looks_broken(sample: Sample) -> bool:
     """The mean of a sample never equals its expectation, so that takes some evidence."""
-    equation = sample.looks_broken and sample.of_a_mean and sample.shown.relation == "="
+    equation = sample.looks_broken and sample.of_a_mean and sample.shown.symbol == "="
     return sample.p_value < 0.05 if equation else sample.looks_broken
-
-
-def _underflows(sample: Sample) -> bool:
-    worst = sample.shown
-    if worst.value or worst.bound or sample.steps or sample.of_a_mean:
-        return False
-    return "underflow" in sample.trial(worst).plain.flags
 
 
 def _instances(count: int) -> str:
@@ -168,7 +204,7 @@ def _unmet(regime: str, tally: Tally) -> str:
     )
 
 
-def _witness(sample: Sample, kind: Kind, summary: str = "") -> Witness:
+def _witness(method: Method, sample: Sample, kind: Kind, summary: str = "") -> Witness:
     seed = sample.seed_of(sample.shown if sample.outcomes and not summary else None)
     return Witness(
         claim=sample.claim.id,
@@ -180,5 +216,5 @@ def _witness(sample: Sample, kind: Kind, summary: str = "") -> Witness:
         trials=sample.trials,
         choices=sample.instance.choices,
         confirmed=sample.confirmed or None,
-        notes=[] if sample.cost > LONG_RUN else notes_of(sample.claim, sample.instance, seed),
+        notes=[] if sample.cost > LONG_RUN else method.notes(Trial(sample.instance, seed)),
     )

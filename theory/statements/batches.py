@@ -1,116 +1,69 @@
 """Many independent trials in one comparison, one for each place on its first axis."""
 
 import math
-import threading
-from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.checks import Floats, Ints
+from ..._base.checks import Floats
 from ..._base.errors import InputError
+from .decision import Decision, score
+from .relation import Relation
 
-HELD = 4_000_000  # The most entries of earlier comparisons that stay in memory.
 TOP = 256  # Of a batch's quotients, so many of the largest are kept.
 STEADY = 3  # Search climbs a trial that at least so many others pass.
-
-
-class Entries(NamedTuple):
-    """The flat arrays of one comparison."""
-
-    values: Floats
-    excess: Floats  # Above 0 where it is broken.
-    quotients: Floats
-    ratios: Floats
-    one_bound: bool
-    shape: tuple[int, ...]
-    kept: Ints | None  # The entries that no mask hides, if one does.
-
-    def worst(self, entries: Floats) -> Floats:
-        """The largest in each trial."""
-        if self.kept is not None:
-            entries, shown = np.full(math.prod(self.shape), -math.inf), entries
-            entries[self.kept] = shown
-        return entries if len(self.shape) == 1 else entries.reshape(self.shape[0], -1).max(axis=1)
-
-
-@dataclass(eq=False)
-class Loan:
-    """A comparison cannot know if it will be asked for its trials, and a long run makes very many of them."""
-
-    entries: Entries | None
-
-
-class Lender(threading.local):
-    """It takes back the oldest loans, so that memory does not grow with a run."""
-
-    def __init__(self) -> None:
-        self._loans: deque[Loan] = deque()
-        self._size = 0
-
-    def lend(self, entries: Entries) -> Loan:
-        self.take_back(HELD)
-        self._loans.append(loan := Loan(entries))
-        self._size += len(entries.values) + 100
-        return loan
-
-    def take_back(self, most: int = 0) -> None:
-        while self._size > most:
-            loan = self._loans.popleft()
-            self._size -= 100 + (len(loan.entries.values) if loan.entries else 0)
-            loan.entries = None
-
-
-lender = Lender()
 
 
 @dataclass(frozen=True)
 class Batch:
     trials: int
     failures: int = 0
+    events: int = 0  # Of a mean: the trials whose value is not 0.
     score: float = 0.0  # The `ratio` of a trial near the 1 − p quantile,
     quotient: float = 0.0  # and value/bound at that quantile.
     top: Floats = field(default_factory=lambda: np.empty(0), repr=False, compare=False)
     values: Floats | None = field(default=None, repr=False, compare=False)  # Of a mean.
 
 
-def for_a_probability(loans: tuple[Loan, ...] | None, allowed: float) -> Batch:
+def for_a_probability(parts: Sequence[Decision], allowed: float, hides: bool) -> Batch:
     """A trial fails if any of its entries is broken."""
-    parts = _parts(loans)
-    excess, quotients, ratios = (
-        np.max([part.worst(getattr(part, name)) for part in parts], axis=0)
-        for name in ("excess", "quotients", "ratios")
-    )
+    _require_one_axis(parts)
+    worst = []
+    for part in parts:
+        scores = score(part)
+        columns = part.excess, scores.constants if hides else scores.tightness, scores.ratios
+        worst.append([_by_trial(part.relation, entries) for entries in columns])
+    excess, quotients, ratios = np.max(worst, axis=0)
     trials, rank = len(excess), math.floor(allowed * len(excess))
-    top = _largest(quotients, max(TOP, rank + 1))
-    score = _largest(ratios, max(rank, STEADY) + 1)[-1]
-    return Batch(trials, int(np.count_nonzero(excess > 0)), float(score), float(top[rank]), top[:TOP].copy())
+    top, near = _largest(quotients, max(TOP, rank + 1)), _largest(ratios, max(rank, STEADY) + 1)[-1]
+    failures = int(np.count_nonzero(excess > 0))
+    return Batch(trials, failures, score=float(near), quotient=float(top[rank]), top=top[:TOP].copy())
 
 
-def for_a_mean(loans: tuple[Loan, ...] | None) -> Batch:
-    first, *others = _parts(loans)
-    if others or len(first.shape) > 1 or first.kept is not None:
+def for_a_mean(parts: Sequence[Decision]) -> Batch:
+    _require_one_axis(parts)
+    relation, values = parts[0].relation, parts[0].values
+    if len(parts) > 1 or len(relation.shape) > 1 or relation.kept is not None:
         raise InputError("in_expectation(independent=True) compares one number for each trial with one bound")
-    if not first.one_bound:
+    if relation.bound.size != 1:
         raise InputError("in_expectation needs the same bound in every trial: move its random part over")
-    return Batch(len(first.values), values=first.values)
+    return Batch(len(values), events=int(np.count_nonzero(values)), values=values)
 
 
-def _parts(loans: tuple[Loan, ...] | None) -> list[Entries]:
-    if loans is None:
-        raise InputError(
-            "with independent=True, give all_of a list: an iterator is read only to its first miss"
-        )
-    if len(parts := [loan.entries for loan in loans if loan.entries]) < len(loans):
-        raise InputError(
-            f"with independent=True, the parts of all_of may have {HELD:,} entries: take fewer trials"
-        )
-    if len(lengths := {part.shape[:1] for part in parts}) != 1 or () in lengths:
+def _require_one_axis(parts: Sequence[Decision]) -> None:
+    if len(lengths := {part.relation.shape[:1] for part in parts}) != 1 or () in lengths:
         raise InputError(
             "with independent=True, the first axis holds the trials: give every part the same one"
         )
-    return parts
+
+
+def _by_trial(relation: Relation, entries: Floats) -> Floats:
+    """The largest in each trial."""
+    if relation.kept is not None:
+        entries, shown = np.full(math.prod(relation.shape), -math.inf), entries
+        entries[relation.kept] = shown
+    return entries if len(relation.shape) == 1 else entries.reshape(relation.shape[0], -1).max(axis=1)
 
 
 def _largest(numbers: Floats, count: int) -> Floats:

@@ -19,7 +19,7 @@ from ..._base.checks import whole
 from ..._base.errors import InputError
 from .bounds import Bound
 from .comparison import Comparison, all_of, at_least, at_most, equal
-from .ladders import Growing, ladders, on_ladders
+from .ladders import Growing, on_ladders, require_ladders
 
 if TYPE_CHECKING:
     from .obligations import Obligation
@@ -275,7 +275,7 @@ def claim(
         raise InputError(f'seen must be "read", "read at second hand" or "recalled", not {seen!r}')
     if not (isinstance(label, Sequence) and all(isinstance(each, str) for each in label)):
         raise InputError(f'label= takes a LaTeX label such as "lem:gap", or a list of them, not {label!r}')
-    ladders(growing or {})
+    require_ladders(growing or {})
     if not isinstance(bound, Bound | None):
         raise InputError("bound= takes a Bound, as in Bound(expression, trivial=T, horizon=T)")
     lemmas = (uses,) if isinstance(uses, str) else uses

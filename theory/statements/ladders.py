@@ -14,9 +14,18 @@ Growing = Mapping[str, tuple[float, float]]
 FEWEST, USUAL, MOST = 5, 9, 13  # Rungs. Between the last two, each is twice the one before.
 
 
-def ladders(growing: Growing) -> dict[str, list[float]]:
+def require_ladders(growing: Growing) -> None:
     if not isinstance(growing, Mapping):
         raise InputError("growing must map parameters to ranges, as in {'n': (2, 4096)}")
+    for name, rungs in ladders(growing).items():
+        if len(rungs) < FEWEST or rungs[-1] < 4 * rungs[0]:
+            raise InputError(
+                f"growing[{name!r}] is too short to show growth: {growing[name]!r} needs five values, "
+                "and a factor of 4"
+            )
+
+
+def ladders(growing: Growing) -> dict[str, list[float]]:
     return {name: _ladder(name, ends) for name, ends in growing.items()}
 
 
@@ -41,8 +50,4 @@ def _ladder(name: str, ends: tuple[float, float]) -> list[float]:
     inner = np.geomspace(float(low), float(high), count)[1:-1].tolist()
     whole = isinstance(low, Integral) and isinstance(high, Integral)
     rungs = [low, *map(round, inner), high] if whole else [float(f"{x:.6g}") for x in (low, *inner, high)]
-    if len(rungs := sorted(set(rungs))) < FEWEST or high < 4 * low:
-        raise InputError(
-            f"growing[{name!r}] is too short to show growth: {ends!r} needs five values, and a factor of 4"
-        )
-    return rungs
+    return sorted(set(rungs))

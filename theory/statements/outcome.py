@@ -1,176 +1,198 @@
-"""What is kept of a comparison, and what a claim may say of it: how often it holds, and up to what."""
+"""What is kept of a decided comparison: a summary and a few entries, so that a long run takes no memory."""
 
 import math
-import threading
-import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal, NamedTuple, NoReturn
+from typing import Literal
 
 import numpy as np
 
 from ..._base.checks import spell
 from ..._base.errors import InputError
-from . import batches
-from .batches import Batch, Loan
-from .sides import Number, Sides, fraction, is_rational
+from .batches import Batch
+from .decision import FAR, Decision, score
+from .numbers import Number, fraction, is_rational
+from .relation import Symbol
 
-Relation = Literal["≤", "≥", "="]
 Hidden = Literal["", "a constant", "logarithms"]
 
-TOLERANCE = 1e-9
-FAR = -3.0  # Below any score that an informative entry can have.
+GROSS = 1e-7  # A miss within the tolerance is more than the last digits if it is this share of the sides.
+NORMWISE = 1e-12  # Linear algebra leaves each entry of an identity off by such a share of the largest.
 
 
-class Tap(threading.local):
-    """The comparisons of one call of a claim are numbered, so that a second call can read the same one."""
+@dataclass(frozen=True)
+class Entry:
+    """One entry of one of a claim's relations."""
 
-    count = 0
-    tolerance = TOLERANCE  # Of a comparison that names none.
-    growing = False  # Whether the claim has growing parameters, and so may hide a constant.
-    # It may answer in place of `compare`.
-    listener: "Callable[[int, Sides], Comparison | None] | None" = None
-
-
-tap = Tap()
-
-
-class Miss(NamedTuple):
-    """One entry of one comparison, with its sides as they were given."""
-
-    comparison: int
-    entry: int
-    value: Number
-    bound: Number
-    slack: float
+    symbol: Symbol = "≤"
+    value: float = 0.0
+    bound: float = 0.0
+    miss: float = 0.0
+    slack: float = 0.0  # tolerance · scale
+    part: int = 0  # The number of the relation,
+    place: int = 0  # and of the entry in it.
+    label: str = ""
     step: int | None = None
+    index: tuple[int, ...] = ()
+    gross: bool = False
+    given: tuple[Number, Number] = field(default=(0, 0), repr=False, compare=False)
 
     def __str__(self) -> str:
+        if spell(self.value) == spell(self.bound):
+            return f"{spell(self.value)} on both sides, but for {self.miss:.3g}"
         return f"{spell(self.value)} against {spell(self.bound)}"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Comparison:
-    """`value` and `bound` are the first broken entry or, where none is, the closest."""
-
-    relation: Relation = "≤"
-    value: float = 0.0
-    bound: float = 0.0
-    slack: float = 0.0  # tolerance · scale
-    label: str = ""
-    step: int | None = None
-    index: tuple[int, ...] = ()
+class Outcome:
+    shown: Entry = Entry()  # The first broken entry or, where none is, the closest.
+    steepest: Entry | None = None  # The broken entry that needs the largest constant.
+    within_tolerance: Entry | None = None  # The worst miss that the usual tolerance hides.
+    parts: int = 0
     entries: int = 0
     broken: bool = False
     nan: bool = False
     informative: bool = False
     tightness: float | None = None
-    margin: float = FAR  # The largest miss over the scale,
-    ratio: float = FAR  # and over the size of the sides. Search climbs both.
+    margin: float = FAR  # The largest of each of the `Scores`.
+    ratio: float = FAR
+    constant: float = -math.inf
+    remark: str = ""
     probability: float = 1.0
     between: tuple[float, float] | None = None
-    miss: Miss | None = field(default=None, repr=False, compare=False)  # The entry that is shown.
-    faint: Miss | None = field(default=None, repr=False, compare=False)  # One too small for the tolerance.
-    aside: str = ""
     hides: Hidden = ""
-    quotient: float = -math.inf  # The constant that it needs, in a claim with growing parameters.
     batch: Batch | None = None
-    loans: tuple[Loan, ...] | None = field(default=(), repr=False, compare=False)  # None after an iterator.
 
-    def with_probability(self, probability: float, *, independent: bool = False) -> "Comparison":
-        """The statement holds in at least this share of trials.
-
-        With `independent`, each place on the first axis is a trial of its own.
-        """
-        self._require_plain("with_probability")
-        if not probability <= 1:
-            raise InputError(f"with_probability takes 1 − p, which is at most 1, not {probability}")
-        if probability <= 0:  # Anything holds that often.
-            return Comparison(nan=self.nan, hides=self.hides)
-        many = independent and self.entries and probability < 1
-        batch = batches.for_a_probability(self.loans, 1 - float(probability)) if many else None
-        return replace(self, probability=float(probability), batch=batch)
-
-    def in_expectation(
-        self, between: tuple[float, float] = (-math.inf, math.inf), *, independent: bool = False
-    ) -> "Comparison":
-        """The statement holds for the mean of the value, which always lies in `between`.
-
-        With `independent`, the value is an array of trials. A claim that hides a constant needs no range.
-        """
-        self._require_plain("in_expectation")
-        low, high = map(float, between)
-        batch = batches.for_a_mean(self.loans) if independent else None
-        if self.entries != 1 and batch is None:
-            raise InputError("in_expectation compares one number with one bound: index or sum the arrays")
-        if not (low <= high and (tap.growing or math.isfinite(high - low))):
-            raise InputError(
-                f"between must be a finite range (low, high) that holds the value, not {between}"
-            )
-        values = np.array([self.value]) if batch is None or batch.values is None else batch.values
-        for value in (values.min(), values.max()):
-            if value < low - self.slack or value > high + self.slack:
-                raise InputError(f"the value {spell(value)} is outside between={between}: widen the range")
-        free = {"≤": self.bound >= high, "≥": self.bound <= low, "=": False}[self.relation]
-        informative = self.informative and not free
-        return replace(
-            self, value=float(values.mean()), between=(low, high), informative=informative, batch=batch
-        )
-
-    def up_to_constant(self, *, logs: bool = False) -> "Comparison":
-        """The statement holds for some constant times the bound: O(·), or Ω(·) for `at_least`.
-
-        With `logs`, the constant may also be a power of a logarithm of the growing parameters: Õ(·).
-        """
-        hides: Hidden = "logarithms" if logs else "a constant"
-        return replace(self, hides=hides, broken=False, faint=None, tightness=None, aside="")
-
-    def require(self) -> None:
-        """Assert the comparison."""
-        if self.hides:
-            raise TypeError("one instance cannot settle an O(·): use check() on a @claim with growing=")
-        if self.statistical:
-            raise TypeError(
-                "one trial cannot settle a probability or a mean: use check() on a @claim that returns it"
-            )
-        if self.broken or self.nan:
-            raise AssertionError(str(self))
-        if self.faint:
-            warnings.warn(f"the tolerance hides a miss, {self.faint}: give a `scale`", stacklevel=2)
+    value = property(lambda self: self.shown.value)
+    bound = property(lambda self: self.shown.bound)
+    slack = property(lambda self: self.shown.slack)
+    miss = property(lambda self: self.shown.miss)
+    symbol = property(lambda self: self.shown.symbol)
+    step = property(lambda self: self.shown.step)
 
     @property
     def statistical(self) -> bool:
         return self.probability < 1 or self.between is not None
 
-    def __bool__(self) -> NoReturn:
-        raise TypeError("a comparison has no truth value: call .require(), or join several with all_of()")
+    def hiding(self, hides: Hidden) -> "Outcome":
+        """Some constant fits any one instance, so nothing is broken."""
+        cleared = replace(self, broken=False, within_tolerance=None, tightness=None, remark="")
+        return replace(cleared, hides=hides, shown=self.steepest or self.shown)
 
     def __str__(self) -> str:
         if not self.entries:
             return "nothing was compared"
-        relation = {"≤": ">", "≥": "<", "=": "≠"}[self.relation] if self.broken else self.relation
-        digits = 17 if self.broken and spell(self.value) == spell(self.bound) else 10
-        sides = f"{self.value:.{digits}g} {relation} {self.bound:.{digits}g}".replace("nan", "NaN")
-        if self.broken and self.miss and is_rational(self.miss.value) and is_rational(self.miss.bound):
-            sides = _exactly(fraction(self.miss.value), relation, fraction(self.miss.bound))
+        entry = self.shown
+        symbol = {"≤": ">", "≥": "<", "=": "≠"}[entry.symbol] if self.broken else entry.symbol
+        digits = 17 if self.broken and spell(entry.value) == spell(entry.bound) else 10
+        sides = f"{entry.value:.{digits}g} {symbol} {entry.bound:.{digits}g}".replace("nan", "NaN")
+        if self.broken and all(map(is_rational, entry.given)):
+            sides = _exactly(fraction(entry.given[0]), symbol, fraction(entry.given[1]))
         if self.hides:
-            sides = f"{self.value:.10g} against {self.bound:.10g}, times some constant"
-        sides += f" ({self.aside})" * bool(self.aside)
-        step = "" if self.step is None else f"step {self.step:,}"
-        place = ", ".join(filter(None, [self.label, step, f"entry {list(self.index)}" * bool(self.index)]))
+            sides = f"{entry.value:.10g} against {entry.bound:.10g}, times some constant"
+        sides += f" ({self.remark})" * bool(self.remark)
+        step = "" if entry.step is None else f"step {entry.step:,}"
+        place = ", ".join(filter(None, [entry.label, step, f"entry {list(entry.index)}" * bool(entry.index)]))
         return f"{place}: {sides}" if place else sides
 
-    def _require_plain(self, where: str) -> None:
-        if self.statistical:
-            raise InputError(
-                f"{where} takes plain comparisons: call with_probability or in_expectation once, on the whole"
-            )
 
-
-def _exactly(value: Fraction, relation: str, bound: Fraction) -> str:
+def _exactly(value: Fraction, symbol: str, bound: Fraction) -> str:
     if max(max(abs(side.numerator), side.denominator) for side in (value, bound)) < 10**40:
-        return f"{value} {relation} {bound}"
+        return f"{value} {symbol} {bound}"
     one, other, gap = (Decimal(x.numerator) / x.denominator for x in (value, bound, abs(value - bound)))
-    return f"{one:.10g} {relation} {other:.10g}, by {gap:.3g}"
+    return f"{one:.10g} {symbol} {other:.10g}, by {gap:.3g}"
+
+
+def summarize(decision: Decision) -> Outcome:
+    relation, scores, broken = decision.relation, score(decision), decision.excess > 0
+    is_broken, is_nan = bool(broken.any()), math.isnan(decision.excess.max())
+    tightness, ratio = float(scores.tightness.max()), float(scores.ratios.max())
+    tight = relation.symbol != "=" and math.isfinite(tightness)
+    closest = scores.tightness if tight else scores.ratios if ratio != FAR else decision.miss
+    shown = broken if is_broken else np.isnan(decision.excess) if is_nan else closest
+    usual = relation.tolerance is None and relation.scale is None
+    return Outcome(
+        shown=_entry(decision, shown.argmax()),
+        steepest=_entry(decision, np.where(broken, scores.constants, -1).argmax()) if is_broken else None,
+        within_tolerance=_within_tolerance(decision) if usual and not is_broken else None,
+        parts=1,
+        entries=len(broken),
+        broken=is_broken,
+        nan=is_nan,
+        informative=bool(decision.informative.any()),
+        tightness=(tightness if is_broken else min(tightness, 1.0)) if tight else None,
+        margin=_capped(float(scores.margins.max())),
+        ratio=_capped(ratio),
+        constant=float(scores.constants.max()),
+        remark=relation.doubt_about_shapes() if is_broken else "",
+    )
+
+
+def _capped(score: float) -> float:
+    return FAR if math.isnan(score) else max(min(score, -FAR), FAR)
+
+
+def _within_tolerance(decision: Decision) -> Entry | None:
+    miss, size = decision.miss, decision.size
+    if not miss.max() > 0:
+        return None
+    noise = NORMWISE * size.max() if decision.relation.symbol == "=" else 0
+    gross = (miss > GROSS * size + noise) & (decision.bounds != 0)
+    return _entry(decision, (miss * gross if gross.any() else miss).argmax(), bool(gross.any()))
+
+
+def _entry(decision: Decision, place: int | np.intp, gross: bool = False) -> Entry:
+    relation, place = decision.relation, int(place)
+    index = relation.position(place)
+    step = None if relation.steps is None else int(relation.steps[index[0] if index else 0])
+    return Entry(
+        relation.symbol,
+        float(decision.values[place]),
+        float(decision.bounds[place]),
+        float(decision.miss[place]),
+        float(decision.slack[place]),
+        0,
+        place,
+        relation.label,
+        step,
+        index if step is None else index[1:],
+        gross,
+        relation.sides_at(place),
+    )
+
+
+def both(one: Outcome, other: Outcome) -> Outcome:
+    """The relations of `other` are numbered on from those of `one`."""
+    if one.entries and other.entries and one.hides != other.hides:
+        raise InputError(
+            "the parts of a claim must all hide the same: a constant, or logarithms too, or nothing"
+        )
+
+    def moved(entry: Entry | None) -> Entry | None:
+        return entry and replace(entry, part=entry.part + one.parts)
+
+    shown = max(one, other, key=_interest)
+    hidden = filter(None, [one.within_tolerance, moved(other.within_tolerance)])
+    return Outcome(
+        shown=(shown is other and moved(other.shown)) or one.shown,
+        steepest=moved(other.steepest) if other.constant > one.constant else one.steepest,
+        within_tolerance=max(hidden, key=lambda entry: (entry.gross, entry.miss), default=None),
+        parts=one.parts + other.parts,
+        entries=one.entries + other.entries,
+        broken=shown.broken,
+        nan=one.nan or other.nan,
+        informative=one.informative or other.informative,
+        tightness=max((each.tightness for each in (one, other) if each.tightness is not None), default=None),
+        margin=max(one.margin, other.margin),
+        ratio=max(one.ratio, other.ratio),
+        constant=max(one.constant, other.constant),
+        remark=shown.remark,
+        hides=one.hides or other.hides,
+    )
+
+
+def _interest(c: Outcome) -> tuple[float, ...]:
+    earliest = -(c.step or 0) if c.broken or c.nan else 0
+    steep = c.constant if c.hides else 0
+    return c.broken, c.nan, earliest, steep, c.informative, c.tightness or 0, c.ratio, c.entries

@@ -1,6 +1,6 @@
 """Hypothesis strategies for the objects that lemmas speak of.
 
-They build valid instances and filter none. Numbers have six decimals, and everything shrinks towards few
+They build valid instances and filter none. Numbers have few digits, and everything shrinks towards few
 states, self-loops and round numbers.
 """
 

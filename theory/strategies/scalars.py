@@ -14,16 +14,34 @@ integers = cache(st.integers)  # Drawing is most of the cost of a cheap claim, s
 
 @cache
 def reals(low: float = 0.0, high: float = 1.0) -> st.SearchStrategy[float]:
-    """Unlike `st.floats`, it gives no number so small that it is all rounding."""
-    return st.floats(low, high).map(lambda x: min(max(round(x, 6), low), high) + 0.0)
+    """Numbers with six decimals, or as many more as a narrow range or an end takes.
+
+    Unlike `st.floats`, it gives no number so small beside its range that it is all rounding.
+    """
+    decimals = _decimals(high - low, 6)
+
+    def short(x: float) -> float:
+        more = decimals
+        while low < x < high:
+            if low <= (rounded := round(x, more)) <= high:
+                return rounded + 0.0
+            more += 1
+        return x + 0.0
+
+    return st.floats(low, high).map(short)
 
 
 @cache
 def magnitudes(low: float, high: float) -> st.SearchStrategy[float]:
     """Positive numbers, spread evenly over the powers of ten."""
+    digits = _decimals(high / low - 1, 3)
     return st.floats(math.log10(low), math.log10(high)).map(
-        lambda x: min(max(float(f"{10**x:.3g}"), low), high)
+        lambda x: min(max(float(f"{10**x:.{digits}g}"), low), high)
     )
+
+
+def _decimals(width: float, usual: int) -> int:
+    return max(usual, usual - 1 - math.floor(math.log10(width))) if 0 < width < 1 else usual
 
 
 @cache

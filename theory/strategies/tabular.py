@@ -1,6 +1,6 @@
 """Random tabular MDPs, and the policies, values and neighbours of a given one."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,19 +15,22 @@ from .settings import Settings, drawn_settings
 
 
 @cache
-@st.composite
-def _pairs(draw: st.DrawFn, state: int, n_states: int, branches: int) -> tuple[float, list[float]]:
+def _pairs(state: int, n_states: int, branches: int) -> st.SearchStrategy[tuple[float, list[float]]]:
     """A reward and a row. Up to `branches` other states each take a share of what the first one has left."""
-    reward = draw(reals())
-    first = (state + draw(integers(0, n_states - 1))) % n_states
-    row = [0.0] * n_states
-    row[first] = 1.0
-    start = draw(integers(0, n_states - 2)) if 0 < branches < n_states - 1 else 0
-    for branch in range(branches):
-        share = min(_six_places(draw(reals()) * row[first]), row[first])
-        row[(first + 1 + (start + branch) % (n_states - 1)) % n_states] = share
-        row[first] = _six_places(row[first] - share)
-    return reward, row
+    starts = [integers(0, n_states - 2)] if 0 < branches < n_states - 1 else []
+
+    def pair(drawn: tuple[Any, ...]) -> tuple[float, list[float]]:
+        reward, step, *shares = drawn
+        first, start = (state + step) % n_states, shares.pop(0) if starts else 0
+        row = [0.0] * n_states
+        row[first] = 1.0
+        for branch, share in enumerate(shares):
+            share = min(_six_places(share * row[first]), row[first])
+            row[(first + 1 + (start + branch) % (n_states - 1)) % n_states] = share
+            row[first] = _six_places(row[first] - share)
+        return reward, row
+
+    return st.tuples(reals(), integers(0, n_states - 1), *starts, *[reals()] * branches).map(pair)
 
 
 def _six_places(number: float) -> float:
@@ -69,18 +72,22 @@ def tabular_mdps(
         setting: Setting = Discounted(draw(discounts() if gammas is None else gammas))
     else:
         setting = draw(drawn_settings(settings))
-    branches = 0 if deterministic else min(draw(st.sampled_from([0, 1, max_states])), n_states - 1)
+    branches = 0 if deterministic else min((0, 1, max_states)[draw(integers(0, 2))], n_states - 1)
     coins = bernoulli and not deterministic and draw(integers(0, 3)) == 3
-    shape = (setting.horizon if staged and setting.horizon else 1, n_states, n_actions)
-    transitions, rewards = np.zeros((*shape, n_states)), np.zeros(shape)
-    for stage, state in np.ndindex(shape[:2]):
+    stages = setting.horizon if staged and setting.horizon else 1
+    shape = (*[stages] * (stages > 1), n_states, n_actions)
+    rewards, transitions = [], []
+    for state in [*range(n_states)] * stages:
         absorbing, *pairs = draw(_states(state, n_states, n_actions, branches))
-        rewards[stage, state], transitions[stage, state] = zip(*pairs, strict=True)
-        if absorbing:
-            transitions[stage, state] = np.eye(n_states)[state]
-    if len(rewards) == 1:
-        transitions, rewards = transitions[0], rewards[0]
-    return TabularMDP(transitions, rewards, setting, bernoulli=coins)
+        rewards += [reward for reward, _ in pairs]
+        stay = [float(other == state) for other in range(n_states)] if absorbing else None
+        transitions += [stay or row for _, row in pairs]
+    return TabularMDP(
+        np.array(transitions).reshape(*shape, n_states),
+        np.array(rewards).reshape(shape),
+        setting,
+        bernoulli=coins,
+    )
 
 
 def policies(mdp: TabularMDP, stochastic: bool = False) -> st.SearchStrategy[Any]:
@@ -97,8 +104,12 @@ def value_vectors(mdp: TabularMDP, low: float = 0.0, high: float | None = None) 
     """A value for each state. Unless given, `high` is 1/(1 − γ), or the horizon, or 1 for average reward."""
     if high is None:
         high = mdp.setting.horizon or 1 / (1 - (mdp.gamma or 0))
-    span = high - low
-    return arrays(mdp.n_states).map(lambda shares: low + span * shares)
+    return _between(mdp.n_states, low, high)
+
+
+@lru_cache(maxsize=256)
+def _between(size: int, low: float, high: float) -> st.SearchStrategy[Floats]:
+    return arrays(size).map(lambda shares: low + (high - low) * shares)
 
 
 @st.composite

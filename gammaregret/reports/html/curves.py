@@ -11,11 +11,13 @@ from ..._base.threads import one_thread
 from ...algorithms import rollout
 from ...collection.agents import agent_of
 from ...mdps import KernelMDP, TabularMDP
-from ...theory.checking.instances.choices import Instance
-from ...theory.checking.trials.calls import call, generator
+from ...theory.checking.heartbeat import Heartbeat
+from ...theory.checking.instances.instance import Instance
+from ...theory.checking.trials.calls import Caller, generator
 from ...theory.quantities.losses import worst_policy
-from ...theory.statements import Bound, Claim, Comparison, Paper
+from ...theory.statements import Bound, Claim, Paper
 from ...theory.statements.horizon import first_horizon
+from ...theory.statements.outcome import Entry, Outcome
 from ...theory.strategies.horizons import bites_from, rate
 from ..plots import Mask, against_bounds, default_style, literal, log_axes, plot_url, regret_against_bounds
 
@@ -90,11 +92,13 @@ def _one_run(name: str, paper: Paper, bound: Bound, mdp: TabularMDP, times: Floa
 
 
 def _one_call_for_each(claim: Claim, name: str, times: Floats, seed: int) -> _Points:
-    def at(horizon: float) -> Comparison:
+    def at(horizon: float) -> Outcome:
         """Where the claim's hypotheses fail, or its code, there is no point to draw."""
-        with suppress(Exception), Instance(claim.examples[0] | {name: int(horizon)}).opened() as arguments:
-            return call(claim, arguments, generator(claim, seed))
-        return Comparison(value=np.nan, bound=np.nan)
+        with suppress(Exception):
+            return Caller(claim, Heartbeat())(
+                Instance(claim.examples[0] | {name: int(horizon)}), generator(claim, seed)
+            )
+        return Outcome(shown=Entry(value=np.nan, bound=np.nan))
 
     values, bounds, says = np.transpose([(c.value, c.bound, c.informative) for c in map(at, times)])
     horizon = first_horizon(lambda horizon: at(horizon).informative, farthest=int(times[-1]))

@@ -15,7 +15,7 @@ from hypothesis.extra import numpy as hnp
 
 from gammaregret import Budget, at_least, at_most, check, claim, equal, load_witness
 from gammaregret.theory.checking import replay
-from gammaregret.theory.checking.instances import choices
+from gammaregret.theory.checking.instances import internals
 from gammaregret.theory.strategies import tabular_mdps
 
 FEW = Budget(instances=60)
@@ -179,7 +179,7 @@ def test_a_large_instance_is_drawn_whole(strategy, measure):
 
 
 def test_an_instance_past_the_limit_is_refused_and_not_skipped(monkeypatch):
-    monkeypatch.setattr(choices, "ROOM", 200)
+    monkeypatch.setattr(internals, "ROOM", 200)
 
     @claim(over={"xs": st.integers(1, 99).flatmap(lambda n: st.tuples(*[UNIT] * n))})
     def short(xs):
@@ -213,9 +213,3 @@ def test_what_data_drew_is_in_the_witness():
         return at_least(3, data.draw(DIGITS, label="digit"))
 
     assert "(digit): 4" in str(check(late, witnesses=None))
-
-
-def test_changed_internals_are_refused_clearly(monkeypatch):
-    monkeypatch.delattr(choices.ConjectureRunner, "new_shrinker")
-    with pytest.raises(ImportError, match=r"internals of Hypothesis that version .* has changed"):
-        choices.require_known_internals.__wrapped__()

@@ -9,15 +9,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import sympy
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from gammaregret import at_least, at_most, check, claim, equal
+from gammaregret import Bound, at_least, at_most, check, claim, equal
 from gammaregret.mdps import TabularMDP
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.theory.strategies import tabular_mdps
 
 REALS = st.floats(allow_nan=False, allow_infinity=False)
+SHARE = 0.9
 
 
 def deviations(xs):
@@ -121,15 +123,15 @@ def test_a_mask_is_honoured():
     assert not at_most(values[:2], 0).informative
 
 
-def test_trials_that_assume_drops_count_as_successes_and_are_named():
+def test_trials_that_assume_drops_do_not_count_and_are_named():
     @claim(over={"n": st.integers(0, 99)})
-    def fails_whenever_it_is_kept(n, rng):
+    def holds_whenever_it_is_kept(n, rng):
         assume(rng.random() < 0.2)
-        return at_most(1, 0).with_probability(0.5)
+        return at_most(0, 1).with_probability(0.5)
 
-    result = check(fails_whenever_it_is_kept)
+    result = check(holds_whenever_it_is_kept, effort="quick")
     assert result.verdict == "survived"
-    assert "they count as successes" in result.note
+    assert "so the rate is that among the others" in result.note
 
 
 def test_a_claim_that_yields_and_returns_loses_neither():
@@ -141,11 +143,11 @@ def test_a_claim_that_yields_and_returns_loses_neither():
     assert check(both).witness.arguments == {"n": 6}
 
 
-def test_one_rounding_that_survives_small_moves_is_no_faint_miss():
+def test_one_rounding_that_survives_small_moves_is_no_hidden_miss():
     """The first entry is −6.8·10⁻¹⁹ against 0, whether all is rounded up or down."""
     arguments = {"mdp": TabularMDP([[[1.0], [1.0]]], [[0.0, 0.014907]], 0.000975), "script": [1], "steps": 1}
     identity = LEDGER["liu/regret-gaps"]
-    assert identity(**arguments, rng=np.random.default_rng(0)).faint
+    assert identity(**arguments, rng=np.random.default_rng(0)).within_tolerance.gross
     over = {name: st.just(value) for name, value in arguments.items()}
     check(replace(identity, over=over, regimes={}), effort="quick").require()
 
@@ -169,11 +171,14 @@ def test_math_in_a_helper_module_is_seen_through(monkeypatch):
     assert sys.modules["slopes"].exp is sys.modules["math"].exp is math.exp
 
 
-def test_a_miss_that_wobbles_is_not_confirmed():
+@pytest.mark.parametrize(("noise", "note"), [(2e6, "Rounding does not explain"), (2e8, "could not decide")])
+def test_a_miss_that_wobbles_is_neither_confirmed_nor_passed(noise, note):
     def wobbly(x):
-        return at_most(1e-8 + 2e6 * (float(x) + 1 - 1 - float(x)), 0)
+        x = np.float64(x)  # Wide numbers end here.
+        return at_most(1e-8 + noise * (x + 1 - 1 - x), 0)
 
-    assert check(claim(over={"x": st.just(0.1)})(wobbly), effort="quick").verdict == "inconclusive"
+    result = check(claim(over={"x": st.just(0.1)})(wobbly), effort="quick")
+    assert (result.verdict, note in result.note) == ("inconclusive", True)
 
 
 def test_least_squares_on_an_ill_conditioned_matrix_does_not_accuse():
@@ -187,11 +192,29 @@ def test_least_squares_on_an_ill_conditioned_matrix_does_not_accuse():
     check(a_constant_is_a_polynomial).require()
 
 
-def test_sides_that_underflow_together_get_a_word():
-    result = check(claim(over={"n": st.integers(1100, 1200)})(lambda n: at_most(0.5**n, 0.25**n)))
-    assert "Both sides underflow to 0" in result.note
+def test_a_tiny_entry_of_an_identity_of_arrays_gets_no_warning(recwarn):
+    equal([1.0, 0.0], [1.0, 1e-19]).require()
+    assert not recwarn
+    with pytest.warns(UserWarning, match="tolerance hides a miss"):
+        at_least([1.0, 0.0], [1.0, 1e-19]).require()
 
 
-def test_a_tiny_entry_of_an_identity_of_arrays_is_no_faint_miss():
-    assert not equal([1.0, 0.0], [1.0, 1e-19]).faint
-    assert at_least([1.0, 0.0], [1.0, 1e-19]).faint
+def test_a_claim_that_calls_a_bound_is_confirmed_in_wide_numbers():
+    n = sympy.Symbol("n")
+    radius = Bound(sympy.Max(sympy.sqrt(sympy.log(20) / (2 * n)), 1 / n))
+    for wrap in (float, np.asarray):
+        result = check(
+            claim(over={"n": st.integers(1, 99)})(lambda n, wrap=wrap: at_most(0.2, wrap(radius(n=n))))
+        )
+        assert (result.witness.arguments, "660 digits" in result.witness.confirmed) == ({"n": 38}, True)
+
+
+def test_the_claims_code_is_as_before_after_a_check():
+    def lemma(x):
+        return at_most(np.sqrt(x * 0.1) * SHARE, math.sqrt(float(x)) / 10)
+
+    before = lemma.__code__, dict(globals())
+    assert check(claim(over={"x": st.floats(0, 1)})(lemma)).verdict == "refuted"
+    assert lemma.__code__ is before[0]
+    assert globals().keys() == before[1].keys()
+    assert all(globals()[name] is value for name, value in before[1].items())

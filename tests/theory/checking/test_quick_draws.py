@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from gammaregret import at_most, check, claim
-from gammaregret.theory.checking.instances.choices import Source
 from gammaregret.theory.checking.instances.drawing import Drawer
+from gammaregret.theory.checking.instances.engines import source_of
 from gammaregret.theory.checking.witnesses.codec import encode
 from gammaregret.theory.strategies import kernel_mdps, tabular_mdps
 
@@ -28,7 +28,7 @@ from gammaregret.theory.strategies import kernel_mdps, tabular_mdps
     ],
 )
 def test_hypothesis_itself_builds_the_same_instance_from_the_choices(strategy):
-    source, random = Source(st.fixed_dictionaries({"x": strategy})), Random(0)
+    source, random = source_of(st.fixed_dictionaries({"x": strategy})), Random(0)
     drawn = [instance for _ in range(30) if (instance := source.draw(Drawer(random, {}))[0])]
     assert len(drawn) >= 10
     for instance in drawn:

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as extra
 
 from gammaregret import Budget, at_most, check, claim
-from gammaregret.theory.checking import pipeline
 from gammaregret.theory.checking.search import schedule
 from gammaregret.theory.strategies import arrays, lengths, reals
 
@@ -20,9 +19,7 @@ SEQUENCES = {
 }
 
 
-@pytest.fixture(autouse=True)
-def without_shrinking(monkeypatch):
-    monkeypatch.setattr(pipeline, "shrink", lambda examiner, found: [])
+pytestmark = pytest.mark.usefixtures("unshrunk")
 
 
 def adam(sequences, factor=2):
@@ -34,7 +31,6 @@ def adam(sequences, factor=2):
 
 
 @pytest.mark.parametrize("name", SEQUENCES)
-@pytest.mark.usefixtures("unshrunk")
 def test_a_long_smooth_counterexample_is_found(name):
     result = check(adam(SEQUENCES[name]), witnesses=None)
     assert result.verdict == "refuted"
@@ -43,7 +39,7 @@ def test_a_long_smooth_counterexample_is_found(name):
 
 def test_without_shapes_it_is_not(monkeypatch):
     monkeypatch.setattr(schedule, "shapes_for", lambda among: [])
-    monkeypatch.setattr(schedule, "OVERTIME", 0)
+    monkeypatch.setattr(schedule, "EXTRA_ROUNDS", 0)
     assert check(adam(SEQUENCES["list"]), witnesses=None).verdict == "survived"
 
 
@@ -63,13 +59,13 @@ def test_the_sharp_constant_is_reached_and_not_passed():
     assert (result.verdict, result.tightness) == ("survived", pytest.approx(1))
 
 
-def test_a_claim_that_is_still_rising_gets_overtime_or_else_a_note(monkeypatch):
+def test_a_claim_that_is_still_rising_gets_more_rounds_or_else_a_note(monkeypatch):
     @claim(over={f"x{k}": reals() for k in range(6)}, budget=Budget(instances=150))
     def near(**x):
         return at_most(1 - 0.3 * np.abs(np.array(list(x.values())) - np.linspace(0.1, 0.9, 6)).mean(), 1)
 
     longer = [check(near, seed, witnesses=None) for seed in range(6)]
-    monkeypatch.setattr(schedule, "OVERTIME", 0)
+    monkeypatch.setattr(schedule, "EXTRA_ROUNDS", 0)
     plain = [check(near, seed, witnesses=None) for seed in range(6)]
     noted = ["still rising" in result.note for result in plain]
     assert any(noted)

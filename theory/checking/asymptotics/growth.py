@@ -29,6 +29,8 @@ class Growth:
     doubted: list[str]  # The parameters in which the ratio grows
     logs: bool
     worst: Sample | None
+    unseen: dict[str, float]  # The value of a parameter from which an event was too rare to measure
+    late: dict[str, float]  # The value after which its ratio starts to rise, where too few rungs follow
 
 
 class Fit(NamedTuple):
@@ -74,11 +76,30 @@ def grows(points: Floats, logs: bool) -> bool:
         return True
     if (curve := _curve(values, ratios, errors)) is None:
         return False
-    by_chance = curve._replace(errors=errors[-len(curve.x) :] + 1e-9)
+    by_chance = curve._replace(errors=errors[np.isin(np.log(values), curve.x)] + 1e-9)
     last = by_chance.top(0).elasticity(scatter=False)
     if last.weight + 2 * last.error < SLOW:  # It has levelled off.
         return False
     return _grows_as_a_power(curve) if logs else _grows_at_the_top(curve)
+
+
+def late_start(points: Floats) -> float | None:
+    """The last value before a ratio that was 0 or level leaps, if it is still rising at the top."""
+    values, ratios, errors = points[np.isfinite(points[:, 1])].T
+    for start in range(max(len(ratios) - FEWEST, 1), len(ratios)):
+        before = ratios[:start]
+        level = (
+            before[-1] <= 1.1 * before[-min(start, 3)]
+            and before.max() * (1 + 3 * errors[start:].max()) < ratios[-1] / 2
+        )
+        if level and ratios[start] > 1.25 * before.max():
+            enough = not before[-1] and len(ratios) - start >= FEWEST
+            return (
+                None
+                if enough or ratios[-1] <= ratios[-2] * (1 + 3 * errors[-1] + 1e-3)
+                else float(values[start - 1])
+            )
+    return None
 
 
 def _grows_at_the_top(curve: Curve) -> bool:
@@ -100,12 +121,12 @@ def _grows_as_a_power(curve: Curve) -> bool:
 
 
 def _curve(values: Floats, ratios: Floats, errors: Floats) -> Curve | None:
-    """The rungs above the last that has no ratio. A search that falls short counts as chance."""
+    """The rungs that have a ratio, if one of the top two has. A search that falls short counts as chance."""
     usable = (values > 1) & (ratios > 0) & np.isfinite(ratios)
-    if (count := int(np.append(usable[::-1], False).argmin())) < FEWEST:
+    if usable.sum() < FEWEST or not usable[-2:].any():
         return None
-    x, ratios = np.log(values[-count:]), ratios[-count:]
-    return Curve(x, ratios, np.maximum(errors[-count:], _roughness(x[-9:], np.log(ratios[-9:])) + 1e-9))
+    x, ratios = np.log(values[usable]), ratios[usable]
+    return Curve(x, ratios, np.maximum(errors[usable], _roughness(x[-9:], np.log(ratios[-9:])) + 1e-9))
 
 
 def _roughness(x: Floats, y: Floats) -> float:

@@ -1,42 +1,49 @@
-"""The second stage, for a claim that hides a constant: the worst value/bound on each rung of each ladder.
+"""The search for a claim that hides a constant: the worst value/bound on each rung of each ladder.
 
-A *station* holds one growing parameter at one rung, and leaves all else to search, the other growing
-parameters too. So a constant fits every instance just if, up each ladder, the stations' ratios stay bounded.
-A station starts from what worked at its neighbours, or its curve would show how well search does, and not the
-claim.
+A *rung* holds one growing parameter at one of its values, and leaves all else to search, the other growing
+parameters too. So a constant fits every instance just if, up each ladder, the rungs' ratios stay bounded.
+A rung starts from what worked at its neighbours, or its curve would show how well search does, and not the
+claim. A ratio that starts to rise only near the top gets a new ladder from there.
 """
 
+import bisect
 import itertools
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
 from ...._base.errors import InputError
-from ...statements.ladders import ladders
-from .. import pulse
-from ..instances.choices import Choice, Instance, Tape
+from ...statements.ladders import Growing, ladders
+from ..confirming.second_look import look_again
+from ..instances.choices import Choice, Tape
 from ..instances.drawing import Drawer
-from ..search.examiner import SCOUTING, Account, Examiner
+from ..instances.instance import Instance
+from ..instances.source import Source
+from ..interfaces import Doubt
+from ..search.examiner import SCREENING, Account, Examiner
 from ..search.mutation import mutate
 from ..search.shapes import Shape, bend, longer, sequences, shaped, shapes_for
+from ..trials.halving import halve
 from ..trials.sample import Sample
 from . import growth
 from .growth import Growth
-from .ratios import ratio, relative_error
+from .ratios import ratio, relative_error, unseen
 
 CHOICES = 100  # An instance with so many more choices costs as much as one more.
-CHAMPIONS = 8  # Of a station's random instances, so many get more trials.
+CANDIDATES = 8  # Of a rung's random instances, so many get more trials.
 FEWEST_TRIALS = 24
 LONGEST, SIZES = 8192, 4  # The most entries that a list is made to have, and the most choices tried as sizes.
 RISING = 0.02  # A power of the parameter.
+REFINEMENTS = 2  # Of a ladder whose ratio starts late.
+DOUBLE_CHECKS = 200  # The most instances of one rung whose ratio is checked for rounding.
 PROBES = 200  # Draws in which to meet the claim's hypotheses once.
 
 
-class Try(NamedTuple):
+class Attempt(NamedTuple):
     ratio: float
     sample: Sample
     tape: Tape
@@ -45,38 +52,59 @@ class Try(NamedTuple):
 
 
 @dataclass(eq=False)
-class Station(Account):
+class Rung(Account):
     axis: int = 0
-    rung: int = 0
+    height: int = 0
     cost: float = 0
     stretched: bool = False
-    best: list[Try] = field(default_factory=list)  # From the largest ratio down
+    best: list[Attempt] = field(default_factory=list)  # From the largest ratio down
     shapes: dict[Shape, float] = field(default_factory=dict)  # With the ratio that each gave
     borrowed: set[Instance] = field(default_factory=set)
     final: Sample | None = None  # The best, with trials that had no part in picking it
 
 
-def hides_a_constant(examiner: Examiner) -> bool:
+def hides_a_constant(examiner: Examiner, source: Source) -> bool:
     """Only a call can tell. Growing parameters alone make an ordinary claim."""
     if not examiner.tester.claim.growing:
         return False
     random = Random(0)
-    for _ in range(PROBES):
-        instance, _ = examiner.source.draw(Drawer(random, {}))
-        if instance and (sample := examiner.tester.sample(instance, 0, 1)).outcomes and sample.shown.entries:
+    for probe in range(PROBES):
+        instance, _ = examiner.draw(source, Drawer(random, {}))
+        sample = instance and examiner.tester.sample(instance, probe, 1)
+        if sample and sample.outcomes and sample.shown.entries:
             return bool(sample.hides)
     return False
 
 
+def climb(examiner: Examiner, source_for: Callable[[Growing], Source]) -> Growth:
+    growing = dict(examiner.tester.claim.growing)
+    found = Ladder(examiner, source_for(growing), growing).run()
+    for _ in range(REFINEMENTS):
+        if found.doubted or not found.late:
+            break
+        late = {name: type(growing[name][0])(start) for name, start in found.late.items()}
+        growing |= {name: (start, growing[name][1]) for name, start in late.items()}
+        if any(len(values) <= growth.FEWEST for values in ladders(growing).values()):
+            break
+        examiner.seen.clear()
+        finer = Ladder(examiner, source_for(growing), growing).run()
+        lower = {
+            name: [p for p in points if p[0] < late.get(name, 0)] for name, points in found.ratios.items()
+        }
+        found = replace(finer, ratios={name: lower[name] + points for name, points in finer.ratios.items()})
+    return found
+
+
 class Ladder:
-    def __init__(self, examiner: Examiner):
+    def __init__(self, examiner: Examiner, source: Source, growing: Growing):
+        self._source = source
         self._examiner, self._tester, self._budget = examiner, examiner.tester, examiner.tester.budget
-        self._random, self._values = self._tester.random, ladders(self._tester.claim.growing)
+        self._random, self._values = self._tester.random, ladders(growing)
         # The first choices of an instance are its rungs.
-        tape = examiner.source.draw(Drawer(Random(0), {}))[1]
+        tape = next(filter(None, (examiner.draw(source, Drawer(Random(k), {}))[1] for k in range(PROBES))))
         self._pins = list(tape.items())[: len(self._values)]
         self._rows = [
-            [Station(axis=axis, rung=rung) for rung in range(len(values))]
+            [Rung(axis=axis, height=height) for height in range(len(values))]
             for axis, values in enumerate(self._values.values())
         ]
         self._count, self._seed, self._logs = sum(map(len, self._rows)), self._tester.fresh_seed(), False
@@ -91,162 +119,187 @@ class Ladder:
         """The two are shares of the budget. The last sweep only passes on what the others found."""
         for sweep, (until, way) in enumerate([(search - 0.25, 1), (search, -1), (0, 1)]):
             for row in self._rows:
-                for place, station in enumerate(row[::way]):
-                    pulse.share = search - 0.5 + (sweep + place / len(row)) / 8
-                    self._search(station, until)
+                for place, rung in enumerate(row[::way]):
+                    self._examiner.heartbeat.share = search - 0.5 + (sweep + place / len(row)) / 8
+                    self._search(rung, until)
         self._settle(trials)
-        curves, doubted = {}, []
+        everywhere = [rung for row in self._rows for rung in row]
+        for final in filter(None, (rung.final for rung in everywhere)):
+            look_again(self._tester, final)
+        if self._growth().doubted:
+            for rung in everywhere:
+                self._rule_out_rounding(rung)
+        return self._growth()
+
+    def _growth(self) -> Growth:
+        found = Growth({}, [], self._logs, None, {}, {})
         for (name, values), row in zip(self._values.items(), self._rows, strict=True):
+            finals = {
+                v: s.final for v, s in zip(values, row, strict=True) if s.final and ratio(s.final) > -math.inf
+            }
+            limits = {value: unseen(final) for value, final in finals.items()}
+            # An event too rare to measure is evidence only if its ratio must be below a measured one.
+            most = max((ratio(finals[value]) for value, limit in limits.items() if limit is None), default=0)
+            rare = [value for value, limit in limits.items() if limit is not None and limit > most]
             points = [
-                (v, ratio(s.final), relative_error(s.final))
-                for v, s in zip(values, row, strict=True)
-                if s.final
+                (v, ratio(final), relative_error(final)) for v, final in finals.items() if v not in rare
             ]
-            points = [point for point in points if point[1] > -math.inf]
-            curves[name] = [point[:2] for point in points]
-            if growth.grows(np.array(points, np.float64).reshape(-1, 3), self._logs):
-                doubted.append(name)
-        tops = [row[-1].final for row, name in zip(self._rows, curves, strict=True) if name in doubted]
-        finals = [station.final for row in self._rows for station in row]
-        return Growth(curves, doubted, self._logs, max(filter(None, tops or finals), key=ratio, default=None))
+            found.ratios[name], table = (
+                [point[:2] for point in points],
+                np.array(points, float).reshape(-1, 3),
+            )
+            if growth.grows(table, self._logs):
+                found.doubted.append(name)
+            elif rare and rare[-1] == max(finals):
+                found.unseen[name] = rare[0]
+            elif (start := growth.late_start(table)) is not None:
+                found.late[name] = start
+        tops = [
+            row[-1].final for row, name in zip(self._rows, self._values, strict=True) if name in found.doubted
+        ]
+        finals_of_all = filter(None, tops or [rung.final for row in self._rows for rung in row])
+        return replace(found, worst=max(finals_of_all, key=ratio, default=None))
 
-    def _search(self, station: Station, until: float) -> None:
+    def _rule_out_rounding(self, rung: Rung) -> None:
+        """The rung gets the worst ratio that rounding does not change. An agent's ties may go either way."""
+        for sample in [rung.final, *(each.sample for each in rung.best[1:DOUBLE_CHECKS])]:
+            if sample is None or not sample.outcomes or sample.steps:
+                return
+            outcome = max(sample.outcomes, key=lambda each: each.constant)
+            by = abs(outcome.value) / 4, abs(outcome.bound) / 4
+            rung.final = sample if self._tester.judge.is_steady(sample.trial(outcome), by) else None
+            if rung.final or sample.random:
+                return
+            self._tester.aside[sample.instance] = Doubt.ROUNDING, str(sample)
+
+    def _search(self, rung: Rung, until: float) -> None:
         """What its neighbours found is tried whatever it costs."""
-        for tape, style, shape in self._borrowed(station):
-            self._try(station, tape, style, shape)
-        if station.best and not station.stretched:
-            station.stretched = True
-            self._stretch(station, station.best[0])
-        idle, own = 0, self._own(station)
-        while self._spent(station) < until and idle < 40:
-            idle = 0 if self._try(station, *next(own)) else idle + 1
+        for tape, style, shape in self._borrowed(rung):
+            self._try(rung, tape, style, shape)
+        if rung.best and not rung.stretched:
+            rung.stretched = True
+            self._stretch(rung, rung.best[0])
+        idle, own = 0, self._own(rung)
+        while self._spent(rung) < until and idle < 40:
+            idle = 0 if self._try(rung, *next(own)) else idle + 1
 
-    def _stretch(self, station: Station, best: Try) -> None:
+    def _stretch(self, rung: Rung, best: Attempt) -> None:
         """A list that may be as long as a growing parameter is seldom drawn so."""
         values = [
-            ladder[rung] for ladder, rung in zip(self._values.values(), self._rungs(best.tape), strict=True)
+            ladder[height]
+            for ladder, height in zip(self._values.values(), self._heights(best.tape), strict=True)
         ]
         for tape in itertools.islice(longer(self._free(best.tape), [int(min(max(values), LONGEST))]), SIZES):
-            self._try(station, best.tape | tape, best.style, best.shape)
+            self._try(rung, best.tape | tape, best.style, best.shape)
 
-    def _spent(self, station: Station) -> float:
+    def _spent(self, rung: Rung) -> float:
         budget = self._budget
-        shares = station.trials / (SCOUTING * budget.trials), station.steps / (SCOUTING * budget.steps)
-        return self._count * max(station.cost / budget.instances, *shares)
+        shares = rung.trials / (SCREENING * budget.trials), rung.steps / (SCREENING * budget.steps)
+        return self._count * max(rung.cost / budget.instances, *shares)
 
-    def _borrowed(self, station: Station) -> Iterator[tuple[Tape, int, Shape | None]]:
-        row = self._rows[station.axis]
-        near = [row[rung] for rung in (station.rung - 1, station.rung + 1) if 0 <= rung < len(row)]
-        if not station.best:
+    def _borrowed(self, rung: Rung) -> Iterator[tuple[Tape, int, Shape | None]]:
+        row = self._rows[rung.axis]
+        near = [row[height] for height in (rung.height - 1, rung.height + 1) if 0 <= height < len(row)]
+        if not rung.best:
             yield {}, self._random.getrandbits(52), None
         for other in (other for other in near if other.best):
-            best, step = other.best[0], station.rung - other.rung
-            if is_new := best.sample.instance not in station.borrowed:
-                station.borrowed.add(best.sample.instance)
+            best, step = other.best[0], rung.height - other.height
+            if is_new := best.sample.instance not in rung.borrowed:
+                rung.borrowed.add(best.sample.instance)
                 yield best.tape, best.style, best.shape
             if is_new and len(self._rows) > 1:  # The worst instances may lie on a diagonal.
-                along = [rung + step for rung in self._rungs(best.tape)]
+                along = [height + step for height in self._heights(best.tape)]
                 yield self._at(best.tape, along), best.style, best.shape
             for shape in sorted(other.shapes, key=other.shapes.__getitem__)[-2:]:
-                if shape not in station.shapes:
-                    yield (station.best[0] if station.best else best).tape, best.style, shape
+                if shape not in rung.shapes:
+                    yield (rung.best[0] if rung.best else best).tape, best.style, shape
 
-    def _own(self, station: Station) -> Iterator[tuple[Tape, int, Shape | None]]:
+    def _own(self, rung: Rung) -> Iterator[tuple[Tape, int, Shape | None]]:
         """The corners of the other ladders, each shape, and then new draws and changes to the best."""
 
         def best() -> Tape:
-            return station.best[0].tape if station.best else {}
+            return rung.best[0].tape if rung.best else {}
 
         random = self._random
-        if not station.shapes:
+        if not rung.shapes:
             corners = itertools.product(*({0, len(row) - 1} for row in self._rows))
-            for corner in itertools.islice((each for each in corners if not each[station.axis]), 16):
+            for corner in itertools.islice((each for each in corners if not each[rung.axis]), 16):
                 yield self._at(best(), list(corner)), random.getrandbits(52), None
         for shape in shapes_for(sequences(self._free(best()))):
-            if shape not in station.shapes:
+            if shape not in rung.shapes:
                 yield best(), random.getrandbits(52), shape
         for turn in itertools.count():
-            if turn % 4 == 0 or not station.best:
+            if turn % 4 == 0 or not rung.best:
                 yield {}, random.getrandbits(52), None
             elif turn % 4 == 1 and len(self._rows) > 1:
-                rungs = [rung + random.choice([-1, 0, 1]) for rung in self._rungs(best())]
-                yield self._at(best(), rungs), station.best[0].style, station.best[0].shape
+                heights = [height + random.choice([-1, 0, 1]) for height in self._heights(best())]
+                yield self._at(best(), heights), rung.best[0].style, rung.best[0].shape
             else:
-                yield random.choice([mutate, bend])(best(), random), station.best[0].style, None
+                yield random.choice([mutate, bend])(best(), random), rung.best[0].style, None
 
-    def _try(self, station: Station, tape: Tape, style: int, shape: Shape | None) -> bool:
-        """Whether the instance was a new one. It counts at the station of each of its rungs."""
-        instance, tape = self._draw(station, tape, style, shape)
-        station.cost += (1 + len(tape) / CHOICES) / (1 if instance else 3)
+    def _try(self, rung: Rung, tape: Tape, style: int, shape: Shape | None) -> bool:
+        """Whether the instance was a new one. It counts on its rung of each ladder."""
+        instance, tape = self._draw(rung, tape, style, shape)
+        rung.cost += (1 + len(tape) / CHOICES) / (1 if instance else 3)
         if shape:
-            station.shapes.setdefault(shape, -math.inf)
-        if not (sample := instance and self._examiner.examine(station, instance, self._seed)):
+            rung.shapes.setdefault(shape, -math.inf)
+        if not (sample := instance and self._examiner.examine(rung, instance, self._seed)):
             return instance is None
         if not sample.hides and sample.shown.entries:
             raise InputError(
                 "the claim hides a constant on some instances and not on others: split it in two"
             )
         self._logs |= sample.hides == "logarithms"
-        found, rungs = Try(ratio(sample), sample, tape, style, shape), self._rungs(tape)
-        if found.ratio == math.inf and 0 in rungs:  # As where a bound has ln 1. O(·) is not about that.
+        found, heights = Attempt(ratio(sample), sample, tape, style, shape), self._heights(tape)
+        if found.ratio == math.inf and 0 in heights:  # As where a bound has ln 1. O(·) is not about that.
             return True
         if shape:
-            station.shapes[shape] = max(station.shapes[shape], found.ratio)
-        for row, rung in zip(self._rows, rungs, strict=True):
-            row[rung].best = sorted([*row[rung].best, found], key=lambda each: -each.ratio)[:CHAMPIONS]
+            rung.shapes[shape] = max(rung.shapes[shape], found.ratio)
+        for row, height in zip(self._rows, heights, strict=True):
+            bisect.insort(row[height].best, found, key=lambda each: -each.ratio)
         return True
 
-    def _draw(
-        self, station: Station, tape: Tape, style: int, shape: Shape | None
-    ) -> tuple[Instance | None, Tape]:
-        address, pin = self._pins[station.axis]
-        pinned = {address: pin._replace(value=station.rung)}
-        if not (shape and any(tape is each.tape for each in station.best)):  # Else its sizes are known.
-            instance, tape = self._examiner.source.draw(Drawer(Random(style), tape | pinned))
+    def _draw(self, rung: Rung, tape: Tape, style: int, shape: Shape | None) -> tuple[Instance | None, Tape]:
+        address, pin = self._pins[rung.axis]
+        pinned = {address: pin._replace(value=rung.height)}
+        if not (
+            shape and any(tape is each.tape for each in rung.best[:CANDIDATES])
+        ):  # Else its sizes are known.
+            instance, tape = self._examiner.draw(self._source, Drawer(Random(style), tape | pinned))
             if shape is None:
                 return instance, tape
-        return self._examiner.source.draw(
-            Drawer(Random(style), shaped(tape, shape, sequences(self._free(tape))))
+        return self._examiner.draw(
+            self._source, Drawer(Random(style), shaped(tape, shape, sequences(self._free(tape))))
         )
 
     def _free(self, tape: Tape) -> Tape:
         return dict(list(tape.items())[len(self._pins) :])
 
-    def _rungs(self, tape: Tape) -> list[int]:
+    def _heights(self, tape: Tape) -> list[int]:
         return [tape[address].value for address, _ in self._pins]
 
-    def _at(self, tape: Tape, rungs: list[int]) -> Tape:
+    def _at(self, tape: Tape, heights: list[int]) -> Tape:
         """A rung past the end of its ladder is drawn as the last."""
         return tape | {
-            a: Choice(int, rung, pin.limits) for (a, pin), rung in zip(self._pins, rungs, strict=True)
+            a: Choice(int, height, pin.limits) for (a, pin), height in zip(self._pins, heights, strict=True)
         }
 
     def _settle(self, share: float) -> None:
-        """Each station gets as many trials as any other. A third of them pick its instance, by halving."""
-        stations = [station for row in self._rows for station in row if station.best]
-        cost = sum(station.best[0].sample.cost for station in stations)
-        trials = int(
-            share * min(self._budget.trials / max(len(stations), 1), self._budget.steps / max(cost, 1))
-        )
-        champion: Try | None = None
-        for station in stations:
-            station.final = station.best[0].sample
-            if not any(each.sample.random for each in station.best):
+        """Each rung gets as many trials as any other. A third of them pick its instance, by halving."""
+        rungs = [rung for row in self._rows for rung in row if rung.best]
+        cost = sum(rung.best[0].sample.cost for rung in rungs)
+        trials = int(share * min(self._budget.trials / max(len(rungs), 1), self._budget.steps / max(cost, 1)))
+        below: Attempt | None = None
+        for rung in rungs:
+            rung.final = rung.best[0].sample
+            if not any(each.sample.random for each in rung.best[:CANDIDATES]):
                 continue
-            entrants = {each.sample.instance: each for each in station.best}
-            if champion and station.rung and len(entrants) > 1:
-                instance, tape = self._draw(station, champion.tape, champion.style, champion.shape)
-                entrants |= {instance: champion._replace(tape=tape)} if instance else {}
-            winner = self._winner(list(entrants), trials // 3)
-            champion, least = entrants[winner], math.ceil(FEWEST_TRIALS / min(station.final.batch, 4))
+            entrants = {each.sample.instance: each for each in rung.best[:CANDIDATES]}
+            if below and rung.height and len(entrants) > 1:
+                instance, tape = self._draw(rung, below.tape, below.style, below.shape)
+                entrants |= {instance: below._replace(tape=tape)} if instance else {}
+            samples = [self._tester.sample(instance, self._tester.fresh_seed(), 0) for instance in entrants]
+            winner = halve(self._tester, samples, ratio, trials // 3).instance
+            below, least = entrants[winner], math.ceil(FEWEST_TRIALS / min(rung.final.batch, 4))
             left = trials - trials // 3 * (len(entrants) > 1)
-            station.final = self._tester.sample(winner, self._tester.fresh_seed(), max(left, least))
-
-    def _winner(self, instances: list[Instance], trials: int) -> Instance:
-        samples = [self._tester.sample(instance, self._tester.fresh_seed(), 0) for instance in instances]
-        each_round = trials / max(math.ceil(math.log2(len(samples))), 1)
-        while len(samples) > 1:
-            for sample in samples:
-                self._tester.extend(sample, sample.trials + math.ceil(each_round / len(samples)))
-            samples = sorted(samples, key=ratio, reverse=True)[: (len(samples) + 1) // 2]
-        return samples[0].instance
+            rung.final = self._tester.sample(winner, self._tester.fresh_seed(), max(left, least))

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from ...._base.checks import Floats, Ints
-from ...statements.comparison import constants
+from ...statements.decision import constants
 from ..trials.sample import Sample
 
 RESAMPLES = 100
+EVENTS = 5  # A value that is seldom other than 0 must have been so this often to give a ratio.
 
 
 def ratio(sample: Sample) -> float:
@@ -16,6 +17,18 @@ def ratio(sample: Sample) -> float:
     return (
         float(_estimates(sample, np.arange(len(sample.outcomes))[None])[0]) if sample.outcomes else -math.inf
     )
+
+
+def unseen(sample: Sample) -> float | None:
+    """If the value is an event that was too rare to measure, the largest that the ratio may well be."""
+    if not (sample.random and sample.outcomes) or sample.allowed:
+        return None
+    first = sample.outcomes[0]
+    events = sum(each.batch.events if each.batch else each.value != 0 for each in sample.outcomes)
+    if events >= min(EVENTS, sample.draws) or not first.bound > 0:
+        return None
+    size = max(*(abs(each.value) * sample.batch for each in sample.outcomes), 0) or 1
+    return (events + EVENTS) * size / (sample.draws * first.bound) if first.symbol == "≤" else math.inf
 
 
 def relative_error(sample: Sample) -> float:
@@ -32,12 +45,12 @@ def _estimates(sample: Sample, picks: Ints) -> Floats:
     if sample.of_a_mean:
         means = np.array([outcome.value for outcome in sample.outcomes])[picks].mean(axis=1)
         return constants(
-            first.relation, means, np.full(len(means), first.bound), np.full(len(means), first.slack)
+            first.symbol, means, np.full(len(means), first.bound), np.full(len(means), first.slack)
         )
     if first.batch:
         return np.asarray(
             np.array([c.batch.quotient for c in sample.outcomes if c.batch])[picks].mean(axis=1)
         )
-    quotients = np.sort(np.array([outcome.quotient for outcome in sample.outcomes])[picks], axis=1)
-    exceeding = math.floor(sample.allowed * sample.trials) if sample.statistical else 0
+    quotients = np.sort(np.array([outcome.constant for outcome in sample.outcomes])[picks], axis=1)
+    exceeding = math.floor(sample.allowed * sample.draws) if sample.statistical else 0
     return quotients[:, max(picks.shape[1] - 1 - exceeding, 0)]

@@ -1,9 +1,9 @@
-"""One trial of a claim, run again in another arithmetic, with an eye on one entry of one comparison."""
+"""One trial of a claim, run again in other arithmetics, with an eye on one entry of one relation."""
 
 import contextlib
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
@@ -11,63 +11,96 @@ from random import Random
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
 
-from ...statements.claims import Claim
-from ...statements.comparison import Comparison, Miss, tap
-from ...statements.sides import Number, Sides, fraction, is_rational
-from ..instances.choices import Instance
+from ...statements.claims import Arguments
+from ...statements.comparison import Comparison, comparisons_in
+from ...statements.numbers import Number, fraction, is_rational
+from ...statements.outcome import Entry, Outcome, both
+from ...statements.relation import Relation
+from ..instances.engines import engine
+from ..instances.instance import Instance
 from ..instances.values import can_be_copied, leaves
-from ..trials.calls import call, generator
-from . import LONG_RUN
-from .functions import Names, directed_functions, standing_in, users_names
-from .modes import NEAREST, TooMuchWork, Tracer, rounding
-from .nudges import Change, changed, is_floating
-from .precise import Arithmetic, Precise, exactly
+from ..interfaces import LONG_RUN, Trial
+from ..trials.calls import Caller, generator
+from .arithmetic.directed import directed_functions
+from .arithmetic.integers import Integers
+from .arithmetic.modes import NEAREST, TooMuchWork, Tracer, rounding
+from .arithmetic.nudges import changed, is_floating
+from .arithmetic.reals import NotWide, Real, context, exactly
+from .arithmetic.user_code import Change, UserCode
+from .arithmetic.wide import MOST_WORK, Wide
+from .evaluators import UnboundedCaller, drawn_floats
 
-
-class _Read(BaseException):
-    """The entry has been read, so the rest of the call is not needed."""
+PATTERNS = 10  # Of the variants in which a confirmer disturbs a trial.
+MANY_LINES = 100_000  # A trial that runs more lines of Python gets only two.
+PATIENCE = 10  # After so many calls that were too long for wide numbers, the others get less time.
 
 
 @dataclass
 class Reading:
     sides: tuple[Number, Number] | None = None  # Of the entry, if the call came that far.
-    outcome: Comparison | None = None  # If the call ran to its end.
+    gap: Number = 0  # Their difference. It is 0 if the claim no longer compares them, as when `assume` fails.
+    outcome: Outcome | None = None  # If the call was read to its end.
+    relations: dict[int, Relation] = field(default_factory=dict)
     failed: bool = False  # By an exception, which says nothing about the entry,
     too_long: bool = False  # such as this one.
     flags: set[str] = field(default_factory=set)  # The processor's, by numpy's names, such as "overflow".
     lines: int = 0
-    pure: bool = False
-
-    @cached_property
-    def gap(self) -> Number:
-        """value − bound. It is 0 if the claim no longer makes the comparison, as when `assume` now fails."""
-        return gap_of(*self.sides) if self.sides else exactly(0)
+    unsure: bool = False  # Of a tie that wide numbers found.
 
     @property
     def silent(self) -> bool:
         return self.failed and self.sides is None
 
 
-def gap_of(value: Number, bound: Number) -> Number:
-    value, bound = (side.number if isinstance(side, Precise) else side for side in (value, bound))
-    if is_rational(value) and is_rational(bound):
-        return exactly(fraction(value) - fraction(bound))
-    return exactly(0) if exactly(value) == exactly(bound) else exactly(value) - exactly(bound)
+@dataclass(eq=False)
+class Runner:
+    """What the reruns of one claim share."""
+
+    call: Caller
+    too_long: int = 0
+
+    @cached_property
+    def code(self) -> UserCode:
+        return UserCode(self.call.claim)
 
 
 @dataclass(frozen=True)
-class Trial:
-    claim: Claim
-    instance: Instance
-    seed: int
-    miss: Miss | None = None  # The entry to read.
-    steps: float = 0  # That it simulates.
+class Reruns:
+    """What a confirmer gets."""
+
+    runner: Runner
+    trial: Trial
+    quickly: bool = False
+    unseen: bool = False  # Whether floats show no such miss.
+
+    @property
+    def instance(self) -> Instance:
+        return self.trial.instance
+
+    @property
+    def entry(self) -> Entry:
+        assert self.trial.entry is not None
+        return self.trial.entry
 
     @cached_property
-    def drawn(self) -> set[float]:
-        """The floats that a strategy drew as they are, or that the user wrote into an example."""
-        given = leaves(self.instance.arguments) if self.instance.choices is None else self.instance.choices
-        return {number for number in given if isinstance(number, float)}
+    def gap(self) -> Number:
+        """value − bound, as it was first computed."""
+        return gap_of(*self.entry.given)
+
+    @property
+    def is_subtle(self) -> bool:
+        """Whether the last places of the inputs might be all that is behind the miss."""
+        return self.unseen or self.entry.miss <= self.entry.slack
+
+    @property
+    def is_long(self) -> bool:
+        return self.trial.steps > LONG_RUN
+
+    @property
+    def patterns(self) -> int:
+        if self.quickly or self.is_long:
+            return 0
+        return 2 if self.plain.lines > MANY_LINES else PATTERNS
 
     @cached_property
     def magnitudes(self) -> list[float]:
@@ -75,87 +108,143 @@ class Trial:
         return [float(size) for size in np.unique(np.abs(np.concatenate([[], *floats]))) if size]
 
     @property
-    def has_short_floats(self) -> bool:
-        numbers = [
-            *leaves(self.instance.arguments),
-            *((self.miss.value, self.miss.bound) if self.miss else ()),
-        ]
-        return any(is_floating(each) and np.asarray(each).itemsize < 8 for each in numbers)
-
-    @property
-    def is_long(self) -> bool:
-        return self.steps > LONG_RUN
-
-    @property
-    def unreal(self) -> bool:
+    def is_unreal(self) -> bool:
         """Whether `st.floats()` gave it an ∞ or a NaN, which are no real numbers."""
-        hidden = not can_be_copied(self.instance.arguments)
-        drawn = bool(self.instance.choices) and not all(map(math.isfinite, self.drawn))
-        return drawn and (hidden or not all(map(math.isfinite, self.magnitudes)))
+        drawn = any(isinstance(x, float) and not math.isfinite(x) for x in self.instance.choices or ())
+        return drawn and not (
+            can_be_copied(self.instance.arguments) and all(map(math.isfinite, self.magnitudes))
+        )
+
+    def misses(self, reading: Reading) -> bool:
+        """On the same side, and about as far as at first or else by more than the tolerance."""
+        if reading.sides is None or not reading.gap * context().sign(self.gap) > 0:
+            return False
+        size = max(abs(exactly(side)) for side in reading.sides)
+        slack = max(self.entry.slack, 1e-9 * size if context().isfinite(size) else 0)
+        return bool(abs(reading.gap) >= abs(self.gap) / 2 or abs(reading.gap) > slack)
 
     @cached_property
     def plain(self) -> Reading:
-        return self._run(Tracer(), NEAREST, None, self._functions())
+        return self._rounded(Tracer(), NEAREST, None, None)
 
-    def rounded(self, mode: int = NEAREST, change: Change | None = None, mix: int | None = None) -> Reading:
-        return self._run(self._tracer(mix), mode, change, self._functions())
+    def again(
+        self,
+        change: Change | None = None,
+        mode: int = NEAREST,
+        mix: int | None = None,
+        constants: Change | None = None,
+    ) -> Reading:
+        """With `change` made to each argument, and the processor's rounding in that `mode`, or mixed."""
+        return self._rounded(self._tracer(mix), mode, change, constants)
 
-    def precise(self, integers: bool, pattern: int | None = None) -> Reading:
-        arithmetic = Arithmetic(integers, self.drawn, pattern)
-        setting = arithmetic.in_force(self._names)
-        reading = self._run(self._tracer(pattern), NEAREST, arithmetic.widen, setting)
-        reading.pure = arithmetic.pure
-        return reading
+    def within(self, arithmetic: Integers) -> Reading:
+        return self._run(arithmetic, None, NEAREST, None, ())
 
     @cached_property
-    def _names(self) -> list[Names]:
-        return users_names(self.claim.globals)
+    def _widest(self) -> tuple[Reading, bool] | None:
+        for integers in () if self.trial.steps else (True, False):
+            if not (reading := self._wide(integers, None)).silent:
+                return reading, integers
+            if reading.too_long:
+                self.runner.too_long += 1
+                break
+        return None
 
-    def _functions(self) -> contextlib.AbstractContextManager[None]:
-        """A simulation may compile an agent, and numba knows only the library's own functions."""
-        return contextlib.nullcontext() if self.steps else standing_in(directed_functions(), self._names)
-
-    def _tracer(self, mix: int | None) -> Tracer | None:
-        """A simulation has a fixed length, and too many lines to follow."""
-        if self.steps:
+    def wide(self, variant: int | None = None) -> Reading | None:
+        """None if the claim's code does not take wide numbers."""
+        if self._widest is None:
             return None
+        return self._widest[0] if variant is None else self._wide(self._widest[1], variant)
+
+    def _wide(self, integers: bool, variant: int | None) -> Reading:
+        work = MOST_WORK // (1 if self.runner.too_long < PATIENCE else 30)
+        strict = variant is not None and self.is_subtle
+        wide = Wide(drawn_floats(self.instance), integers, variant, strict, work)
+        reading = self._run(wide, self._tracer(variant) if variant else None, NEAREST, None, ())
+        reading.unsure = wide.absorbed and wide.tied
+        sides = [wide.number(side) for side in reading.sides or ()]
+        if sides and all(isinstance(side, Real) for side in sides):
+            reading.gap = exactly(sides[0] - sides[1])
+        return reading
+
+    def _tracer(self, mix: int | None) -> Tracer:
         return Tracer(100 * self.plain.lines + 10**6, None if mix is None else Random(mix))
+
+    def _rounded(self, tracer: Tracer, mode: int, change: Change | None, constants: Change | None) -> Reading:
+        """A simulation has too many lines to follow. It may compile an agent, and numba knows no stand-in."""
+        integers = Integers() if isinstance(self.runner.call, UnboundedCaller) else None
+        if self.trial.steps:
+            return self._run(integers, None, mode, change, ())
+        code = self.runner.code
+        settings = [directed_functions(code), *([code.with_constants(constants)] if constants else [])]
+        return self._run(integers, tracer, mode, change, settings)
 
     def _run(
         self,
+        arithmetic: Integers | None,
         tracer: Tracer | None,
         mode: int,
         change: Change | None,
-        setting: contextlib.AbstractContextManager[None],
+        settings: Sequence[contextlib.AbstractContextManager[None]],
     ) -> Reading:
-        reading, rng = Reading(), generator(self.claim, self.seed)
-        tracing = tracer.tracing() if tracer and not self.steps else contextlib.nullcontext()
-        try:
-            with self._listening(reading), self.instance.opened() as arguments, setting:
+        reading, call = Reading(), self.runner.call
+
+        def body(arguments: Arguments) -> None:
+            rng = generator(call.claim, self.trial.seed)
+            with contextlib.ExitStack() as stack:
                 arguments = changed(change, arguments) if change else arguments
-                with rounding(mode), tracing:
-                    reading.outcome = call(self.claim, arguments, rng)
-        except (_Read, UnsatisfiedAssumption):
+                for setting in settings:
+                    stack.enter_context(setting)
+                if arithmetic:
+                    arguments, rng = changed(arithmetic.argument, arguments), arithmetic.adopt(rng)
+                    stack.enter_context(arithmetic.in_force(self.runner.code))
+                with rounding(mode), tracer.tracing() if tracer else contextlib.nullcontext():
+                    call.read(arguments, rng, lambda stated: self._read(stated, reading))
+
+        try:
+            flagged = np.errstate(all="call", call=lambda flag, _: reading.flags.add(flag))
+            with warnings.catch_warnings(action="ignore"), flagged:
+                engine().run(self.instance, body)
+        except UnsatisfiedAssumption:
             pass
-        except (Exception, TooMuchWork) as error:
+        except (Exception, TooMuchWork, NotWide) as error:
             reading.failed, reading.too_long = True, isinstance(error, TooMuchWork)
         if tracer:
             reading.lines, reading.flags = tracer.lines, reading.flags | tracer.flags
+        if reading.sides:
+            reading.gap = gap_of(*reading.sides)
         return reading
 
-    @contextlib.contextmanager
-    def _listening(self, reading: Reading) -> Iterator[None]:
-        def listener(comparison: int, sides: Sides) -> Comparison | None:
-            if self.miss and comparison == self.miss.comparison and self.miss.entry < len(sides.values):
-                reading.sides = sides.values[self.miss.entry], sides.bounds[self.miss.entry]
-                if not self.steps:
-                    raise _Read
-            return Comparison() if self.miss and not self.steps else None
+    def _read(self, stated: object, reading: Reading) -> None:
+        """Past a part that is broken, as far as the entry. A simulation goes on to its first miss."""
+        entry, outcome, parts = self.trial.entry, Outcome(), 0
+        for comparison in _with_the_unread(stated):
+            if entry is None and not self.trial.steps:
+                reading.relations |= {parts + number: each for number, each in comparison.relations.items()}
+            relation = entry and comparison.relations.get(entry.part - parts)
+            if entry and relation and entry.place < relation.size:
+                reading.sides = relation.sides_at(entry.place)
+            parts += comparison.count
+            if entry is None or self.trial.steps:
+                outcome = both(outcome, comparison.outcome)
+            if (parts > entry.part and (outcome.broken or not self.trial.steps)) if entry else outcome.broken:
+                break
+        reading.outcome = outcome if entry is None or self.trial.steps else None
 
-        outer, tap.listener = tap.listener, listener
-        flagged = np.errstate(all="call", call=lambda flag, _: reading.flags.add(flag))
-        try:
-            with warnings.catch_warnings(action="ignore"), flagged:
-                yield
-        finally:
-            tap.listener = outer
+
+def _with_the_unread(stated: object) -> Iterator[Comparison]:
+    for comparison in comparisons_in(stated):
+        yield comparison
+        for rest in comparison.unread:
+            yield from _with_the_unread(rest)
+
+
+def gap_of(value: Number, bound: Number) -> Number:
+    value, bound = (side.number if isinstance(side, Real) else side for side in (value, bound))
+    if is_rational(value) and is_rational(bound):
+        return exactly(fraction(value) - fraction(bound))
+    return exactly(0) if exactly(value) == exactly(bound) else exactly(value) - exactly(bound)
+
+
+def is_near(gap: Number, other: Number, share: float) -> bool:
+    return bool(gap == other or (context().isfinite(other) and abs(gap - other) <= share * abs(other)))

@@ -2,13 +2,9 @@
 
 import math
 import sys
-from collections.abc import Iterator
 from random import Random
 
-from hypothesis.strategies import SearchStrategy
-
-from ...statements.claims import Arguments
-from .choices import Address, Limits, Source, Tape, Value, permitted
+from .choices import Address, Limits, Tape, Value, clamp, ends, permitted
 
 WIDE = 1e3  # Where a range has no end, most draws stay within this of the other end, or of 0.
 VAST = 1e15  # In a range wider than this, the others spread over all its powers of ten.
@@ -27,10 +23,9 @@ class Drawer:
 
     def __call__(self, address: Address, kind: type, limits: Limits) -> Value:
         if (choice := self._tape.get(address)) and choice.kind is kind:
-            if kind in (int, float) and _plainly_fits(choice.value, limits):
+            if permitted(choice.value, limits):
                 return choice.value
-            value = clamp(choice.value, limits) if kind in (int, float) else choice.value
-            if permitted(value, limits):
+            if kind in (int, float) and permitted(value := clamp(choice.value, limits), limits):
                 return value
         if kind is bool:
             return self._random.random() < limits["p"]
@@ -87,14 +82,6 @@ class Drawer:
         return "".join(chr(letters[self._random.randrange(first)]) for _ in range(size if first else 0))
 
 
-def _plainly_fits(value: float, limits: Limits) -> bool:
-    """The usual case, which needs no closer look. The sign of a float's zero does."""
-    low, high = limits["min_value"], limits["max_value"]
-    if "smallest_nonzero_magnitude" not in limits:
-        return low is not None and high is not None and bool(low <= value <= high)
-    return bool(low <= value <= high and abs(value) >= limits["smallest_nonzero_magnitude"])
-
-
 def _of_any_size(random: Random, low: float, high: float) -> float:
     end = random.choice(
         [end for end in (low, high) if end != clamp(0.0, {"min_value": low, "max_value": high})]
@@ -103,20 +90,3 @@ def _of_any_size(random: Random, low: float, high: float) -> float:
     if random.random() < 0.5:  # Where whole numbers run out, and the small is lost beside the large.
         least, most = min(max(least, 1), most), max(min(most, 1e30), least)
     return math.copysign(10 ** random.uniform(math.log10(least), math.log10(most)), end)
-
-
-def ends(limits: Limits) -> tuple[float, float]:
-    low, high = limits["min_value"], limits["max_value"]
-    return -math.inf if low is None else low, math.inf if high is None else high
-
-
-def clamp(value: Value, limits: Limits) -> Value:
-    low, high = ends(limits)
-    return low if value <= low else high if value >= high else value
-
-
-def pilot(strategy: SearchStrategy[Arguments], draws: int) -> Iterator[Arguments]:
-    """Instances on a fixed seed, to see what a strategy gives before anything is run."""
-    random = Random(0)
-    instances = (Source(strategy).draw(Drawer(random, {}))[0] for _ in range(draws))
-    return (instance.arguments for instance in instances if instance)

@@ -1,141 +1,148 @@
-"""Drawing from a strategy with choices that we supply. With `choices.py`, it alone reaches inside Hypothesis.
+"""A source that reaches inside Hypothesis, for speed and for its shrinker. `engines.py` tries it out."""
 
-Hypothesis records spans, timings and reprs as it draws, which is three quarters of the time of a cheap claim.
-Only its shrinker needs them, so search draws without.
-"""
-
-import math
-from collections.abc import Callable
+import contextlib
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, NamedTuple
+from random import Random
+from typing import Any
 
-from hypothesis.errors import UnsatisfiedAssumption
-from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData
-from hypothesis.strategies._internal.collections import TupleStrategy
-from hypothesis.strategies._internal.lazy import unwrap_strategies
-from hypothesis.strategies._internal.strategies import MappedStrategy
+from hypothesis import Phase, settings
+from hypothesis import strategies as st
+from hypothesis.control import BuildContext
+from hypothesis.errors import StopTest, UnsatisfiedAssumption
+from hypothesis.internal.conjecture.data import ConjectureData, ConjectureResult, Status
+from hypothesis.internal.conjecture.engine import ConjectureRunner
+from hypothesis.internal.conjecture.providers import HypothesisProvider
+from hypothesis.internal.escalation import InterestingOrigin
+from hypothesis.reporting import with_reporter
 
-Address = tuple[int, ...]  # Where a choice sits in the tree of nested draws.
-
-Value = Any  # Of a choice: a bool, int, float, str or bytes, as its kind says.
-Limits = Any  # Hypothesis's dict of constraints for that kind, such as min_value and max_value.
-
-
-class Choice(NamedTuple):
-    kind: type
-    value: Value
-    limits: Limits
+from ...._base.errors import InputError
+from ...statements.claims import Arguments
+from .choices import ROOM, Chooser, Tape, Value
+from .instance import Instance
+from .quick_data import QuickData
+from .source import DRAWS_BY_CHANCE, NO_DICT, Source, T
+from .values import can_be_copied, copied
 
 
-Tape = dict[Address, Choice]
-Chooser = Callable[[Address, type, Limits], Value]
+@dataclass(eq=False)
+class QuickSource(Source):
+    _labels: set[int] = field(default_factory=set)  # Of the strategies that have been drawn from.
 
-KINDS = {"boolean": bool, "integer": int, "float": float, "string": str, "bytes": bytes}
-TRIES = 3  # Of a `map` whose function calls `assume`, as in Hypothesis.
+    def draw(self, choose: Chooser) -> tuple[Instance | None, Tape]:
+        instance = self._instance(data := QuickData(choose, self._labels))
+        if data.status == Status.OVERRUN:  # To skip it would leave out just the large instances.
+            raise InputError(
+                f"an instance takes more than {len(data.tape):,} draws: make it smaller, or draw a seed "
+                "and fill its arrays from that"
+            )
+        return instance, data.tape
+
+    def rebuild(self, choices: Sequence[Value]) -> Instance | None:
+        instance = self._instance(_replaying(choices))
+        late = instance is not None and not can_be_copied(instance.arguments)
+        return replace(instance, choices=tuple(choices)) if instance and late else instance
+
+    def tape_of(self, instance: Instance) -> Tape:
+        """Forced choices never reach a provider, so they have no address."""
+        self._instance(data := _replaying(instance.choices or ()))
+        values = (node.value for node in data.nodes if not node.was_forced)
+        with contextlib.suppress(StopIteration):  # A saved witness, whose late draws were not rehearsed.
+            return self.draw(lambda *_: next(values))[1]
+        return {}
+
+    def shrink(
+        self, instance: Instance, fails: Callable[[Instance], bool], spend: Callable[[int], object]
+    ) -> Instance:
+        origin = InterestingOrigin.from_exception(AssertionError())
+
+        def test(data: ConjectureData) -> None:
+            try:
+                candidate = self._instance(data)
+            except Exception:  # A strategy that fails on simpler choices must not cost us the one in hand.
+                candidate = None
+            if candidate is None and not data.frozen:
+                data.mark_invalid()
+            if candidate is not None and (candidate.choices == instance.choices or fails(candidate)):
+                data.mark_interesting(origin)
+
+        options = settings(database=None, deadline=None, phases=[Phase.shrink], backend="hypothesis")
+        runner = ConjectureRunner(test, settings=options, random=Random(0), ignore_limits=True)
+        runner.provider = _WithoutConstants
+        start = runner.cached_test_function(instance.choices or ())
+        if not isinstance(start, ConjectureResult) or start.status != Status.INTERESTING:
+            return instance
+        propose = runner.cached_test_function
+
+        def counted(choices: Sequence[Value], **options: Any) -> Any:
+            """Even a proposal that Hypothesis settles from its cache."""
+            self.heartbeat()
+            spend(len(choices))
+            return propose(choices, **options)
+
+        vars(runner)["cached_test_function"] = counted
+        shrinker = runner.new_shrinker(start, lambda data: data.status == Status.INTERESTING)
+        shrinker.shrink()
+        return self.rebuild(shrinker.shrink_target.choices) or instance
+
+    @staticmethod
+    def run(instance: Instance, body: Callable[[Arguments], T], notes: list[str] | None = None) -> T:
+        source = instance.source if notes is not None or not can_be_copied(instance.arguments) else None
+        data = _replaying(instance.choices or []) if source else QuickData(_no_choice, set())
+        try:
+            with _context(data, notes):
+                return body(data.draw(source.strategy) if source else copied(instance.arguments))
+        except StopTest:
+            raise (
+                RuntimeError(DRAWS_BY_CHANCE) if data.status == Status.OVERRUN else UnsatisfiedAssumption
+            ) from None
+
+    def _instance(self, data: ConjectureData) -> Instance | None:
+        self.heartbeat()
+        data.max_length = ROOM
+        try:
+            with _context(data):
+                if not isinstance(arguments := data.draw(self.strategy), dict):
+                    raise TypeError(NO_DICT)
+                if not self._labels.isdisjoint(_late_labels()):
+                    with contextlib.suppress(Exception):  # The call that counts will meet it again.
+                        self.rehearse(copied(arguments))
+        except (StopTest, UnsatisfiedAssumption):
+            return None
+        return Instance(arguments, data.choices, self)
 
 
 @cache
-def _blank() -> tuple[dict[str, Any], dict[str, Any]]:
-    """The attributes of new data, and those of them that must be copied. To make them anew is far slower."""
-    plain = vars(ConjectureData(random=None))
-    return plain, {name: each for name, each in plain.items() if isinstance(each, list | dict | set)}
+def _late_labels() -> frozenset[int]:
+    return frozenset(strategy.label for strategy in (st.data(), st.randoms(), st.functions()))
 
 
-class QuickData(ConjectureData):
-    def __init__(self, choose: Chooser, labels: set[int]):
-        plain, containers = _blank()
-        vars(self).update(plain, **{name: each.copy() for name, each in containers.items()})
-        self._choose, self._labels, self._address = choose, labels, [0, 0]
-        self._values: list[Value] = []
-        self.tape: Tape = {}
-
-    def freeze(self) -> None:
-        self.frozen = True
-
-    @property
-    def choices(self) -> tuple[Value, ...]:
-        return tuple(self._values)
-
-    def start_span(self, label: int) -> None:
-        self._address.append(0)
-        self.depth += 1
-
-    def stop_span(self, *, discard: bool = False) -> None:
-        self._address.pop()
-        self._address[-1] += 1
-        self.depth -= 1
-
-    def draw(self, strategy: Any, label: int | None = None, **_: object) -> Any:
-        if (known := strategy.__dict__.get("_gammaregret")) is None:
-            strategy.validate()
-            if strategy.is_empty:
-                self.mark_invalid()
-            inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
-            known = strategy._gammaregret = inner, type(inner), inner.label
-        if self.depth >= MAX_DEPTH:
-            self.mark_invalid()
-        (inner, kind, its_label), address = known, self._address
-        address.append(0)  # This and the last three lines are a span, without the cost of two calls.
-        self.depth += 1
-        try:
-            if kind is TupleStrategy:
-                return tuple([self.draw(each) for each in inner.element_strategies])
-            if kind is MappedStrategy:
-                return self._mapped(inner)
-            self._labels.add(its_label)
-            return inner.do_draw(self)
-        finally:
-            address.pop()
-            address[-1] += 1
-            self.depth -= 1
-
-    def _mapped(self, strategy: Any) -> Any:
-        for _ in range(TRIES):
-            self.start_span(0)
-            try:
-                return strategy.pack(self.draw(strategy.mapped_strategy))
-            except UnsatisfiedAssumption:
-                continue
-            finally:
-                self.stop_span()
-        raise UnsatisfiedAssumption
-
-    def draw_float(  # The usual kind is spared the checks of its limits.
-        self,
-        min_value: float = -math.inf,
-        max_value: float = math.inf,
-        *,
-        allow_nan: bool = True,
-        smallest_nonzero_magnitude: float = 5e-324,
-        forced: float | None = None,
-        observe: bool = True,
-    ) -> Any:
-        limits = {
-            "min_value": min_value,
-            "max_value": max_value,
-            "allow_nan": allow_nan,
-            "smallest_nonzero_magnitude": smallest_nonzero_magnitude,
-        }
-        return self._draw("float", limits, observe=observe, forced=forced)
-
-    def _pooled_constraints(self, choice_type: str, constraints: Limits) -> Limits:
-        return constraints
-
-    def _draw(self, choice_type: str, constraints: Limits, *, observe: bool, forced: Value) -> Value:
-        kind, value = KINDS[choice_type], forced
-        if forced is None:
-            address = tuple(self._address)
-            self._address[-1] += 1
-            value = self._choose(address, kind, constraints)
-            self.tape[address] = Choice(kind, value, constraints)
-        if observe:
-            self._values.append(value)
-            self.length += 9 if kind is float else _size(value)
-            if self.length > self.max_length:
-                self.mark_overrun()
-        return value
+def _no_choice(*_: object) -> Value:
+    raise RuntimeError("a claim cannot draw from a strategy that is not among its arguments")
 
 
-def _size(value: Value) -> int:
-    """About the bytes that Hypothesis counts, so that what can be drawn can also be replayed."""
-    return 2 + (value.bit_length() // 8 if isinstance(value, int) else len(value))
+def _replaying(choices: Sequence[Value]) -> ConjectureData:
+    data = ConjectureData.for_choices(choices)
+    data.max_length = ROOM
+    return data
+
+
+_NAMES_ITS_TEST = "wrapped_test" in inspect.signature(BuildContext).parameters
+
+
+@contextlib.contextmanager
+def _context(data: ConjectureData, notes: list[str] | None = None) -> Iterator[None]:
+    test: dict[str, Any] = {"wrapped_test": _context} if _NAMES_ITS_TEST else {}
+    reporter: Any = with_reporter
+    with (
+        contextlib.nullcontext() if notes is None else reporter(notes.append),
+        BuildContext(data, is_final=notes is not None, **test),
+    ):
+        yield
+
+
+class _WithoutConstants(HypothesisProvider):
+    def _maybe_draw_constant(self, *args: object, **kwargs: object) -> None:
+        return None

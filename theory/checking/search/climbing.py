@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from random import Random
 
-from ...statements.comparison import FAR
+from ...statements.decision import FAR
 from ..instances.choices import Tape
 from .mutation import extrapolate, mutate
 
@@ -26,12 +26,12 @@ class Point:
 
 
 @dataclass
-class Search:
+class HillClimber:
     attempt: Callable[[Tape, int | None], Point | None]  # None for an instance that is old or invalid.
     spent: Callable[[], float]  # The share of the budget.
     random: Random
     starts: list[Point] = field(default_factory=list)
-    summits: list[Point] = field(default_factory=list)
+    maxima: list[Point] = field(default_factory=list)
     explored: int = 0
     change: Callable[[Tape, Random], Tape] = mutate
 
@@ -41,8 +41,8 @@ class Search:
         for turn in count():
             if self.spent() >= 1:
                 return
-            if self.summits and self.spent() >= 1 - POLISH:
-                self.climb(max(self.summits, key=lambda point: point.scores[0]), 0, until=1)
+            if self.maxima and self.spent() >= 1 - POLISH:
+                self.climb(max(self.maxima, key=lambda point: point.scores[0]), 0, until=1)
             elif self.starts:
                 score = int(turn % 3 == 2)
                 self.climb(self._next_start(score), score, until=1 - POLISH)
@@ -50,7 +50,7 @@ class Search:
 
     @property
     def best(self) -> Point | None:
-        return max([*self.summits, *self.starts], key=lambda point: point.scores[0], default=None)
+        return max([*self.maxima, *self.starts], key=lambda point: point.scores[0], default=None)
 
     def _explore(self) -> None:
         """A draw with no score, as that of an identity that holds, is nowhere to climb from."""
@@ -76,4 +76,4 @@ class Search:
             if gain > min(0.003, max(-found.scores[score] / 30, 1e-4)):
                 behind, stalled = point, 0
             point = found
-        self.summits.append(point)
+        self.maxima.append(point)

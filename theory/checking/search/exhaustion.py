@@ -2,13 +2,12 @@
 
 import math
 
-from ..instances.choices import Tape
-from ..instances.drawing import ends
+from ..instances.choices import Tape, ends
 
 MOST = 10_000  # Instances. No budget would exhaust more.
 
 
-class Census:
+class Exhaustion:
     """None is left once each combination of some bounded choices was drawn, and led to no other choice."""
 
     def __init__(self) -> None:
@@ -20,13 +19,14 @@ class Census:
     def complete(self) -> bool:
         return 0 < len(self._drawn) == self._size
 
-    def count(self, tape: Tape) -> None:
+    def count(self, tape: Tape, whole: bool) -> None:
+        """A tape is not `whole` if the strategy raised."""
         if self._size > MOST:
             return
         form = [(address, choice.kind, choice.limits) for address, choice in tape.items()]
         if self._form is None:
             self._form, self._size = form, math.prod(_values(kind, limits) for _, kind, limits in form)
-        if form != self._form:
+        if form != self._form or not whole:
             self._size = math.inf
         self._drawn.add(tuple(choice.value for choice in tape.values()))
 

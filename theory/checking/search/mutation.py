@@ -3,8 +3,7 @@
 import math
 from random import Random
 
-from ..instances.choices import Address, Tape
-from ..instances.drawing import clamp, ends
+from ..instances.choices import Address, Tape, clamp, ends
 
 
 def mutate(parent: Tape, random: Random) -> Tape:

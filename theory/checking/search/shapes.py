@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...._base.checks import Floats
-from ..instances.choices import Address, Choice, Tape
-from ..instances.drawing import clamp, ends
+from ..instances.choices import Address, Choice, Tape, clamp, ends
 from .mutation import mutate
 
 SHORTEST = 3  # Entries of a sequence.

@@ -1,49 +1,51 @@
-"""One call of a claim."""
+"""One call of a claim that is a Python function."""
 
-import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from ...statements.batches import lender
 from ...statements.claims import Arguments, Claim
-from ...statements.comparison import TOLERANCE, Comparison, all_of, tap
-from .. import pulse
-from ..instances.choices import Instance, Source, require_known_internals
+from ...statements.comparison import Comparison, all_of
+from ...statements.outcome import Outcome
+from ..heartbeat import Heartbeat
+from ..instances.engines import engine
+from ..instances.instance import Instance
+
+T = TypeVar("T")
+Rng = np.random.Generator | None
 
 
-def call(claim: Claim, arguments: Arguments, rng: np.random.Generator | None) -> Comparison:
-    pulse.beat()
-    claim.require_arguments(arguments)
-    outer = tap.count, tap.tolerance, tap.growing
-    tap.count, tap.tolerance, tap.growing = (
-        0,
-        TOLERANCE if claim.arithmetic == "real" else 0,
-        bool(claim.growing),
-    )
-    try:
-        outcome = claim.function(**claim.used_fixtures, **arguments, **({"rng": rng} if rng else {}))
-        return outcome if isinstance(outcome, Comparison) else all_of(outcome)
-    except SystemExit as stop:
-        raise RuntimeError(f"the claim called sys.exit({stop.code!r})").with_traceback(
-            stop.__traceback__
-        ) from None
-    finally:
-        tap.count, tap.tolerance, tap.growing = outer
-        lender.take_back()
-
-
-def generator(claim: Claim, seed: int) -> np.random.Generator | None:
+def generator(claim: Claim, seed: int) -> Rng:
     return np.random.default_rng(seed) if claim.takes_rng else None
 
 
-def source_of(claim: Claim) -> Source:
-    require_known_internals()
-    return Source(claim.strategy(), lambda arguments: call(claim, arguments, generator(claim, 0)))
+@dataclass(frozen=True)
+class Caller:
+    """The evaluator that uses the machine's own numbers."""
 
+    claim: Claim
+    heartbeat: Heartbeat
 
-def notes_of(claim: Claim, instance: Instance, seed: int) -> list[str]:
-    """What the strategies and one more call of the claim pass to `hypothesis.note`."""
-    notes: list[str] = []
-    with contextlib.suppress(Exception), instance.opened(notes) as arguments:
-        call(claim, arguments, generator(claim, seed))
-    return notes
+    def __call__(self, instance: Instance, rng: Rng, notes: list[str] | None = None) -> Outcome:
+        return engine().run(instance, lambda arguments: self.outcome(arguments, rng), notes)
+
+    def outcome(self, arguments: Arguments, rng: Rng) -> Outcome:
+        return self.read(arguments, rng, self.decide)
+
+    def decide(self, stated: object) -> Outcome:
+        comparison = stated if isinstance(stated, Comparison) else all_of(stated)  # type: ignore[arg-type]
+        return comparison.outcome if self.claim.arithmetic == "real" else comparison.decided(0)
+
+    def read(self, arguments: Arguments, rng: Rng, reader: Callable[[object], T]) -> T:
+        """`reader` gets what the claim returns. If that is a generator, the claim runs while it is read."""
+        self.heartbeat()
+        self.claim.require_arguments(arguments)
+        try:
+            return reader(
+                self.claim.function(**self.claim.used_fixtures, **arguments, **({"rng": rng} if rng else {}))
+            )
+        except SystemExit as stop:
+            error = RuntimeError(f"the claim called sys.exit({stop.code!r})")
+            raise error.with_traceback(stop.__traceback__) from None

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 from ....mdps import KernelMDP, Simulator, TabularMDP
 from ...statements.claims import Arguments, Claim
 from ..instances.values import copied
+from .extremes import Extremes
 from .sample import Sample
 
 RANGES = ("γ < 0.1", "0.1 ≤ γ < 0.5", "0.5 ≤ γ < 0.9", "γ ≥ 0.9")
@@ -27,7 +28,7 @@ class Tally:
     instances: int = 0  # That met the hypotheses.
     informative: int = 0
     tightest: Sample | None = None
-    favourite: Sample | None = None  # The best scoring of those whose tightness takes many trials to tell.
+    leader: Sample | None = None  # The best scoring of those whose tightness takes many trials to tell.
 
     def figures(self) -> Figures:
         tightness = self.tightest.tightness if self.tightest else None
@@ -43,6 +44,7 @@ class Evidence:
         self.ranges = {name: Tally() for name in RANGES}
         self.stored = 0  # Of the informative instances.
         self.closest: Sample | None = None  # Stands in where no comparison has a tightness.
+        self.extremes = Extremes()
         self._records: list[tuple[int, float]] = []  # The instances so far, at each new best tightness.
 
     def read_regimes(self) -> None:
@@ -60,13 +62,14 @@ class Evidence:
 
     def count(self, sample: Sample, stored: bool) -> None:
         self.stored += sample.informative and stored
+        self.extremes.add(sample)
         tallies = list(self._tallies(sample))
         for tally in tallies:
             tally.instances += 1
             tally.informative += sample.informative
-            best = tally.favourite
+            best = tally.leader
             if sample.statistical and sample.informative and (not best or sample.scores > best.scores):
-                tally.favourite = sample
+                tally.leader = sample
         if not sample.statistical:
             self.rank(sample, tallies)
 
@@ -89,9 +92,9 @@ class Evidence:
             return False
         return best - earlier[-1] > (1 - best) / 5
 
-    def favourites(self) -> list[Sample]:
+    def leaders(self) -> list[Sample]:
         tallies = (*self.regimes.values(), *self.ranges.values())
-        return list(dict.fromkeys(tally.favourite for tally in tallies if tally.favourite))
+        return list(dict.fromkeys(tally.leader for tally in tallies if tally.leader))
 
     def figures(self) -> dict[str, Any]:
         """The fields of a result."""

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import scipy
@@ -12,13 +12,14 @@ from ...._base.errors import InputError
 from ....algorithms.running.meter import meter
 from ...statements.batches import TOP, Batch
 from ...statements.claims import Claim
-from ...statements.comparison import FAR, Comparison, compare
-from ..instances.choices import Instance
+from ...statements.comparison import Comparison
+from ...statements.decision import FAR
+from ...statements.outcome import Entry, Outcome
+from ...statements.relation import relate
+from ..instances.instance import Instance
+from ..interfaces import Evaluator, Trial
 from . import statistics
-from .calls import call, generator
-
-if TYPE_CHECKING:
-    from ..confirming.reruns import Trial
+from .calls import generator
 
 ENTRIES_A_STEP = 10  # On the meter, so many entries of a batch count as one simulated step.
 
@@ -26,19 +27,19 @@ ENTRIES_A_STEP = 10  # On the meter, so many entries of a batch count as one sim
 class Sample:
     """Trial k runs with `rng=numpy.random.default_rng(seed + k)`. One call may hold a batch of `draws`."""
 
-    def __init__(self, claim: Claim, instance: Instance, seed: int):
-        self.claim, self.instance, self.seed = claim, instance, seed
+    def __init__(self, claim: Claim, evaluate: Evaluator, instance: Instance, seed: int):
+        self.claim, self._evaluate, self.instance, self.seed = claim, evaluate, instance, seed
         self.trials = 0
         self.failures = 0  # Among the draws.
         self.batch = 1  # The most draws in one call.
-        self._met = 0  # The draws that met the hypotheses.
+        self.draws = 0  # The independent trials that met the hypotheses. All statements are given that.
         self._wealth = np.zeros((2, len(statistics.STAKES)))  # Of bets on a batched mean: above, and below.
         self.steps = 0  # On the meter, over all trials.
         self.random = False  # Whether a trial has drawn from `rng`.
-        self.outcomes: list[Comparison] = []  # Of the trials that met the hypotheses.
+        self.outcomes: list[Outcome] = []  # Of the trials that met the hypotheses.
         self._numbers: list[int] = []  # Of those trials.
         self.confirmed = ""  # How its violation was told from rounding.
-        self.aside = False  # Floating point could not decide it, so it counts neither way.
+        self.aside = False  # It raised, or floating point could not decide it, so it counts neither way.
 
     def extend(self, trials: int) -> Self:
         """Run until there are this many trials, or until another could change nothing."""
@@ -49,26 +50,24 @@ class Sample:
         return self
 
     def set_aside(self) -> None:
-        self.aside, self.failures, self._met, self.outcomes, self._numbers = True, 0, 0, [], []
+        self.aside, self.failures, self.draws, self.outcomes, self._numbers = True, 0, 0, [], []
 
-    def seed_of(self, outcome: Comparison | None = None) -> int:
+    def seed_of(self, outcome: Outcome | None = None) -> int:
         """Of the trial that had this outcome, or else of the last."""
         found = (k for k, each in zip(self._numbers, self.outcomes, strict=True) if each is outcome)
         return self.seed + next(found, self.trials - 1)
 
-    def trial(self, outcome: Comparison | None = None) -> "Trial":
-        from ..confirming.reruns import Trial
-
-        miss = None if outcome is None or (outcome.nan and not outcome.broken) else outcome.miss
-        return Trial(self.claim, self.instance, self.seed_of(outcome), miss, self.cost)
+    def trial(self, outcome: Outcome | None = None, entry: Entry | None = None) -> Trial:
+        return Trial(
+            self.instance, self.seed_of(outcome), entry or (outcome.shown if outcome else None), self.cost
+        )
 
     def _run(self) -> None:
         rng = generator(self.claim, self.seed + self.trials)
         untouched, start = _state(rng), meter.steps
         self.trials += 1
         try:
-            with self.instance.opened() as arguments:
-                outcome = call(self.claim, arguments, rng)
+            outcome = self._evaluate(self.instance, rng)
             meter.steps += math.ceil(outcome.entries / ENTRIES_A_STEP) if outcome.batch else 0
         except UnsatisfiedAssumption:
             return
@@ -89,24 +88,23 @@ class Sample:
         self._numbers.append(self.trials - 1)
         self.failures += outcome.batch.failures if outcome.batch and outcome.broken else outcome.broken
         size = outcome.batch.trials if outcome.batch else 1
-        self.batch, self._met = max(self.batch, size), self._met + size
+        self.batch, self.draws = max(self.batch, size), self.draws + size
 
-    def _without_values(self, outcome: Comparison) -> Comparison:
+    def _without_values(self, outcome: Outcome) -> Outcome:
         """Those of a batched mean are bet on at once, and need not be kept."""
         if not (outcome.batch and outcome.between) or (values := outcome.batch.values) is None:
             return outcome
         (low, high), bound, slack = outcome.between, outcome.bound, outcome.slack
         if not (outcome.nan or outcome.hides):
-            self._wealth[0] += outcome.relation != "≥" and statistics.log_wealth(values, bound + slack, low)
-            self._wealth[1] += outcome.relation != "≤" and statistics.log_wealth(
-                -values, slack - bound, -high
-            )
+            symbol = outcome.symbol
+            self._wealth[0] += symbol != "≥" and statistics.log_wealth(values, bound + slack, low)
+            self._wealth[1] += symbol != "≤" and statistics.log_wealth(-values, slack - bound, -high)
         return replace(outcome, batch=replace(outcome.batch, values=None))
 
     @property
-    def draws(self) -> int:
-        """The independent trials. A call that `assume` dropped counts as a whole batch that held."""
-        return self._met + (self.trials - len(self._numbers)) * self.batch
+    def dropped(self) -> int:
+        """The calls in which `assume` failed."""
+        return self.trials - len(self.outcomes)
 
     @property
     def hides(self) -> str:
@@ -137,7 +135,7 @@ class Sample:
         return self.steps / max(self.trials, 1)
 
     @property
-    def nan(self) -> Comparison | None:
+    def nan(self) -> Outcome | None:
         return next((outcome for outcome in self.outcomes if outcome.nan), None)
 
     @property
@@ -149,15 +147,15 @@ class Sample:
         return self.statistical and self.outcomes[0].between is not None
 
     @property
-    def shown(self) -> Comparison:
+    def shown(self) -> Outcome:
         """The mean, or else the worst trial."""
         first = self.outcomes[0]
         if not self.of_a_mean:
             return max(self.outcomes, key=lambda c: (c.broken, c.nan, c.tightness or 0, c.ratio))
         weights = [outcome.batch.trials for outcome in self.outcomes if outcome.batch] or None
         mean = np.average([outcome.value for outcome in self.outcomes], weights=weights)
-        shown = compare(first.relation, mean, first.bound, tolerance=first.slack, scale=1, label="the mean")
-        return shown.up_to_constant() if self.hides else shown
+        relation = relate(first.symbol, mean, first.bound, tolerance=first.slack, scale=1, label="the mean")
+        return Comparison({0: relation}, hides=first.hides).outcome
 
     @property
     def looks_broken(self) -> bool:
@@ -179,7 +177,7 @@ class Sample:
         else:
             above = statistics.mean_tail(values, first.bound + first.slack, low)
             below = statistics.mean_tail(-values, first.slack - first.bound, -high)
-        return {"≤": above, "≥": below, "=": 2 * min(above, below)}[first.relation]
+        return {"≤": above, "≥": below, "=": 2 * min(above, below)}[first.symbol]
 
     @property
     def tightness(self) -> float | None:
@@ -200,7 +198,7 @@ class Sample:
             return FAR, FAR
         if self.of_a_mean:
             mean = self.shown
-            return mean.ratio, compare(mean.relation, mean.value, mean.bound).margin
+            return mean.ratio, Comparison({0: relate(mean.symbol, mean.value, mean.bound)}).margin
         if not self.statistical:
             return max(c.ratio for c in self.outcomes), max(c.margin for c in self.outcomes)
         if climbed := [outcome.batch.score for outcome in self.outcomes if outcome.batch]:

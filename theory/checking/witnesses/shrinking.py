@@ -1,51 +1,34 @@
-"""The third stage: simpler instances with the same fault. Hypothesis proposes them, on fixed seeds."""
+"""The simplest instance that has the same fault on the same seeds, confirmed as the first one was."""
 
 import contextlib
 import math
-from collections.abc import Callable, Iterator
-from random import Random
+from collections.abc import Sequence
 
 from ....algorithms.running.meter import meter
-from ..instances.choices import EnoughShrinking, Instance, Source, Tape
-from ..instances.drawing import Drawer, clamp
-from ..search.examiner import Examiner, fingerprint
+from ..instances.instance import Instance
+from ..instances.source import EnoughShrinking
+from ..interfaces import Instances
+from ..search.examiner import fingerprint
 from ..trials.sample import Sample
-from ..trials.tester import Found
+from ..trials.tester import Found, Tester
 
 SHRINKS = 1000  # The most instances to try.
 MOST_STEPS = 100_000_000  # And the most steps, however long the runs of the claim are.
-MOST_CHOICES = 1_000_000  # And the most choices, however large the instances are.
-LARGE = 50  # With more choices Hypothesis takes seconds, so the sizes are lowered first.
-REDRAWS = 12  # New instances to try at each smaller size.
 PROMISING = 1e-4  # The p-value at which to move on to a simpler instance.
+SMALLER = 100  # A simpler instance may miss by so many times less, or by this share of 1.
 
 
-def shrink(examiner: Examiner, found: Found) -> list[Instance]:
-    """Ever simpler instances that seem to fail as the one that was found does. None is confirmed yet."""
-
-    def fails(sample: Sample) -> bool:
-        try:
-            for share in (8, 4, 2, 1):
-                sample.extend(math.ceil(found.trials / share))
-                if found.fault == "nan":
-                    return sample.nan is not None
-                if found.fault == "faint":
-                    return any(outcome.faint for outcome in sample.outcomes)
-                if not sample.looks_broken:
-                    break
-                if sample.p_value < PROMISING:
-                    return found.fault == "violation" and examiner.tester.seems_real(sample)
-        except Exception as error:
-            return type(error) is type(found.error)
-        return False
-
-    return _trail(examiner, found, fails)
+def shrink(tester: Tester, instances: Instances, found: Found) -> Found:
+    if found.fault not in ("violation", "error", "nan"):
+        return found
+    return _confirmed(tester, found, _simpler(tester, instances, found))
 
 
-def _trail(examiner: Examiner, found: Found, fails: Callable[[Sample], bool]) -> list[Instance]:
-    claim, budget, source = examiner.tester.claim, examiner.tester.budget, examiner.source
+def _simpler(tester: Tester, instances: Instances, found: Found) -> list[Instance]:
+    """Ever simpler instances that seem to fail as the one that was found does."""
+    claim, budget, trials = tester.claim, tester.budget, 0
     known: dict[int, bool] = {}
-    trail, trials, choices = [found.sample.instance], 0, 0
+    trail: list[Instance] = []
     last_step = meter.steps + min(2 * max(budget.steps, claim.budget.steps), MOST_STEPS)
 
     def test(instance: Instance) -> bool:
@@ -53,49 +36,64 @@ def _trail(examiner: Examiner, found: Found, fails: Callable[[Sample], bool]) ->
         if (key := fingerprint(instance)) not in known:
             if meter.steps > last_step or len(known) >= SHRINKS or trials > max(budget.trials, SHRINKS):
                 raise EnoughShrinking
-            known[key] = fails(sample := Sample(claim, instance, found.seed))
+            known[key] = _fails(tester, found, sample := Sample(claim, tester.evaluate, instance, found.seed))
             trials += sample.trials
         if known[key]:
             trail.append(instance)
         return known[key]
 
-    def spend(count: int) -> None:
-        nonlocal choices
-        if (choices := choices + count) > MOST_CHOICES:
-            raise EnoughShrinking
-
-    random = Random(0)
     with contextlib.suppress(EnoughShrinking):
-        if len(trail[-1].choices or ()) > LARGE:
-            while any(map(test, _resized(source, trail[-1], random, spend))):
-                pass
-        while True:
-            trail.append(source.shrink(trail[-1], test, spend))
-            if not any(map(test, _resized(source, trail[-1], random, spend))):
+        instances.shrink(found.sample.instance, test)
+    return trail
+
+
+def _fails(tester: Tester, found: Found, sample: Sample) -> bool:
+    try:
+        for share in (8, 4, 2, 1):
+            sample.extend(math.ceil(found.trials / share))
+            if found.fault != "violation":
+                return found.fault == "nan" and sample.nan is not None
+            if sample.outcomes and not sample.looks_broken:
                 break
-    return trail[1:]
+            if sample.p_value < PROMISING:
+                return sample.statistical or _misses_clearly(tester, sample, found.sample)
+    except Exception as error:
+        return type(error) is type(found.error)
+    return False
 
 
-def _resized(
-    source: Source, instance: Instance, random: Random, spend: Callable[[int], None]
-) -> Iterator[Instance]:
-    """Instances with one size lowered, and what follows it kept or drawn anew.
+def _misses_clearly(tester: Tester, sample: Sample, first: Sample) -> bool:
+    """Or shrinking would slide into a miss by rounding, or by the error of a difference quotient."""
+    entry = sample.shown.shown
+    if entry.slack and entry.miss < min(first.shown.miss, 1) / SMALLER:
+        return False
+    return bool(sample.steps) or isinstance(tester.judge.miss(sample.trial(sample.shown), quickly=True), str)
 
-    Hypothesis can seldom drop a state or an action, since the later choices slide out of place.
-    """
-    tape = source.tape_of(instance)
 
-    def shorter(following: Tape) -> Instance | None:
-        spend(len(tape))
-        with contextlib.suppress(Exception):  # As in `Source.shrink`.
-            candidate, drawn = source.draw(Drawer(random, following))
-            return candidate if len(drawn) < len(tape) else None
-        return None
+def _confirmed(tester: Tester, found: Found, simpler: Sequence[Instance]) -> Found:
+    """If the simplest fails, go back ever farther along the trail, and in the end to what was found."""
+    dear = found.sample.steps or found.trials > 1
+    backs = [2**k for k in range(1 if dear else len(simpler).bit_length()) if 2**k <= len(simpler)]
+    for instance in (simpler[-back] for back in backs):
+        if (
+            fingerprint(instance) == fingerprint(found.sample.instance)
+            and found.sample.trials == found.trials
+        ):
+            break
+        again = _again(tester, found, instance)
+        if again and again.fault == found.fault and type(again.error) is type(found.error):
+            return again
+    return found
 
-    for place, (address, choice) in enumerate(tape.items()):
-        if choice.kind is int and choice.value > clamp(choice.limits["shrink_towards"], choice.limits):
-            lowered = {address: choice._replace(value=choice.value - 1)}
-            if kept := shorter(tape | lowered):
-                yield kept
-                start = dict(list(tape.items())[:place]) | lowered
-                yield from filter(None, (shorter(start) for _ in range(REDRAWS)))
+
+def _again(tester: Tester, found: Found, instance: Instance) -> Found | None:
+    tester.pending = None
+    try:
+        sample = tester.sample(instance, found.seed, 1)
+        if sample.settled or (found.trials > 1 and sample.random and not sample.aside):
+            tester.accuse(sample, found.trials)
+    except Found as again:
+        return again
+    finally:
+        tester.aside.pop(instance, None)
+    return tester.pending

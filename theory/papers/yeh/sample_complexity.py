@@ -21,6 +21,7 @@ from ....mdps.kernels import KERNELS, finite_gram
 from ....mdps.rkhs import MAX_STATES, ROUNDING
 from ...quantities import policy_values
 from ...statements import Budget, Comparison, at_most, claim
+from ...statements.answers import number, vacuity
 from ...statements.bounds import Bound, ReadMDP
 from ...statements.claims import Arguments
 from ...strategies import discounts, kernel_mdps, magnitudes, reals
@@ -34,7 +35,9 @@ class SampleBound(Bound):
     def answers(self, given: Mapping[str, str], read_mdp: ReadMDP) -> list[str]:
         """It also takes an MDP and a kernel in place of their sizes, and an accuracy `epsilon` to reach."""
         numbers = {name: text for name, text in given.items() if name not in ("mdp", "kernel")}
-        values = {name: self.number(name, text, "epsilon", "mdp", "kernel") for name, text in numbers.items()}
+        values = {
+            name: number(self, name, text, "epsilon", "mdp", "kernel") for name, text in numbers.items()
+        }
         answers: list[str] = []
         if "mdp" in given:
             if "gamma" not in values:
@@ -46,7 +49,7 @@ class SampleBound(Bound):
         elif "kernel" in given:
             raise InputError("a kernel needs an MDP, as in mdp=chain:states=4")
         if (accuracy := values.pop("epsilon", None)) is None:
-            return answers + self.vacuity(values)
+            return answers + vacuity(self, values)
         points, rounds = fewest_samples(self, accuracy, values)
         cost = f"J = {points:,} points and L = {rounds:,} rounds: {points * rounds:,} samples"
         return [*answers, f"For an error below {accuracy:g}, the bound asks for {cost}."]

@@ -1,19 +1,20 @@
 """Instances whose numbers have moved in their last places, or have a wider type."""
 
 import dataclasses
-from collections.abc import Callable
+import math
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from ...._base.checks import Floats
-from ....mdps import Gram, TabularMDP
-from ....mdps.transitions import is_sparse
-from ..instances.values import is_ours, mapped
+from ....._base.checks import Floats
+from .....mdps import Gram, TabularMDP
+from .....mdps.transitions import is_sparse
+from ...instances.values import is_ours, mapped
+from .user_code import Change
 
-Change = Callable[[Any], Any]
+ROUGHNESS = 16  # A double that stands for another number may be so many units in its last place from it.
 
 
 def changed(change: Change, value: object) -> Any:
@@ -46,6 +47,26 @@ def scatter(numbers: Any, pattern: int) -> Floats:
     return np.asarray(shares + np.copysign(0.5, shares), np.float64).reshape(np.shape(numbers))
 
 
+def is_short(number: Any) -> bool:
+    """Whether it has so few binary digits, as 0.75 has, that it was hardly rounded."""
+    scaled = math.frexp(number)[0] * 2.0 ** (np.finfo(type(number)).nmant // 2)
+    return scaled.is_integer() or (abs(number) < 2**53 and float(number).is_integer())
+
+
+def meant(number: float, nearly: bool) -> float | str:
+    """The short decimal that a double is, or `nearly` is, as 1 − 0.9 is. But 1 + 10⁻¹² is no 1."""
+    short = f"{number:.9g}"
+    near = nearly and abs(float(short) - number) < 1e-11 * abs(number) and abs(float(short)) != 1
+    return short if near or (float(short) == number and not is_short(number)) else float(number)
+
+
+def uncertainty(number: Any, pattern: int) -> float:
+    """A share of it by which it may be off. Each even pattern is the opposite of the one before."""
+    off = abs(float(meant(number, nearly=True)) / float(number) - 1) if number else 0
+    size = max(ROUGHNESS * float(np.finfo(type(number)).eps), 4 * off)
+    return float((-1) ** pattern * size * scatter(number, (pattern + 1) // 2)[()])
+
+
 def nudged(pattern: int, ulps: int) -> Change:
     """Move each float by about so many units in its last place. Those of an MDP move only towards 0."""
 
@@ -74,11 +95,9 @@ def nudged(pattern: int, ulps: int) -> Change:
 
 
 def widened(kind: type) -> Change:
-    """Floats as `kind`, and numpy's integers with 64 bits."""
+    """Floats as `kind`."""
 
     def widen(value: object) -> Any:
-        if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "iu" and value.itemsize < 8:
-            return value.astype(np.int64)
         if is_floating(value) and np.asarray(value).itemsize < np.dtype(kind).itemsize:
             return value.astype(kind) if isinstance(value, np.ndarray) else kind(value)
         return value

@@ -1,0 +1,43 @@
+"""Before a pass, the judge looks where the evaluator is likeliest to have hidden a miss."""
+
+from ...statements.outcome import Outcome
+from ..interfaces import LONG_RUN, Doubt, Restart
+from ..trials.evidence import Evidence
+from ..trials.sample import Sample
+from ..trials.tester import Found, Tester
+
+MISSES = 24  # The most of each kind that are examined.
+MOSTLY = 9  # A claim with so many instances set aside for each that was decided has not been checked.
+
+
+def second_look(tester: Tester, evidence: Evidence) -> None:
+    """What it finds is held by the tester."""
+    held = any(doubt is Doubt.HOLDS for doubt, _ in tester.aside.values())
+    if held and len(tester.aside) > MOSTLY * evidence.whole.instances and (wider := tester.judge.wider()):
+        raise Restart(wider, share=1 / 4)
+    closest = filter(None, [evidence.whole.tightest, evidence.closest])
+    for sample in dict.fromkeys([*closest, *evidence.extremes.largest()]):
+        look_again(tester, sample)
+    for sample, outcome in evidence.extremes.misses(min(MISSES, 2 + evidence.whole.instances // 16)):
+        _examine_its_miss(tester, sample, outcome)
+
+
+def look_again(tester: Tester, sample: Sample) -> None:
+    if sample.outcomes and sample.cost <= LONG_RUN and not tester.pending:
+        trial = sample.trial(outcome := sample.outcomes[0] if sample.statistical else sample.shown)
+        if entry := tester.judge.look_again(trial, outcome):
+            tester.hold(Found("within tolerance", sample, seed=trial.seed, summary=str(entry)))
+        elif not sample.statistical:
+            _examine_its_miss(tester, sample, outcome)
+
+
+def _examine_its_miss(tester: Tester, sample: Sample, outcome: Outcome) -> None:
+    if (
+        (entry := outcome.within_tolerance)
+        and sample.outcomes
+        and sample.cost <= LONG_RUN
+        and not tester.pending
+    ):
+        finding = tester.judge.miss(trial := sample.trial(outcome, entry))
+        if isinstance(finding, str) or finding is Doubt.STEADY:
+            tester.hold(Found("within tolerance", sample, seed=trial.seed, summary=str(entry)))

@@ -1,0 +1,88 @@
+"""How a claim that is a Python function is checked: it can only be sampled, and run in other arithmetics."""
+
+import contextlib
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ..statements.claims import Arguments, Claim
+from .asymptotics.growth import Growth
+from .asymptotics.ladder import climb, hides_a_constant
+from .confirming.judge import RerunJudge
+from .heartbeat import Heartbeat
+from .instances.choices import Value
+from .instances.engines import source_of
+from .instances.instance import Instance
+from .instances.simplifying import simplify
+from .instances.source import Source
+from .interfaces import Method, Trial
+from .search.examiner import Examiner
+from .search.schedule import Schedule
+from .trials.calls import Caller, generator
+from .trials.sample import Sample
+
+
+def method_of(claim: Claim, heartbeat: Heartbeat) -> Method:
+    kind = _FunctionClaim(claim, heartbeat, Caller(claim, heartbeat))
+    return Method(kind, kind.search, kind.call, RerunJudge, kind.prove, kind.notes)
+
+
+@dataclass
+class _FunctionClaim:
+    claim: Claim
+    heartbeat: Heartbeat
+    call: Caller
+
+    def _source(self, claim: Claim) -> Source:
+        return source_of(
+            claim.strategy(),
+            lambda arguments: self.call.outcome(arguments, generator(claim, 0)),
+            self.heartbeat,
+        )
+
+    @cached_property
+    def source(self) -> Source:
+        return self._source(self.claim)
+
+    def examples(self) -> Iterator[Instance]:
+        """As under `@given`, an `@example`'s positional arguments are the last parameters that are drawn."""
+        claim, _ = self.claim, self.source  # A slip in `over` is named before any example runs.
+        yield from map(Instance, claim.examples)
+        drawn = [name for name in inspect.signature(claim.function).parameters if name in claim.required]
+        for test in (claim, claim.function):
+            for example in reversed(getattr(test, "hypothesis_explicit_examples", [])):
+                if len(values := example.args) > len(drawn):
+                    raise TypeError(f"an @example has {len(values)} values, and the claim draws {len(drawn)}")
+                if not example.raises:
+                    yield Instance(
+                        dict(zip(drawn[len(drawn) - len(values) :], values, strict=True)) | example.kwargs
+                    )
+
+    def restore(self, arguments: Arguments, choices: Sequence[Value] | None) -> Instance | None:
+        """Only the strategies know what the claim is about, so the choices go through today's."""
+        return self.source.rebuild(choices) if choices else None
+
+    def shrink(self, instance: Instance, fails: Callable[[Instance], bool]) -> None:
+        if instance.source:
+            simplify(instance.source, instance, fails)
+
+    def search(self, examiner: Examiner) -> Sample | Growth | None:
+        if not hides_a_constant(examiner, self.source):
+            return Schedule(examiner, self.source).run()
+        return climb(examiner, lambda growing: self._source(replace(self.claim, growing=growing)))
+
+    def prove(self) -> tuple[bool, str]:
+        if self.claim.proof is None:
+            return False, ""
+        obligations = list(self.claim.proof())
+        if obligations and not (unproved := [each for each in obligations if not each.holds()]):
+            return True, ""
+        return False, f"sympy did not establish {unproved[0] if obligations else 'anything'}."
+
+    def notes(self, trial: Trial) -> list[str]:
+        """What the strategies and one more call of the claim pass to `hypothesis.note`."""
+        notes: list[str] = []
+        with contextlib.suppress(Exception):
+            self.call(trial.instance, generator(self.claim, trial.seed), notes)
+        return notes
