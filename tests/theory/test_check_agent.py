@@ -183,7 +183,7 @@ def test_a_vacuous_bound_says_what_horizon_it_needs():
     result = check_agent(Stubborn, regret_at_most=lambda S, A, gamma, T: 1e6 * math.sqrt(T))
     assert result.verdict == "vacuous"
     assert "horizon 1,000,000,000,001" in result.note
-    assert "any T" in check_agent(Stubborn, regret_at_most=lambda S, A, gamma, T: T).note
+    assert "informative at no T" in check_agent(Stubborn, regret_at_most=lambda S, A, gamma, T: T).note
 
 
 @pytest.mark.parametrize(
