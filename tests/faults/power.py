@@ -1,9 +1,8 @@
-"""How much the checker catches: `make power` prints the tables, and writes them to docs/power.md.
+"""How much the checker catches: `make power` prints the rows of docs/power.md's table, and writes them there.
 
 With some of the names in `SECTIONS` as arguments, it measures only those.
 """
 
-import re
 import sys
 from dataclasses import replace
 from functools import partial
@@ -19,12 +18,13 @@ from gammaregret.algorithms import DoubleQ, KernelQ
 from gammaregret.mdps import Gram
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.theory.statements import Comparison
-from tests.faults import constants, kernel, planning, rounding, tabular
+from tests.faults import constants, kernel, ordinary, planning, rounding, tabular
 from tests.faults.lemmas import LEMMAS
 
 PAGE = Path(__file__).parents[2] / "docs" / "power.md"
 
-SEEDS, TRUE_SEEDS, THEOREM_SEEDS = range(10), range(3), range(1)
+SEEDS, FEW = range(10), range(3)
+MOST_NAMES = 12  # Of the misses in one row.
 KERNEL_SETTINGS = Gram(0.5 ** np.abs(np.arange(6) - np.arange(6)[:, None])), 0.3, 1.5
 MODULES = {"tabular": tabular, "kernel": kernel}
 STEPS = {
@@ -57,9 +57,8 @@ def caught_by(ids, kind, learner):
     return False
 
 
-def fault_row(job):
-    kind, name = job
-    learner = MODULES[kind].FAULTS[name]
+def fault_row(kind, job):
+    learner = MODULES[kind].FAULTS[job[0]]
     result = compared(kind, learner)
     caught = result.verdict == "refuted" or "two runs from one seed differ" in (result.error or "")
     return caught_by(STEPS[kind], kind, learner), caught
@@ -90,105 +89,108 @@ def plain_hypothesis_refutes(claim, seed):
     return False
 
 
-def lemma_row(name):
-    true, wrong = LEMMAS[name]
-    ours = sum(check(wrong, seed, witnesses=None).verdict == "refuted" for seed in SEEDS)
-    plain = None if wrong.takes_rng else sum(plain_hypothesis_refutes(wrong, seed) for seed in SEEDS)
-    return ours, plain, sum(check(true, seed, witnesses=None).verdict != "survived" for seed in TRUE_SEEDS)
-
-
-def table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
-
-
-def faults_table(kind):
-    names = list(MODULES[kind].FAULTS)
-    rows = run_all(f"{kind} faults", fault_row, [(kind, name) for name in names], workers=None)
-    body = [
-        [name, *("caught" if caught else "" for caught in row)] for name, row in zip(names, rows, strict=True)
+def row(title, outcomes):
+    """`outcomes` maps the name of each case to whether each of its runs went right."""
+    right, runs = sum(map(sum, outcomes.values())), sum(map(len, outcomes.values()))
+    misses = [
+        name + f" ({sum(each)} of {len(each)})" * (len(each) > 1)
+        for name, each in outcomes.items()
+        if not all(each)
     ]
-    total = [f"**Of {len(rows)}**", *(f"**{count}**" for count in np.sum(rows, axis=0))]
-    return table(["Fault", "The lemmas", "Comparison"], [*body, total])
-
-
-def lemmas_table():
-    rows = run_all("lemmas", lemma_row, list(LEMMAS), workers=None)
-    body = [
-        [name, ours, "n/a" if plain is None else plain, false]
-        for name, (ours, plain, false) in zip(LEMMAS, rows, strict=True)
-    ]
-    ours, plain, false = (
-        [count for count in column if count is not None] for column in zip(*rows, strict=True)
-    )
-    shares = [f"**{sum(counts)} of {len(counts) * len(SEEDS)}**" for counts in (ours, plain)]
-    total = ["**All**", *shares, f"**{sum(false)} of {len(false) * len(TRUE_SEEDS)}**"]
-    return table(
-        ["Lemma", "Wrong one refuted", "By plain Hypothesis", "True one did not survive"], [*body, total]
+    return (
+        title,
+        f"{right} of {runs}",
+        ", ".join(misses) if len(misses) <= MOST_NAMES else f"{len(misses)} cases",
     )
 
 
-def rounding_row(name):
-    claim = (rounding.TRUE | rounding.FALSE)[name]
-    verdicts = [check(claim, seed, witnesses=None).verdict for seed in SEEDS]
-    plain = sum(plain_hypothesis_refutes(claim, seed) for seed in SEEDS)
-    return verdicts.count("refuted"), verdicts.count("inconclusive"), plain
+def measured(work, names, seeds):
+    jobs = list(product(names, seeds))
+    found = run_all("power", work, jobs, workers=None)
+    return {name: found[k * len(seeds) : (k + 1) * len(seeds)] for k, name in enumerate(names)}
 
 
-def rounding_table(facts):
-    rows = run_all("rounding", rounding_row, list(facts), workers=None)
-    body = [[name, *row] for name, row in zip(facts, rows, strict=True)]
-    total = ["**All**", *(f"**{count} of {len(rows) * len(SEEDS)}**" for count in np.sum(rows, axis=0))]
-    return table(["Fact", "Refuted", "Inconclusive", "Fails under plain Hypothesis"], [*body, total])
+FAMILIES = {
+    "wrong lemmas": {name: wrong for name, (_, wrong) in LEMMAS.items()},
+    "true lemmas": {name: true for name, (true, _) in LEMMAS.items()},
+    "true facts": rounding.TRUE,
+    "false facts": rounding.FALSE,
+    "wrong orders": {name: make(True) for name, make in constants.PAIRS.items()},
+    "true orders": {name: make(False) for name, make in constants.PAIRS.items()},
+    "ordinary": {each.id: each for each in ordinary.RIGHT},
+}
 
 
-def theorem_refutes(job):
-    fault, id, seed = job
-    with planning.broken(planning.THEOREMS[id], fault):
-        return check(LEDGER[id], seed, stored=False, witnesses=None).verdict == "refuted"
+def ends_rightly(family, verdict, job):
+    claim, seed = FAMILIES[family][job[0]], job[1]
+    return check(claim, seed, witnesses=None).verdict in ([verdict] if verdict else ordinary.RIGHT[claim])
 
 
-def theorems_table():
-    jobs = list(product(planning.FAULTS, planning.THEOREMS, THEOREM_SEEDS))
-    runs = np.reshape(run_all("theorems", theorem_refutes, jobs, workers=None), (len(planning.FAULTS), 2, -1))
-    rows = runs.all(axis=2)
-    body = [
-        [name, *("caught" if caught else "" for caught in row)]
-        for name, row in zip(planning.FAULTS, rows, strict=True)
-    ]
-    total = [f"**Of {len(rows)}**", *(f"**{count}**" for count in rows.sum(axis=0))]
-    return table(["Fault", "Theorem 4.2.1", "Theorem 5.4.17"], [*body, total])
+def verdicts(title, family, verdict, seeds=SEEDS):
+    return row(title, measured(partial(ends_rightly, family, verdict), FAMILIES[family], seeds))
 
 
-def constants_row(job):
-    name, wrong = job
-    return sum(
-        check(constants.PAIRS[name](wrong), seed, witnesses=None).verdict == "doubted" for seed in SEEDS
+def fails_plainly(family, job):
+    return plain_hypothesis_refutes(FAMILIES[family][job[0]], job[1])
+
+
+def plain():
+    certain = [name for name, claim in FAMILIES["wrong lemmas"].items() if not claim.takes_rng]
+    yield row(
+        "Plain Hypothesis refutes a wrong lemma",
+        measured(partial(fails_plainly, "wrong lemmas"), certain, FEW),
+    )
+    failed = measured(partial(fails_plainly, "true facts"), rounding.TRUE, FEW)
+    yield row(
+        "Plain Hypothesis passes a true fact",
+        {name: [not each for each in runs] for name, runs in failed.items()},
     )
 
 
-def constants_table():
-    jobs = list(product(constants.PAIRS, (True, False)))
-    rows = np.reshape(run_all("constants", constants_row, jobs, workers=None), (-1, 2))
-    body = [[name, *row] for name, row in zip(constants.PAIRS, rows.tolist(), strict=True)]
-    total = ["**All**", *(f"**{count} of {len(rows) * len(SEEDS)}**" for count in rows.sum(axis=0))]
-    return table(["Pair", "Wrong one doubted", "True one doubted"], [*body, total])
+def faulty_agents(kind, algorithm):
+    found = measured(partial(fault_row, kind), MODULES[kind].FAULTS, [0])
+    for column, by in enumerate(["Its lemmas catch", "Comparison catches"]):
+        yield row(f"{by} a faulty {algorithm}", {name: [caught[column]] for name, (caught,) in found.items()})
+
+
+def theorem_refutes(id, job):
+    with planning.broken(planning.THEOREMS[id], job[0]):
+        return check(LEDGER[id], job[1], stored=False, witnesses=None).verdict == "refuted"
+
+
+def theorems():
+    for id in planning.THEOREMS:
+        caught = measured(partial(theorem_refutes, id), planning.FAULTS, [0])
+        yield row(f"`{id}` alone catches an agent that does not plan", caught)
 
 
 SECTIONS = {
-    "constants": ("Statements that hide a constant", constants_table),
-    "theorems": ("Agents that do not plan, against the theorem alone", theorems_table),
-    "lemmas": ("Wrong lemmas", lemmas_table),
-    "true": ("True facts that invite rounding", partial(rounding_table, rounding.TRUE)),
-    "false": ("False facts at the extremes", partial(rounding_table, rounding.FALSE)),
-    "tabular": ("Faulty versions of Algorithm 2", partial(faults_table, "tabular")),
-    "kernel": ("Faulty versions of Algorithm 3", partial(faults_table, "kernel")),
+    "lemmas": lambda: [
+        verdicts("A wrong lemma is refuted", "wrong lemmas", "refuted"),
+        verdicts("Its true twin survives", "true lemmas", "survived", FEW),
+    ],
+    "false": lambda: [
+        verdicts("A fact that is false only at an extreme is refuted", "false facts", "refuted")
+    ],
+    "true": lambda: [verdicts("A true fact that invites rounding survives", "true facts", "survived")],
+    "constants": lambda: [
+        verdicts("A wrong O(·) is doubted", "wrong orders", "doubted"),
+        verdicts("A true O(·) survives", "true orders", "survived"),
+    ],
+    "ordinary": lambda: [
+        verdicts("A claim that invites a wrong verdict gets a right one", "ordinary", "", FEW)
+    ],
+    "theorems": theorems,
+    "tabular": partial(faulty_agents, "tabular", "Algorithm 2"),
+    "kernel": partial(faulty_agents, "kernel", "Algorithm 3"),
+    "plain": plain,
 }
 
 if __name__ == "__main__":
     from tests.faults import power  # Workers find the functions by this name.
 
-    for title, make in (power.SECTIONS[name] for name in sys.argv[1:] or SECTIONS):
-        sys.stdout.write(section := f"## {title}\n\n{make()}")
-        before, after = re.split(rf"## {title}\n\n(?:\|.*\n)*", PAGE.read_text(encoding="utf-8"))
-        PAGE.write_text(before + section + after, encoding="utf-8")
+    for cells in (cells for name in sys.argv[1:] or SECTIONS for cells in power.SECTIONS[name]()):
+        print(line := f"| {' | '.join(cells)} |", flush=True)
+        lines = PAGE.read_text(encoding="utf-8").splitlines()
+        page = [line if old.startswith(f"| {cells[0]} |") else old for old in lines]
+        PAGE.write_text("\n".join(page + [line] * (line not in page)) + "\n", encoding="utf-8")
