@@ -207,7 +207,9 @@ _RULES: dict[Function, tuple[Rule, ...]] = {
     sum: (_sum, _always(lambda items, *start: bool(start) and _all(*WHOLE)(*start))),
 }
 CHECKED = {plain: _checked(plain, *rules) for plain, rules in _RULES.items()}
-TAKES_FLOATS = {float, op.truediv, op.itruediv, *(getattr(math, name) for name in _REAL.split())}
+TAKES_FLOATS = {float, op.truediv, op.itruediv, *(getattr(math, name) for name in _REAL.split())} - {
+    math.ldexp
+}
 
 
 def _in_floats(plain: Function, of_floats: Function) -> Function:
