@@ -20,6 +20,7 @@ from gammaregret.theory.ledger import CLAIMS
 STORED = Path(__file__).parent / "stored"
 LATEST = STORED / "release-2"
 COMMANDS = json.loads((LATEST / "commands.json").read_bytes())
+UPGRADES = {"own-agents.txt": ("gap=0.4))", "gap=0.4, bernoulli=False))")}  # The steps in CHANGELOG.md.
 
 
 def stored(pattern):
@@ -58,7 +59,9 @@ def test_a_run_starts_from_the_witnesses_that_it_finds(enter, release, claims, c
 @pytest.mark.filterwarnings("ignore:this replaces an earlier claim")
 def test_the_code_of_each_page_of_its_manual_runs(program, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert runpy.run_path(shutil.copy(LATEST / "programs" / program, "page.py"))
+    code = (LATEST / "programs" / program).read_text(encoding="utf-8")
+    Path("page.py").write_text(code.replace(*UPGRADES.get(program, ("", ""))), encoding="utf-8")
+    assert runpy.run_path("page.py")
 
 
 def test_its_ids_are_in_the_ledger():
