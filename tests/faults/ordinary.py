@@ -222,6 +222,11 @@ def every_policy_is_strictly_worse(mdp, policy):
     return equal((policy_values(mdp, policy) < solve(mdp).values).all(), True)
 
 
+@ends("survived", mdp=tabular_mdps(gammas=st.integers(1, 300).map(lambda h: 1 - 1 / h)))
+def ceiling_of_an_mdps_horizon(mdp):
+    return equal(math.ceil(1 / (1 - mdp.gamma)), round(1 / (1 - mdp.gamma)))
+
+
 # What integers mean
 
 
@@ -349,6 +354,21 @@ def an_exponential_that_scipy_approximates(a):
     return equal(np.trace(linalg.expm(2 * a)), np.trace(linalg.expm(a) @ linalg.expm(a)))
 
 
+@ends("survived", x=reals(1, 2))
+def code_that_asks_for_a_type(x):
+    return at_most(x if type(x).__name__ == "float" else 9, 2)
+
+
+@ends("survived", gamma=discounts(0.9))
+def a_series_that_is_summed_far_enough(gamma):
+    return equal(sum(gamma**t for t in range(400)), 1 / (1 - gamma))
+
+
+@ends("survived", x=st.floats(0, 2 * math.pi))
+def a_period_at_the_end_of_its_range(x):
+    return equal(math.sin(x + 2 * math.pi), math.sin(x))
+
+
 # Probabilities
 
 
@@ -461,6 +481,11 @@ def a_narrow_range_of_magnitudes(x):
 @ends("refuted", gamma=reals(0.999999, 0.9999999))
 def a_narrow_range_near_one(gamma):
     return equal(bool(2e6 < 1 / (1 - gamma) < 3e6), False)
+
+
+@ends("refuted", gamma=discounts(1 - 1e-9))
+def just_inside_an_end(gamma):
+    return equal(bool(2e6 < 1 / (1 - gamma) < 9e8), False)
 
 
 @ends("refuted", a=reals(-5, 5), b=reals(-5, 5))

@@ -7,9 +7,7 @@ thousand times as far: a jump changes it by the same amount again.
 """
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +16,7 @@ from ..interfaces import LONG_RUN, Doubt
 from .arithmetic.blurred import Blurred
 from .arithmetic.directed import CUTOFF
 from .arithmetic.modes import directions
-from .arithmetic.nudges import is_floating, is_short, nudged, uncertainty, widened
+from .arithmetic.nudges import is_floating, nudged, reread, widened
 from .arithmetic.reals import context
 from .reruns import Reading, Reruns, is_near
 
@@ -39,6 +37,9 @@ def confirm(reruns: Reruns) -> str | Doubt:
     entry, gap = reruns.entry, reruns.gap
     if reruns.is_subtle and entry.miss < NOISE * max(abs(entry.value), abs(entry.bound)):
         return Doubt.ROUNDING
+    for change in map(reread, range(1, 5) if reruns.patterns and not reruns.trial.steps else ()):
+        if not (reading := reruns.again(change, constants=change)).silent and not reruns.misses(reading):
+            return Doubt.ROUNDING
     numbers = [*leaves(reruns.instance.arguments), *entry.given]
     share = (
         IN_SINGLE if any(is_floating(each) and np.asarray(each).itemsize < 8 for each in numbers) else STEADY
@@ -92,15 +93,6 @@ def _small_moves(reruns: Reruns) -> Iterator[tuple[str, Reading]]:
         near = reruns.again(nudged(pattern, ULPS), mix=pattern)
         if near.sides and (is_near(near.gap, reruns.gap, IN_SINGLE) or not _is_a_jump(reruns, near, pattern)):
             yield MOVED, near
-        if pattern < 4 and not reruns.trial.steps:
-            yield MOVED, reruns.again(constants=partial(_retyped, reruns.magnitudes, pattern + 1))
-
-
-def _retyped(inputs: list[float], pattern: int, value: Any) -> Any:
-    """A constant that equals an input stays, as the tie does."""
-    if not isinstance(value, float) or not np.isfinite(value) or is_short(value) or abs(value) in inputs:
-        return value
-    return value * (1 + uncertainty(value, pattern))
 
 
 def _fails_on_another_path(reruns: Reruns, reading: Reading) -> bool:

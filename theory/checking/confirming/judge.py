@@ -3,13 +3,16 @@
 import math
 from dataclasses import replace
 from importlib import import_module
+from itertools import chain
 
 from ...statements.decision import decide
 from ...statements.numbers import LARGEST, double
 from ...statements.outcome import Entry, Outcome, summarize
 from ..interfaces import Doubt, Evaluator, Judge, Restart, Trial
 from ..trials.calls import Caller
+from .arithmetic.directed import CUTOFF
 from .arithmetic.integers import Integers
+from .arithmetic.modes import directions
 from .disturbing import other_arithmetics
 from .evaluators import UnboundedCaller, WideCaller
 from .reruns import Reading, Reruns, Runner, gap_of, is_near
@@ -93,10 +96,13 @@ class RerunJudge(Judge):
             if entry := decided.shown if decided.broken else decided.within_tolerance:
                 misses.append(replace(entry, part=part))
         for entry in sorted(misses, key=lambda entry: (entry.miss <= entry.slack, -entry.miss))[:MOST_MISSES]:
-            if isinstance(_finding(Reruns(self._runner, trial._replace(entry=entry), unseen=True)), str):
-                if entry.miss > entry.slack and wider:
-                    raise Restart(wider, trial, SLOWER)
+            unseen = Reruns(self._runner, trial._replace(entry=entry), unseen=True)
+            if not isinstance(_finding(unseen), str):
+                continue
+            if entry.miss <= entry.slack or not wider:
                 return entry
+            if _is_unsteady(unseen):
+                raise Restart(wider, trial, SLOWER)
         return None
 
     def wider(self) -> Evaluator | None:
@@ -112,6 +118,14 @@ class RerunJudge(Judge):
         if integers.wrapped and not reading.failed and not quickly:
             raise Restart(UnboundedCaller(self._call.claim, self._call.heartbeat), reruns.trial)
         return integers.wrapped
+
+
+def _is_unsteady(reruns: Reruns) -> bool:
+    """Whether floats can be that far off. If not, the claim's code means something else in wide numbers."""
+    plain = reruns.plain
+    readings = chain((reruns.again(mode=m) for m in directions()), (reruns.again(mix=k) for k in range(4)))
+    moved = (not abs(each.gap - plain.gap) <= reruns.entry.miss / 64 for each in readings if not each.silent)
+    return bool(plain.flags & {"overflow", "underflow", CUTOFF}) or any(moved)
 
 
 def _finding(reruns: Reruns) -> str | Doubt:

@@ -1,14 +1,20 @@
 """A miss is real if it is there in wide numbers, however the rough doubles are read."""
 
+from ...statements.decision import TOLERANCE
 from ..interfaces import Doubt
 from .arithmetic.reals import context
 from .reruns import Reruns, is_near
+
+LAST_PLACE = 2**-52  # An equation may be off by this, as a series is that was summed far enough.
 
 
 def confirm(reruns: Reruns) -> str | Doubt | None:
     if (wide := reruns.wide()) is None:
         return None
-    sign = {"≤": 1, "≥": -1, "=": context().sign(wide.gap)}[reruns.entry.symbol]
+    entry = reruns.entry
+    if entry.symbol == "=" and abs(wide.gap) < min(LAST_PLACE * abs(entry.bound), TOLERANCE):
+        return Doubt.HOLDS
+    sign = {"≤": 1, "≥": -1, "=": context().sign(wide.gap)}[entry.symbol]
     if not (sign * wide.gap > 0 if reruns.is_subtle else reruns.misses(wide)):
         return Doubt.HOLDS
     variants = (reruns.wide(variant) for variant in range(reruns.patterns + 1))

@@ -65,6 +65,7 @@ class Drawer:
         if random.random() < (0.6 if high - low > 50 else 0.2):  # Near an end or 0, on a log scale.
             anchor = random.choice([low, high, clamp(0.0, limits)])
             decades = math.log10(high / low) if 0 < 1e3 * low < high else 3 + math.log10(1 + high - low)
+            decades = -math.log10(1 - high) if 0 < 1e3 * (1 - high) < 1 - low and anchor == high else decades
             value = anchor + (random.uniform(low, high) - anchor) * 10 ** random.uniform(-min(decades, 15), 0)
         else:
             value = random.uniform(low, high)

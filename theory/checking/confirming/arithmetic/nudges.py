@@ -9,11 +9,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ....._base.checks import Floats
-from .....mdps import Gram, TabularMDP
+from .....mdps import Discounted, Gram, TabularMDP
 from .....mdps.transitions import is_sparse
 from ...instances.values import is_ours, mapped
 from .user_code import Change
 
+MOST_ENTRIES = 1000
 ROUGHNESS = 16  # A double that stands for another number may be so many units in its last place from it.
 
 
@@ -65,6 +66,21 @@ def uncertainty(number: Any, pattern: int) -> float:
     off = abs(float(meant(number, nearly=True)) / float(number) - 1) if number else 0
     size = max(ROUGHNESS * float(np.finfo(type(number)).eps), 4 * off)
     return float((-1) ** pattern * size * scatter(number, (pattern + 1) // 2)[()])
+
+
+def reread(pattern: int) -> Change:
+    """Move each float that may stand for another number, as 0.1 and 1/3 do. Of an MDP, only its discount."""
+
+    def move(value: Any) -> Any:
+        if isinstance(value, TabularMDP) and value.gamma is not None:
+            return value.with_setting(Discounted(move(value.gamma)))
+        if isinstance(value, np.ndarray) and is_floating(value) and value.size <= MOST_ENTRIES:
+            return np.array([move(each) for each in value.flat], value.dtype).reshape(value.shape)
+        if not (np.isscalar(value) and is_floating(value) and np.isfinite(value)) or is_short(value):
+            return value
+        return type(value)(value * (1 + uncertainty(value, pattern)))
+
+    return move
 
 
 def nudged(pattern: int, ulps: int) -> Change:

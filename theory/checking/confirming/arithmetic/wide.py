@@ -94,10 +94,9 @@ class Wide(Integers):
             return Real(exactly(Fraction(value) if isinstance(value, decimal.Decimal) else value), self)
         if not np.isfinite(value):
             return float(value)
-        rough = not (value in self._drawn or is_short(value))
-        number = exactly(
-            Fraction(meant(value, nearly=typed and rough)) if type(value) in (float, np.float64) else value
-        )
+        exact = is_short(value) or isinstance(meant(value, nearly=False), str)
+        rough = not exact and (self._strict or value not in self._drawn)
+        number = exactly(Fraction(meant(value, typed and rough)) if isinstance(value, float) else value)
         if self._variant and (rough or (self._strict and not typed)):
             number *= 1 + exactly(uncertainty(value, self._variant))
         return Real(number, self, rough)
@@ -142,7 +141,8 @@ class Wide(Integers):
     def release(self, value: Any) -> Any:
         if isinstance(value, Real) and isinstance(value.number, int):
             return value.number
-        return float if value is _Float else super().release(value)
+        is_our_type = value is _Float or value is Real or (isinstance(value, np.dtype) and value.kind == "O")
+        return float if is_our_type else super().release(value)
 
     def draw(self, function: Function, /, *args: Any, **options: Any) -> Any:
         """The parameters of a distribution are rounded. What is only picked or shuffled stays wide."""
