@@ -5,8 +5,10 @@ from numbers import Integral
 from typing import TYPE_CHECKING
 
 import numpy as np
+import scipy
 
-from ..._base.checks import Floats, Ints
+from ..._base.checks import Floats, Ints, refuse_entries
+from ..._base.errors import InputError
 from ...mdps import AverageReward, Discounted, Solution, TabularMDP, solve
 from ...mdps.settings import require_setting
 
@@ -16,10 +18,8 @@ if TYPE_CHECKING:
 
 def discounted_sums(terms: Floats, gamma: float, start: Floats | float = 0.0) -> Floats:
     """y_t = x_t + γ·y_{t−1} along the first axis, from y_0 = `start`."""
-    from scipy.signal import lfilter  # It is slow to import, and users' lemmas do without it.
-
     initial = np.full((1, *terms.shape[1:]), gamma * start)
-    return np.asarray(lfilter([1.0], [1.0, -gamma], terms, axis=0, zi=initial)[0])
+    return np.asarray(scipy.signal.lfilter([1.0], [1.0, -gamma], terms, axis=0, zi=initial)[0])
 
 
 def returns(rewards: Floats, gamma: float, tail: float) -> Floats:
@@ -82,12 +82,19 @@ def occupancy(mdp: TabularMDP, policy: Ints | Floats, start: int | Floats | None
 
 
 def _shares(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
-    """[S, A], or [H, S, A] in an episodic MDP."""
+    """[S, A], or [H, S, A] in an episodic MDP. If H = S = A, only the type of the entries can tell which."""
     horizon, table = mdp.setting.horizon, np.asarray(policy)
-    acts = table.ndim == 1 or (horizon and table.shape == (horizon, mdp.n_states))
-    if acts and table.shape == mdp.available.shape:  # H = S = A. The type of its entries may have changed.
-        acts = table.dtype.kind in "iu" or np.abs(table.astype(np.float64).sum(axis=1) - 1).max() > 1e-6
-    shares = np.asarray(np.eye(mdp.n_actions)[table.astype(np.int64)] if acts else table, np.float64)
+    acts = table.ndim == 1 or table.shape == (horizon, mdp.n_states)
+    if acts and table.dtype.kind not in "iu":
+        table = table.astype(np.float64)
+        if table.shape == mdp.available.shape:
+            if (table % 1 == 0).all() and (table.sum(axis=1) != 1).any():
+                raise InputError("with H = S = A, a policy holds actions only as integers: use .astype(int)")
+            acts = False
+        else:  # The checker may have moved a float a little, to see what rounding does.
+            refuse_entries("policy", table, ~np.isclose(table, table.round(), 1e-3), "an action is whole")
+            table = table.round().astype(np.int64)
+    shares = np.asarray(np.eye(mdp.n_actions)[table] if acts else table, np.float64)
     return np.broadcast_to(shares, (horizon, *mdp.available.shape)) if horizon else shares
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from gammaregret import InputError
 from gammaregret.mdps import AverageReward, Discounted, Episodic, TabularMDP, solve
 from gammaregret.theory.quantities import (
     empirical_mdp,
@@ -30,6 +31,33 @@ def test_a_value_is_the_reward_that_the_occupancy_expects(setting):
     assert shares.sum(axis=(-2, -1)) == pytest.approx(1)
     assert (shares * mdp.rewards).sum() == pytest.approx((1 - (mdp.gamma or 0)) * values[2])
     assert occupancy(mdp, POLICY, np.eye(4)[1]) == pytest.approx(occupancy(mdp, POLICY, 1))
+
+
+SQUARE = TabularMDP(np.full((2, 2, 2), 0.5), [[0, 1], [0, 4]], Episodic(2))
+
+
+@pytest.mark.parametrize(
+    ("policy", "values"),
+    [
+        ([[1, 0], [0, 1]], [3, 2]),
+        ([[1.0, 0.0], [0.0, 1.0]], [2, 6]),
+        ([[0.5, 0.4999], [0.5, 0.4999]], [1.75, 3.25]),  # Rows that miss a sum of 1 are still no actions.
+    ],
+)
+def test_with_as_many_stages_as_states_and_actions_the_type_decides(policy, values):
+    assert policy_values(SQUARE, np.array(policy))[0] == pytest.approx(values, rel=1e-3)
+
+
+@pytest.mark.parametrize("kind", [float, bool])
+def test_there_actions_of_another_type_are_refused(kind):
+    with pytest.raises(InputError, match="actions only as integers"):
+        policy_values(SQUARE, np.array([[1, 1], [0, 1]], kind))
+
+
+def test_an_action_is_never_rounded_down():
+    assert policy_values(MDP, np.full(4, 2 - 1e-15)) == pytest.approx(policy_values(MDP, np.full(4, 2)))
+    with pytest.raises(InputError, match=r"policy\[0\] is 0.25: an action is whole"):
+        policy_values(MDP, np.full(4, 0.25))
 
 
 def test_the_resolvent_is_the_geometric_series():

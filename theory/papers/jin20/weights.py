@@ -32,8 +32,7 @@ def faint_feature() -> TabularMDP:
 
 
 def short_weights(mdp: TabularMDP, policy: Ints | Floats) -> Iterator[Comparison]:
-    shares = np.eye(mdp.n_actions)[policy.astype(np.int64)] if policy.ndim == 2 else policy
-    q = policy_q_values(mdp, shares).reshape(horizon(mdp), -1)
+    q = policy_q_values(mdp, policy).reshape(horizon(mdp), -1)
     weights = shortest_weights(mdp, q)
     yield equal(weights @ features(mdp).T, q, trivial=q, tolerance=1e-7, label="Q is linear")
     yield at_most(np.linalg.norm(weights, axis=1), OF_A_POLICY(H=horizon(mdp), d=dimension(mdp)), label="‖w‖")
