@@ -38,7 +38,7 @@ from gammaregret.mdps import (
     read_mdp,
     solve,
 )
-from gammaregret.reports.html import cost_figure, read_costs
+from gammaregret.reports.html.costs import cost_figure, read_costs
 from gammaregret.reports.plots import log_axes, regret_against_bounds
 from gammaregret.theory.ledger import LEDGER, LIBRARY
 from gammaregret.theory.papers.liu.double_q_regret import REGRET

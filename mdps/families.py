@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import scipy  # It loads its parts, which are slow to import, on first use.
 from numpy.typing import ArrayLike
 
 from .._base.checks import Floats, Ints, finite_array, non_negative, rate, refuse_entries, whole, within
@@ -223,10 +224,8 @@ def _moves(states: int, offsets: list[list[int]]) -> Ints:
 
 def _sparse(successors: Ints, probabilities: Floats, rewards: Floats, setting: Setting) -> TabularMDP:
     """From the outcomes of each pair, as [S, A, outcomes]."""
-    from scipy import sparse
-
     starts = np.arange(0, successors.size + 1, successors.shape[-1])
-    matrix = sparse.csr_array(
+    matrix = scipy.sparse.csr_array(
         (probabilities.ravel(), successors.ravel(), starts), (rewards.size, len(rewards))
     )
     return TabularMDP(matrix, rewards, setting)

@@ -5,12 +5,12 @@ A `Gram` lists the kernel of a finite MDP. The others are functions of points: `
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Protocol, cast
+from functools import cached_property
+from typing import Protocol
 
 import numpy as np
+import scipy  # It loads its parts, which are slow to import, on first use.
 from numpy.typing import ArrayLike
 
 from .._base.checks import (
@@ -55,7 +55,7 @@ class Gaussian:
         non_negative("eta", self.eta)
 
     def __call__(self, x: Floats, y: Floats, /) -> Floats:
-        return np.exp(-self.eta * _cdist()(x, y, "sqeuclidean"))
+        return np.exp(-self.eta * scipy.spatial.distance.cdist(x, y, "sqeuclidean"))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Matern:
         positive("length", self.length)
 
     def __call__(self, x: Floats, y: Floats, /) -> Floats:
-        r = math.sqrt(2 * self.nu) / self.length * _cdist()(x, y)
+        r = math.sqrt(2 * self.nu) / self.length * scipy.spatial.distance.cdist(x, y)
         return np.asarray(
             np.exp(-r) * (1 if self.nu == 0.5 else 1 + r if self.nu == 1.5 else 1 + r + r**2 / 3)
         )
@@ -96,7 +96,7 @@ class NeuralTangent:
         norms = [np.linalg.norm(points, axis=1, keepdims=True) for points in (x, y)]
         units = [points / np.where(norm, norm, 1) for points, norm in zip((x, y), norms, strict=True)]
         # 1 − cos θ is kept in place of the cosine, from which a small angle cannot be recovered.
-        versine = _cdist()(units[0], units[1], "sqeuclidean") / 2
+        versine = scipy.spatial.distance.cdist(units[0], units[1], "sqeuclidean") / 2
         tangent = 1 - versine
         for _ in range(self.depth):
             angle = 2 * np.arcsin(np.sqrt(np.clip(versine / 2, 0, 1)))
@@ -104,14 +104,6 @@ class NeuralTangent:
             versine = both_active * versine + (angle - np.sin(angle)) / np.pi
             tangent = both_active * tangent + 1 - versine
         return np.asarray(self.scale / (self.depth + 1) * norms[0] * norms[1].T * tangent)
-
-
-@cache
-def _cdist() -> Callable[..., Floats]:
-    """scipy.spatial is slow to load, and even to import it again would be felt in an agent's step."""
-    from scipy.spatial.distance import cdist
-
-    return cast(Callable[..., Floats], cdist)
 
 
 KERNELS = {"linear": Linear, "gaussian": Gaussian, "matern": Matern, "tangent": NeuralTangent}

@@ -28,7 +28,11 @@ class TabularMDP:
     Where `available`, [S, A], is false, the state lacks the action, and that column becomes a copy of the
     state's first action. A state that lacks them all is absorbing and pays 0. `state_ids`, [S], and
     `action_ids`, [A] or [S, A], are the source's own integers or names. `features`, [S, A, d], are those
-    of a linear MDP, which agents are told.
+    of a linear MDP, which agents are told. `start` is the index of the state where runs begin, and `notes`
+    say what reading the source changed or assumed.
+
+    `matrix` holds the transitions as [S·A, S], dense or sparse as they were given. Pair (s, a) is row
+    s·A + a, and stages lie one below another.
     """
 
     def __init__(
@@ -46,80 +50,44 @@ class TabularMDP:
         features: ArrayLike | None = None,
         notes: Iterable[str] = (),
     ):
-        self._setting, self._bernoulli = setting_of(gamma, setting), bool(bernoulli)
-        self._rewards = _rewards(rewards, self._setting)
-        self._shape = shape = int(self._rewards.shape[-2]), int(self._rewards.shape[-1])
-        self._available = None if available is None else _mask(available, shape)
-        self._matrix = stochastic_matrix(transitions, shape, self._setting, self._available)
-        if self._available is not None:
-            self._matrix, self._rewards = filled(self._matrix, self._rewards, self._available)
-        freeze(self._matrix)
-        self._features = None if features is None else _features(features, shape)
+        self.setting = setting = setting_of(gamma, setting)
+        self.gamma: Gamma = setting.gamma
+        means = _rewards(rewards, setting)
+        self.n_states, self.n_actions = self._shape = shape = int(means.shape[-2]), int(means.shape[-1])
+        self._available = mask = None if available is None else _mask(available, shape)
+        matrix = stochastic_matrix(transitions, shape, setting, mask)
+        self.matrix, self.rewards = (matrix, means) if mask is None else filled(matrix, means, mask)
+        freeze(self.matrix)
+        self.features = None if features is None else _features(features, shape)
         if bernoulli:
             self.require_unit_rewards("the mean of a Bernoulli reward must be in [0, 1]")
-        self._state_ids = range(self.n_states) if state_ids is None else _state_ids(state_ids, self.n_states)
+        self.state_ids = range(self.n_states) if state_ids is None else _state_ids(state_ids, self.n_states)
         self._action_ids = None if action_ids is None else _action_ids(action_ids, self.available)
-        self._start, self._notes = whole("start", start, least=0), tuple(notes)
-        if self._start >= self.n_states:
+        self.bernoulli, self.start, self.notes = bool(bernoulli), whole("start", start, least=0), tuple(notes)
+        if self.start >= self.n_states:
             raise InputError(f"start must be the index of one of the {self.n_states} states, not {start}")
 
-    @property
-    def matrix(self) -> Matrix:
-        """The transitions as [S·A, S], dense or sparse as they were given. Pair (s, a) is row s·A + a.
-
-        If they have stages, it holds those one below another.
-        """
-        return self._matrix
+    def __setattr__(self, name: str, value: object) -> None:
+        if hasattr(self, name):
+            raise AttributeError(f"an MDP never changes: make a new one with another {name}")
+        object.__setattr__(self, name, value)
 
     @cached_property
     def transitions(self) -> Floats:
         """The dense view, [S, A, S], or [H, S, A, S] if they were given so."""
-        dense = self._matrix if isinstance(self._matrix, np.ndarray) else self._matrix.toarray()
+        dense = self.matrix if isinstance(self.matrix, np.ndarray) else self.matrix.toarray()
         stages = dense.reshape(-1, *self._shape, self.n_states)
         return read_only(stages if len(stages) > 1 else stages[0])
 
     @property
-    def rewards(self) -> Floats:
-        return self._rewards
-
-    @property
-    def setting(self) -> Setting:
-        return self._setting
-
-    @property
-    def gamma(self) -> Gamma:
-        return self._setting.gamma
-
-    @property
     def staged(self) -> bool:
         """Whether the transitions or the rewards have an axis of stages."""
-        return self._rewards.ndim == 3 or self._matrix.shape[0] > self.n_states * self.n_actions
-
-    @property
-    def features(self) -> Floats | None:
-        return self._features
-
-    @property
-    def bernoulli(self) -> bool:
-        return self._bernoulli
-
-    @property
-    def n_states(self) -> int:
-        return self._shape[0]
-
-    @property
-    def n_actions(self) -> int:
-        return self._shape[1]
+        return self.rewards.ndim == 3 or self.matrix.shape[0] > self.n_states * self.n_actions
 
     @cached_property
     def available(self) -> Mask:
         """Which actions each state has, [S, A]."""
         return read_only(np.ones(self._shape, bool)) if self._available is None else self._available
-
-    @property
-    def state_ids(self) -> Sequence[Id]:
-        """The source's id of each state. `str` of it is what a file writes."""
-        return self._state_ids
 
     def action_id(self, state: int, action: int) -> Id | None:
         """The source's id of the action that this column plays in this state, or None if it has none."""
@@ -133,16 +101,6 @@ class TabularMDP:
         return found
 
     @property
-    def start(self) -> int:
-        """The index of a state where the source's episodes begin."""
-        return self._start
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What reading the source changed or assumed, a line for each."""
-        return self._notes
-
-    @property
     def extras(self) -> dict[str, Any]:
         """The keywords that rebuild this MDP, as JSON values. Notes and defaults are left out."""
         extras = {
@@ -151,7 +109,7 @@ class TabularMDP:
             "state_ids": self.state_ids != range(self.n_states) and list(self.state_ids),
             "action_ids": self._action_ids is not None and self._action_ids.tolist(),
             "start": self.start,
-            "features": self._features is not None and self._features.tolist(),
+            "features": self.features is not None and self.features.tolist(),
         }
         return {name: value for name, value in extras.items() if value}
 
@@ -159,16 +117,16 @@ class TabularMDP:
     def deterministic(self) -> bool:
         """Whether the state and the action settle both the reward and the next state."""
         coins = self.bernoulli and bool(((self.rewards > 0) & (self.rewards < 1)).any())
-        return not coins and bool(successor_counts(self._matrix).max() == 1)
+        return not coins and bool(successor_counts(self.matrix).max() == 1)
 
     def at_stage(self, stage: int) -> tuple[Matrix, Floats]:
         """The matrix, [S·A, S], and the rewards, [S, A], of an episode's step. The first is stage 0."""
-        matrix, pairs = self._matrix, self.n_states * self.n_actions
-        if not 0 <= stage < (stages := self._setting.horizon or 1):
+        matrix, pairs = self.matrix, self.n_states * self.n_actions
+        if not 0 <= stage < (stages := self.setting.horizon or 1):
             raise InputError(f"the stage must be from 0 to {stages - 1}, not {stage}")
         return (
             matrix[stage * pairs : (stage + 1) * pairs] if matrix.shape[0] > pairs else matrix,
-            self._rewards[stage] if self._rewards.ndim == 3 else self._rewards,
+            self.rewards[stage] if self.rewards.ndim == 3 else self.rewards,
         )
 
     def backup(self, values: Floats, stage: int = 0) -> Floats:
@@ -182,14 +140,14 @@ class TabularMDP:
     @property
     def as_given(self) -> Matrix:
         """The transitions, as the constructor takes them."""
-        return self.transitions if isinstance(self._matrix, np.ndarray) else self._matrix
+        return self.transitions if isinstance(self.matrix, np.ndarray) else self.matrix
 
     def require_unit_rewards(self, cause: str) -> None:
         refuse_entries("rewards", self.rewards, (self.rewards < 0) | (self.rewards > 1), cause)
 
     def __repr__(self) -> str:
-        setting = f"setting={self._setting!r}" if self.gamma is None else f"gamma={self.gamma}"
-        if self._matrix.shape[0] * self.n_states > 200 or self.rewards.size > 200:
+        setting = f"setting={self.setting!r}" if self.gamma is None else f"gamma={self.gamma}"
+        if self.matrix.shape[0] * self.n_states > 200 or self.rewards.size > 200:
             return f"<TabularMDP: {self.n_states} states, {self.n_actions} actions, {setting}>"
         rest = "".join(f", {name}={value}" for name, value in self.extras.items())
         return f"TabularMDP({self.transitions.tolist()}, {self.rewards.tolist()}, {setting}{rest})"

@@ -1,19 +1,17 @@
 """Transition probabilities as a matrix with a row for each pair, and for each stage if they have stages."""
 
 import sys
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+import scipy  # It loads its parts, which are slow to import, on first use.
 from numpy.typing import NDArray
 
 from .._base.checks import FLOAT32_SLACK, Floats, Ints, finite_array, read_only, refuse_entries, spell
 from .._base.errors import InputError
 from .settings import Setting
 
-if TYPE_CHECKING:
-    from scipy import sparse
-
-Matrix: TypeAlias = "Floats | sparse.csr_array"
+Matrix: TypeAlias = "Floats | scipy.sparse.csr_array"
 Mask = NDArray[np.bool_]
 
 EPS = float(np.finfo(float).eps)
@@ -21,7 +19,7 @@ ROUNDING = 1e-12  # A sum this near to 1 is as near as printed doubles get.
 
 
 def is_sparse(value: object) -> bool:
-    """Without loading scipy: whoever has a sparse matrix has loaded it."""
+    """Without loading scipy.sparse: whoever has a sparse matrix has loaded it."""
     module = sys.modules.get("scipy.sparse")
     return module is not None and bool(module.issparse(value))
 
@@ -74,9 +72,7 @@ def filled(matrix: Any, rewards: Floats, available: Mask) -> tuple[Matrix, Float
     stages = np.arange(0, size, available.size)[:, None, None]
     rows = np.where(has_one, stages + states * n_actions + columns, size + states)  # The loops come last.
     if not isinstance(matrix, np.ndarray):
-        from scipy import sparse
-
-        matrix = sparse.vstack([matrix, sparse.eye_array(n_states, format="csr")], format="csr")
+        matrix = scipy.sparse.vstack([matrix, scipy.sparse.eye_array(n_states, format="csr")], format="csr")
     else:
         matrix = np.vstack([matrix, np.eye(n_states)])
     paid = np.ascontiguousarray(np.where(has_one, rewards[..., states, columns], 0.0))
@@ -128,9 +124,7 @@ def _dense(transitions: Any, shape: tuple[int, int], setting: Setting) -> tuple[
 
 def _sparse(
     transitions: Any, shape: tuple[int, int], setting: Setting
-) -> tuple["sparse.csr_array", tuple[int, ...]]:
-    from scipy import sparse
-
+) -> tuple["scipy.sparse.csr_array", tuple[int, ...]]:
     pairs = shape[0] * shape[1]
     stages, rest = divmod(transitions.shape[0], pairs)
     if staged := setting.horizon and stages > 1 and not rest and transitions.shape[1:] == shape[:1]:
@@ -139,7 +133,7 @@ def _sparse(
         _require_shape("[S·A, S] when sparse", transitions.shape, (pairs, shape[0]), setting)
     if np.iscomplexobj(transitions):
         raise InputError("transitions must hold real numbers, and this matrix is complex")
-    matrix = sparse.csr_array(transitions, dtype=np.float64, copy=True)
+    matrix = scipy.sparse.csr_array(transitions, dtype=np.float64, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     rows = (stages, *shape) if staged else shape

@@ -81,9 +81,10 @@ def verify(
 
     require_outputs({"--json": json, "--html": html}, [mdp, benchmark])
     if html is not None:
-        from ..reports import html as html_report
+        from ..reports.html.costs import read_costs
+        from ..reports.html.page import write_report
 
-        costs = None if benchmark is None else html_report.read_costs(benchmark)
+        costs = None if benchmark is None else read_costs(benchmark)
     elif benchmark is not None:
         raise InputError("--benchmark is an option of --html")
     words = mdp_words(mdp, gamma, horizon, average, outcome)
@@ -100,7 +101,7 @@ def verify(
                 console.print(note)
         finally:  # What stopped this command may have closed its pipe too.
             if html is not None:
-                html_report.write_report(html, report, costs, [*report.warnings, *notes])
+                write_report(html, report, costs, [*report.warnings, *notes])
     raise typer.Exit(_status(report))
 
 

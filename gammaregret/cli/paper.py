@@ -7,7 +7,7 @@ from rich.console import Console
 
 from .._base.errors import InputError
 from .._base.files import require_writable
-from ..reports import html, standings, tables, tex
+from ..reports import standings, tables, tex
 from ..reports.coverage import Coverage
 from ..reports.outputs import require_outputs, write_json
 from ..reports.scaffold import require_new, write_scaffold
@@ -40,7 +40,9 @@ class Outputs:
                 require_outputs({"--tex": self.tex})  # The run may have been long.
                 tex.write_table(self.tex, coverage.nodes, coverage.report)
             if self.html:
-                html.write_paper(self.html, name, coverage)
+                from ..reports.html.paper import write_paper  # It brings jinja2.
+
+                write_paper(self.html, name, coverage)
         if self.scaffold:
             console.print(_scaffold(self.scaffold, coverage))
 

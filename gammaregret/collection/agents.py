@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from .._base.errors import InputError, describe
-from .._base.specs import build
+from .._base.specs import build, options_in
 from ..algorithms import Agent
 from ..algorithms.registry import SHIPPED
 from ..algorithms.running.learners import own_loop, takes_a_task
@@ -110,8 +110,7 @@ def _name(spec: str) -> str:
 
 
 def options_of(spec: str) -> list[str]:
-    options = spec.rpartition("::")[2].partition(":")[2].split(",")
-    return [option.partition("=")[0].strip() for option in options if option.strip()]
+    return list(options_in(spec.rpartition("::")[2].partition(":")[2]))
 
 
 def _candidates(module: ModuleType, wanted: str) -> dict[str, Any]:

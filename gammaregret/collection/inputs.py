@@ -4,7 +4,6 @@ import warnings
 
 from .._base.files import Json
 from ..mdps import TabularMDP, read_mdp
-from ..mdps.formats.reading import NoSetting
 from ..mdps.settings import AverageReward, Discounted, Episodic, Setting
 
 
@@ -14,15 +13,7 @@ def load(source: str, setting: float | Setting | None, outcome: str | None = Non
         return read_mdp(source, setting, outcome)
 
 
-def with_own_discount(source: str, outcome: str | None = None) -> TabularMDP | None:
-    """None if the source names no discount."""
-    try:
-        return load(source, None, outcome)
-    except NoSetting:
-        return None
-
-
-def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
+def for_agents(mdp: TabularMDP) -> TabularMDP:
     """With rewards in [0, 1], and a note if they had to be scaled. That changes no optimal policy."""
     low, high = float(mdp.rewards.min()), float(mdp.rewards.max())
     rewards, notes = mdp.rewards, mdp.notes
@@ -33,11 +24,10 @@ def for_agents(mdp: TabularMDP, gamma: float | None = None) -> TabularMDP:
             f"Rewards were scaled to [0, 1] from [{low:.10g}, {high:.10g}]. "
             "Regrets, errors and bounds are in the scaled units.",
         )
-    setting = mdp.setting if gamma is None else gamma
     return TabularMDP(
         mdp.as_given,
         rewards,
-        setting,
+        mdp.setting,
         bernoulli=mdp.bernoulli,
         start=mdp.start,
         features=mdp.features,

@@ -7,8 +7,9 @@ from dataclasses import astuple, replace
 from hypothesis import strategies as st
 
 from .._base.errors import InputError
-from ..collection.inputs import for_agents, load, with_own_discount
+from ..collection.inputs import for_agents, load
 from ..mdps import Discounted, TabularMDP
+from ..mdps.formats.reading import NoSetting
 from ..mdps.settings import Setting
 from ..theory.checking import Result
 from ..theory.checking.heartbeat import Listener
@@ -24,13 +25,15 @@ MOST_PAIRS = 5000  # Of a user's own MDP, since lemmas are checked at every pair
 
 
 def own_mdps(source: str, setting: Setting | None, outcome: str | None) -> list[TabularMDP]:
-    own = load(source, setting, outcome) if setting else with_own_discount(source, outcome)
-    mdp = own or load(source, 0.0, outcome)
+    try:
+        settings = [(mdp := load(source, setting, outcome)).setting]
+    except NoSetting:
+        mdp, settings = load(source, 0.0, outcome), [Discounted(gamma) for gamma in (0, 0.5, 0.9)]
     if mdp.rewards.size > MOST_PAIRS:
         raise InputError(
             f"--mdp takes at most {MOST_PAIRS:,} state-action pairs, and {source} has {mdp.rewards.size:,}"
         )
-    return [for_agents(mdp)] if own else [for_agents(mdp, gamma) for gamma in (0, 0.5, 0.9)]
+    return [for_agents(mdp.with_setting(each)) for each in settings]
 
 
 def is_about(claim: Claim, mdp: TabularMDP) -> bool:

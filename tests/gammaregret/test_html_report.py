@@ -14,7 +14,7 @@ from gammaregret.cli.options import mdp_words
 from gammaregret.mdps import TabularMDP
 from gammaregret.mdps.families import deterministic
 from gammaregret.records import Options
-from gammaregret.reports.html import cost_figure, read_costs
+from gammaregret.reports.html.costs import cost_figure, read_costs
 from gammaregret.reports.html.formulas import _under_one_root, formula
 from gammaregret.reports.html.graph import graph
 from gammaregret.reports.html.statements import paragraphs

@@ -16,8 +16,8 @@ import pytest
 from gammaregret import InputError, at_most
 from gammaregret.records import Options, Record, Report
 from gammaregret.reports.coverage import Check, Coverage, cover
-from gammaregret.reports.html import write_paper
 from gammaregret.reports.html.layers import HEIGHT, WIDTH, layout
+from gammaregret.reports.html.paper import write_paper
 from gammaregret.reports.scaffold import write_scaffold
 from gammaregret.reports.tex import write_table
 from gammaregret.reports.tex_text import MATH, TEXT, title

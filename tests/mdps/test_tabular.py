@@ -42,6 +42,9 @@ def test_it_cannot_be_changed(layout):
     for array in (mdp.transitions, mdp.rewards, mdp.matrix):
         with pytest.raises(ValueError, match="read-only"):
             array[0, 0] = 0.5
+    for name in ("gamma", "rewards", "transitions", "start", "staged"):
+        with pytest.raises(AttributeError, match="never changes"):
+            setattr(mdp, name, 0)
 
 
 @either_layout

@@ -1,5 +1,6 @@
 """Every lemma makes and solves thousands of these."""
 
+import subprocess
 import sys
 
 import numpy as np
@@ -14,11 +15,15 @@ TRANSITIONS = np.eye(4)[[[1, 2], [1, 1], [3, 3], [2, 2]]]
 REWARDS = [[0, 0], [0.25, 0], [1, 0], [0, 0]]
 
 
-@pytest.mark.parametrize("setting", SETTINGS, ids=str)
-def test_a_dense_one_needs_neither_scipy_nor_numba(monkeypatch, setting):
-    for name in {"scipy", "numba", "gammaregret._base.machine_code", *filter(is_scipy, sys.modules)}:
-        monkeypatch.setitem(sys.modules, name, None)
-    assert solve(TabularMDP(TRANSITIONS, REWARDS, setting)).policy.flat[0] == 1
+def test_a_dense_one_needs_neither_the_parts_of_scipy_nor_numba():
+    program = f"""
+import sys
+from gammaregret.mdps import *
+for setting in {SETTINGS}:
+    assert solve(TabularMDP({TRANSITIONS.tolist()}, {REWARDS}, setting)).policy.flat[0] == 1
+assert not set(["scipy.sparse", "scipy.linalg", "scipy.spatial", "numba"]) & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=str)
@@ -28,7 +33,3 @@ def test_a_sparse_one_has_the_values_of_its_dense_twin(setting):
         for each in (TRANSITIONS, sparse.csr_array(TRANSITIONS.reshape(8, 4)))
     )
     assert (thin.q_values.tolist(), thin.policy.tolist()) == (dense.q_values.tolist(), dense.policy.tolist())
-
-
-def is_scipy(name):
-    return name.startswith("scipy.")
