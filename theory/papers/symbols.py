@@ -10,3 +10,4 @@ J, L, Gamma, delta, noise, beta, w = sympy.symbols("J L Gamma delta noise beta w
 
 P = 0.05  # The failure probability of the theorems' runs.
 DEFAULTS = {H: 1 / (1 - gamma), p: sympy.Rational(str(P))}
+USUAL = {delta: DEFAULTS[p]}

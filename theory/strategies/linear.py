@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from ..._base.checks import Floats
 from ...mdps import Episodic, TabularMDP
+from ...mdps.settings import Setting
 from .scalars import arrays, distributions, integers
 from .settings import Settings, drawn_settings
 
@@ -32,8 +33,13 @@ def linear_mdps(
     actions, d = draw(integers(min(2, max_actions), max_actions)), draw(integers(1, max_dimension))
     stages = draw(st.sampled_from([1, setting.horizon or 1]))
     phi = draw(rows(states * actions, d)).reshape(states, actions, d)
-    tables = [(phi @ draw(arrays(d)), phi @ draw(rows(d, states))) for _ in range(stages)]
-    rewards, transitions = (
-        np.clip(each[0] if stages == 1 else each, 0, 1) for each in zip(*tables, strict=True)
-    )
-    return TabularMDP(transitions, rewards, setting, bernoulli=draw(st.booleans()), features=phi)
+    tables = [(draw(arrays(d)), draw(rows(d, states))) for _ in range(stages)]
+    return assembled(phi, tables, setting, draw(st.booleans()))
+
+
+def assembled(phi: Floats, stages: list[tuple[Floats, Floats]], setting: Setting, coins: bool) -> TabularMDP:
+    """From φ, [S, A, d], and (θ, μ) for each stage or once for all. The clips remove only rounding."""
+    rewards = np.array([phi @ theta for theta, _ in stages]).clip(0, 1)
+    transitions = np.array([phi @ mu for _, mu in stages]).clip(0, 1)
+    which = 0 if len(stages) == 1 else slice(None)
+    return TabularMDP(transitions[which], rewards[which], setting, bernoulli=coins, features=phi)

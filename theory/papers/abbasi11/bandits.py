@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 from hypothesis import strategies as st
-from sympy import Rational, Symbol, log, sqrt
+from sympy import Symbol, log, sqrt
 
 from ...._base.checks import Floats, Ints
 from ...statements import Bound
 from ...strategies import arrays, reals
-from ..symbols import L, d, delta, n, ridge
+from ..symbols import USUAL, L, d, delta, n, ridge
 
 B, R, log_det = (Symbol(name, nonnegative=True) for name in ("B", "R", "log_det"))
-USUAL = {delta: Rational(1, 20)}
 RADIUS = Bound(
     R * sqrt(log_det + 2 * log(1 / delta)) + B * sqrt(ridge),
     where={log_det: d * log(1 + n * L**2 / (ridge * d)), **USUAL},

@@ -12,8 +12,8 @@ from ....algorithms import OFUL, rollout
 from ....mdps import AverageReward, TabularMDP
 from ...statements import Bound, Budget, Comparison, at_most, claim
 from ...strategies import reals, ridges
-from ..symbols import L, d, delta, n, ridge
-from .bandits import DELTAS, USUAL, B, R, arm_sets, longest, optimism, parameters, play, sizes
+from ..symbols import USUAL, L, d, delta, n, ridge
+from .bandits import DELTAS, B, R, arm_sets, longest, optimism, parameters, play, sizes
 
 gap = Symbol("gap", positive=True)
 

@@ -3,6 +3,4 @@
 from ...statements import Paper
 from . import ucbvi
 
-MODULES = (ucbvi,)
-
-PAPER = Paper("Azar et al. (2017)", MODULES, bounds={"ucbvi": ucbvi.regret}, library=True)
+PAPER = Paper("Azar et al. (2017)", (ucbvi,), bounds={"ucbvi": ucbvi.regret}, library=True)

@@ -3,18 +3,17 @@
 from typing import NamedTuple
 
 import numpy as np
-from sympy import Rational, Symbol, log, sqrt
+from sympy import Symbol, log, sqrt
 
 from ...._base.checks import Floats
 from ....algorithms import UCRL2, Stretch, watch
 from ....mdps import AverageReward, TabularMDP
 from ...statements import Bound, Budget, Comparison, all_of, at_most, claim
 from ...strategies.regimes import moves_at_random
-from ..symbols import A, S, delta, n
+from ..symbols import USUAL, A, S, delta, n
 from .instances import DELTAS, MDPS, up_to
 
 t = Symbol("t", positive=True)
-USUAL = {delta: Rational(1, 20)}
 REWARD_RADIUS = Bound(sqrt(7 * log(2 * S * A * t / delta) / (2 * n)), where=USUAL)
 ROW_RADIUS = Bound(sqrt(14 * S * log(2 * A * t / delta) / n), where=USUAL)
 OUTSIDE = Bound(delta / (15 * t**6), where=USUAL)

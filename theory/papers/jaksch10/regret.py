@@ -15,8 +15,7 @@ from ....mdps import AverageReward, TabularMDP
 from ...quantities import worst_regret
 from ...statements import Bound, Budget, Comparison, all_of, at_most, claim
 from ...strategies import regret_horizons, regret_mdps, regret_regimes
-from ..symbols import A, D, P, S, T, delta
-from .confidence import USUAL
+from ..symbols import USUAL, A, D, P, S, T, delta
 from .instances import connected, diameter_of
 
 REGRET = Bound(

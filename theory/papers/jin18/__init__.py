@@ -3,6 +3,6 @@
 from ...statements import Paper
 from . import optimism, step_sizes, theorem
 
-MODULES = (step_sizes, optimism, theorem)
-
-PAPER = Paper("Jin et al. (2018)", MODULES, bounds={"ucbq": theorem.regret}, library=True)
+PAPER = Paper(
+    "Jin et al. (2018)", (step_sizes, optimism, theorem), bounds={"ucbq": theorem.regret}, library=True
+)

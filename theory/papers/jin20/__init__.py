@@ -3,6 +3,4 @@
 from ...statements import Paper
 from . import theorem, weights
 
-MODULES = (weights, theorem)
-
-PAPER = Paper("Jin et al. (2020)", MODULES, bounds={"lsvi-ucb": theorem.regret}, library=True)
+PAPER = Paper("Jin et al. (2020)", (weights, theorem), bounds={"lsvi-ucb": theorem.regret}, library=True)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from ...._base.checks import Floats
 from ....mdps import Episodic, TabularMDP
 from ...strategies import arrays, distributions, linear_mdps, reals
-from ...strategies.linear import rows
+from ...strategies.linear import assembled, rows
 from ..jin18.episodes import SHORT, horizon
 
 SLACK = 1e-9  # For rounding, in a hypothesis.
@@ -78,26 +78,8 @@ def assume_linear(mdp: TabularMDP, *, every_part: bool = True) -> None:
     assume(is_linear(mdp, every_part=every_part))
 
 
-def _assembled(
-    phi: Floats, stages: list[tuple[Floats, Floats]], setting: Episodic, coins: bool
-) -> TabularMDP:
-    """From φ, [S, A, d], and (θ, μ) for each stage or once for all. The clips remove only rounding."""
-    rewards = np.array([phi @ theta for theta, _ in stages]).clip(0, 1)
-    transitions = np.array([phi @ mu for _, mu in stages]).clip(0, 1)
-    which = 0 if len(stages) == 1 else slice(None)
-    return TabularMDP(transitions[which], rewards[which], setting, bernoulli=coins, features=phi)
-
-
-@st.composite
-def _shapes(draw: st.DrawFn, least: int, most: int) -> tuple[int, int, int, Episodic, int]:
-    """S, A, d, the setting, and how many stages have tables of their own."""
-    setting = draw(SHORT)
-    states, actions, d = draw(st.integers(1, 3)), draw(st.integers(2, 3)), draw(st.integers(least, most))
-    return states, actions, d, setting, draw(st.sampled_from([1, setting.horizon]))
-
-
-def mixtures(most: int = 3) -> st.SearchStrategy[TabularMDP]:
-    return linear_mdps(max_dimension=most, settings=SHORT)
+def mixtures() -> st.SearchStrategy[TabularMDP]:
+    return linear_mdps(settings=SHORT)
 
 
 @st.composite
@@ -106,7 +88,9 @@ def signed_mdps(draw: st.DrawFn, most: int = 4, *, every_part: bool = True) -> T
 
     With `every_part`, the tilts are cut down until ‖Σ g(s)μ(s)‖ ≤ √d for every g with values in [0, 1].
     """
-    states, actions, d, setting, stages = draw(_shapes(2, most))
+    setting = draw(SHORT)
+    states, actions, d = draw(st.integers(1, 3)), draw(st.integers(2, 3)), draw(st.integers(2, most))
+    stages = draw(st.sampled_from([1, setting.horizon]))  # That have tables of their own.
     constant = math.sqrt(1 / d + draw(reals(0.0, 0.9)) * (1 - 1 / d))
     scales = 10 ** draw(arrays(d - 1, low=-2.0, high=0.0))
     scales *= math.sqrt(1 - constant**2) / np.linalg.norm(scales)
@@ -128,7 +112,7 @@ def signed_mdps(draw: st.DrawFn, most: int = 4, *, every_part: bool = True) -> T
             tilts *= np.min(room[taken > SLACK] / taken[taken > SLACK], initial=1)
         tables.append((theta, np.vstack([centre, tilts])))
     phi = np.concatenate([np.full((states, actions, 1), constant), varying], axis=-1)
-    return _assembled(phi, tables, setting, draw(st.booleans()))
+    return assembled(phi, tables, setting, draw(st.booleans()))
 
 
 def has_few_features(mdp: TabularMDP) -> bool:
@@ -141,4 +125,4 @@ FEW = {"several states, H ≥ 2, fewer features than pairs": has_few_features}
 def two_kinds() -> TabularMDP:
     """Two states, steps and features. In each state one action pays 1, and mostly leads to the second."""
     phi = np.eye(2)[[[0, 1], [1, 0]]]
-    return _assembled(phi, [(np.array([0.0, 1.0]), np.array([[0.8, 0.2], [0.2, 0.8]]))], Episodic(2), False)
+    return assembled(phi, [(np.array([0.0, 1.0]), np.array([[0.8, 0.2], [0.2, 0.8]]))], Episodic(2), False)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ...._base.checks import Floats
 from ....algorithms import watch
 from ....algorithms.tabular.fixed_policies import Constant
-from ....mdps import TabularMDP, crossing
+from ....mdps import Episodic, TabularMDP, crossing, solve
 from ....mdps.families import LEFT, RIGHT
 from ...statements import Budget, Comparison, at_least, claim, equal
 from ...statements.claims import Strategies
@@ -39,11 +39,9 @@ def totals(mdp: TabularMDP, action: int) -> Floats:
 
 
 def best_totals(mdp: TabularMDP) -> Floats:
-    """The most that can be earned in T steps, by backward induction."""
-    values = np.zeros((LONGEST + 1, mdp.n_states))
-    for steps in range(1, LONGEST + 1):
-        values[steps] = (in_figure_units(mdp.rewards) + mdp.transitions @ values[steps - 1]).max(axis=1)
-    return values[1:, 0]
+    """The most that can be earned in T steps, which is V* with T steps of an episode left."""
+    episodic = TabularMDP(mdp.transitions, in_figure_units(mdp.rewards), Episodic(LONGEST))
+    return solve(episodic).values[-2::-1, 0]
 
 
 @claim("liu/ex-1.2", source="Liu (2022), §1.2", over=FIGURES, examples=[CLOSEST], budget=BUDGET)

@@ -28,6 +28,7 @@ Generator = np.random.Generator
 
 RUNS: Strategies = {"mdp": tabular_mdps(), "steps": lengths(30_000)}
 BUDGET = Budget(instances=240, trials=400, steps=3_000_000)
+ON_ANY_RUN: dict[str, Any] = {"over": RUNS, "regimes": RUN_REGIMES, "budget": BUDGET}
 IDLE = deterministic([[0]], [[0]], gamma=0)
 
 
@@ -97,7 +98,7 @@ def terms(agent: Agent, mdp: TabularMDP, steps: int, rng: Generator) -> Iterator
         )
 
 
-@claim("liu/lem-4.2.3", source="Liu (2022), Lemma 4.2.3", over=RUNS, regimes=RUN_REGIMES, budget=BUDGET)
+@claim("liu/lem-4.2.3", source="Liu (2022), Lemma 4.2.3", **ON_ANY_RUN)
 def error_of_q(
     mdp: TabularMDP, steps: int, rng: Generator, agent: Agent = ALGORITHM_2
 ) -> Iterator[Comparison]:
@@ -137,10 +138,8 @@ def luck_within(mdp: TabularMDP, optimal: Solution, total: float, steps: int) ->
 @claim(
     "liu/lem-4.2.4-i",
     source="Liu (2022), Lemma 4.2.4 (i)",
-    over=RUNS,
-    regimes=RUN_REGIMES,
-    budget=BUDGET,
     uses=["liu/lem-4.2.2-i", "liu/lem-4.2.2-ii", "liu/lem-4.2.3"],
+    **ON_ANY_RUN,
 )
 def optimism(mdp: TabularMDP, steps: int, rng: Generator, agent: Agent = ALGORITHM_2) -> Comparison:
     """With probability 1 − p, always 0 ≤ Q_h − Q* ≤ α_n^0 H + γ Σ_i α_n^i φ_{prev_i+1} + 3β_n.
@@ -220,9 +219,7 @@ def count_sums(mdp: TabularMDP, steps: int, rng: Generator, tables: int) -> Iter
         )
 
 
-@claim(
-    "liu/proof-4.2.1-counts", source="Liu (2022), before (4.3)", over=RUNS, regimes=RUN_REGIMES, budget=BUDGET
-)
+@claim("liu/proof-4.2.1-counts", source="Liu (2022), before (4.3)", **ON_ANY_RUN)
 def counts(mdp: TabularMDP, steps: int, rng: Generator) -> Iterator[Comparison]:
     """Σ 1/√n_h ≤ 2√(2SAT) over the steps with n_h ≥ 1, since each of the two tables counts for itself."""
     return count_sums(mdp, steps, rng, tables=2)

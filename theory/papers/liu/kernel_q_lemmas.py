@@ -13,7 +13,7 @@ from ....mdps.families import deterministic
 from ...statements import Comparison, all_of, at_least, at_most, claim, equal
 from ...statements.claims import Strategies
 from ...strategies import arrays, kernel_mdps, lengths, magnitudes, ridges
-from .kernel_q_setting import BUDGET, REGIMES, Generator, Maker
+from .kernel_q_setting import BUDGET, REGIMES, Generator, Maker, visits
 
 RUNS: Strategies = {
     "world": kernel_mdps(),
@@ -21,6 +21,7 @@ RUNS: Strategies = {
     "beta": magnitudes(1e-3, 10),
     "steps": lengths(2000),
 }
+ON_ANY_RUN: dict[str, Any] = {"over": RUNS, "regimes": REGIMES, "budget": BUDGET}
 
 
 @claim(
@@ -36,7 +37,7 @@ def closed_forms(
     """Algorithm 3's Ŵ, Q̂ and Q̃ equal their closed forms, solved afresh, and it acts greedily on Q̃."""
     mdp, gram, horizon = world.mdp, world.gram.matrix, 1 / (1 - world.mdp.gamma)
     (run,) = watch(agent(world.gram, ridge, beta), mdp, steps, rng)
-    visited = np.eye(len(gram))[run.states * mdp.n_actions + run.actions]  # [τ, pair]
+    visited = visits(mdp, run)
     # Row t has r_τ + γṼ_t(s_{τ+1}) for τ ≤ t.
     targets = np.tril(run.rewards + mdp.gamma * run.before["q"].max(axis=2)[:, run.next_states])
     system = gram * visited.cumsum(axis=0)[:, None] + ridge * np.eye(len(gram))
@@ -63,8 +64,7 @@ def spectra(
     """The eigenvalues of each Ŵ_t, as [step, dimension]."""
     features, counts = world.gram.features, np.zeros((1, world.mdp.rewards.size))
     for run in watch(KernelQ(world.gram, ridge, beta), world.mdp, steps, rng, tables=False):
-        visits = np.eye(len(features))[run.states * world.mdp.n_actions + run.actions]
-        counts = np.cumsum(np.vstack([counts[-1:], visits]), axis=0)
+        counts = np.cumsum(np.vstack([counts[-1:], visits(world.mdp, run)]), axis=0)
         singular = np.linalg.svd(np.sqrt(counts[:-1, :, None]) * features, compute_uv=False)
         yield run.steps, 1 / (singular**2 + ridge)
 
@@ -97,14 +97,7 @@ def norms_are_equivalent(
         yield at_most(norms, most, np.where(counts, np.inf, 0), steps=run.steps, label="upper side")
 
 
-@claim(
-    "liu/cor-5.4.19",
-    source="Liu (2022), Corollary 5.4.19",
-    over=RUNS,
-    regimes=REGIMES,
-    budget=BUDGET,
-    uses=["liu/lem-5.4.18"],
-)
+@claim("liu/cor-5.4.19", source="Liu (2022), Corollary 5.4.19", uses=["liu/lem-5.4.18"], **ON_ANY_RUN)
 def widths_stay_positive(
     world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Iterator[Comparison]:
@@ -148,14 +141,7 @@ def operator_norm_as_it_reads(
         yield at_most(norms, np.sqrt(steps) / ridge, trivial=np.sqrt(world.d_lambda) / ridge, steps=times)
 
 
-@claim(
-    "liu/lem-5.4.21",
-    source="Liu (2022), Lemma 5.4.21",
-    over=RUNS,
-    regimes=REGIMES,
-    budget=BUDGET,
-    uses=["liu/lem-5.4.18"],
-)
+@claim("liu/lem-5.4.21", source="Liu (2022), Lemma 5.4.21", uses=["liu/lem-5.4.18"], **ON_ANY_RUN)
 def estimate_norm(
     world: KernelMDP, ridge: float, beta: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Iterator[Comparison]:

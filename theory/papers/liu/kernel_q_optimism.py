@@ -1,6 +1,7 @@
 """Lemmas 5.4.22 to 5.4.24: Q̃ stays near Q*, at every step, state and action. w_t(z) is ‖K_z‖ under Ŵ_t."""
 
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -14,19 +15,21 @@ from ...strategies import arrays
 from ...strategies.regimes import SEVERAL
 from ..symbols import P
 from .kernel_q_constants import CONFIDENCE, PSI, REGRET
-from .kernel_q_setting import BUDGET, EXAMPLES, PLANNING, REGIMES, RUNS, Generator, Maker, Setting
+from .kernel_q_setting import BUDGET, EXAMPLES, PLANNING, REGIMES, RUNS, Generator, Maker, Setting, visits
 
-IN_REGIMES = RUNS | {"world": RUNS["world"] | PLANNING}
+IN_EVERY_REGIME: dict[str, Any] = {
+    "over": RUNS | {"world": RUNS["world"] | PLANNING},
+    "regimes": REGIMES,
+    "examples": EXAMPLES,
+    "budget": BUDGET,
+}
 
 
 @claim(
     "liu/lem-5.4.22-lower",
     source="Liu (2022), Lemma 5.4.22",
-    over=IN_REGIMES,
-    regimes=REGIMES,
-    examples=EXAMPLES,
-    budget=BUDGET,
     uses=["liu/lem-5.4.24", "liu/cor-5.4.19"],
+    **IN_EVERY_REGIME,
 )
 def optimistic(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
@@ -50,11 +53,8 @@ def optimistic(
 @claim(
     "liu/lem-5.4.22-upper",
     source="Liu (2022), (5.4)",
-    over=IN_REGIMES,
-    regimes=REGIMES,
-    examples=EXAMPLES,
-    budget=BUDGET,
     uses=["liu/lem-5.4.24", "liu/cor-5.4.19"],
+    **IN_EVERY_REGIME,
 )
 def one_step_upper_bound(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
@@ -199,7 +199,7 @@ def uniform_noise_bound(
         for run, previous in setting.watch(rng):
             surprises = np.eye(mdp.n_states)[run.next_states] - mdp.transitions[run.states, run.actions]
             noise = np.cumsum(
-                np.vstack([noise[-1:], setting.visits(run)[..., None] * surprises[:, None]]), axis=0
+                np.vstack([noise[-1:], visits(mdp, run)[..., None] * surprises[:, None]]), axis=0
             )
             values = np.stack([previous, np.broadcast_to(drawn, previous.shape)], axis=2)
             norms = np.linalg.norm(run.before["root"].mT @ (noise[:-1] @ values), axis=1)
@@ -212,10 +212,6 @@ def uniform_noise_bound(
 @claim(
     "liu/lem-5.4.24",
     source="Liu (2022), Lemma 5.4.24",
-    over=IN_REGIMES,
-    regimes=REGIMES,
-    examples=EXAMPLES,
-    budget=BUDGET,
     uses=[
         "liu/fact-5.3.1",
         "liu/lem-5.4.4",
@@ -226,6 +222,7 @@ def uniform_noise_bound(
         "liu/lem-5.4.21",
         "liu/lem-5.4.23",
     ],
+    **IN_EVERY_REGIME,
 )
 def good_event(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ

@@ -31,10 +31,6 @@ class Problem(NamedTuple):
     bound: Bound
     values: dict[str, float]
 
-    @property
-    def exact(self) -> bool:
-        return self.world.epsilon == self.world.sigma == 0
-
     def at(self, steps: int, **ridge: float) -> float:
         """λ is 1/T unless given."""
         return float(self.bound(**self.values, **ridge, T=steps))
@@ -69,7 +65,7 @@ def worlds(deterministic: bool = False) -> st.SearchStrategy[KernelMDP]:
 @st.composite
 def lengths_that_bite(draw: st.DrawFn, problem: Problem) -> Arguments:
     """A ridge and a length. Errors and noise call for a larger ridge than 1/T."""
-    world, exact = problem.world, problem.exact
+    world, exact = problem.world, problem.world.epsilon == problem.world.sigma == 0
     fixed = not exact or draw(st.sampled_from([False, False, True]))
     ridge = {"ridge": draw(ridges(1e-3 if exact else 1, 10))} if fixed else {}
     longest = min(MOST_WORK // world.gram.features.size, LONGEST)

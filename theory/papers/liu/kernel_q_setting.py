@@ -49,6 +49,11 @@ EXAMPLES = [
 ]
 
 
+def visits(mdp: TabularMDP, run: Stretch) -> Floats:
+    """One-hot, as [step, pair]."""
+    return np.asarray(np.eye(mdp.rewards.size)[run.states * mdp.n_actions + run.actions])
+
+
 @dataclass(frozen=True)
 class Setting:
     """A run with β = min(Φ + Ψ_p, factor · H√(T + λ))."""
@@ -82,18 +87,13 @@ class Setting:
             last = values[-1]
             yield run, values[:-1]
 
-    def visits(self, run: Stretch) -> Floats:
-        """One-hot, as [step, pair]."""
-        mdp = self.world.mdp
-        return np.asarray(np.eye(mdp.rewards.size)[run.states * mdp.n_actions + run.actions])
-
     def true_widths(self) -> Callable[[Stretch], Floats]:
         """A function that gives w_t for one stretch after another, from the trajectory alone."""
         features, counts = self.world.gram.features, np.zeros((1, self.world.mdp.rewards.size))
 
         def widths(run: Stretch) -> Floats:
             nonlocal counts
-            counts = np.cumsum(np.vstack([counts[-1:], self.visits(run)]), axis=0)
+            counts = np.cumsum(np.vstack([counts[-1:], visits(self.world.mdp, run)]), axis=0)
             covariances = (features.T * counts[:-1, None]) @ features + self.ridge * np.eye(features.shape[1])
             squares = (features.T * np.linalg.solve(covariances, features.T[None])).sum(axis=1)
             return np.asarray(np.sqrt(squares).reshape(-1, *self.world.mdp.rewards.shape))

@@ -5,6 +5,7 @@ The run stops at T, and the unseen return G_{T+1} enters linearly, so each claim
 
 from collections.abc import Iterator, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -50,16 +51,10 @@ def shortfalls(mdp: TabularMDP, run: Stretch) -> Iterator[tuple[float, Floats]]:
 
 RUNS: Strategies = {"mdp": tabular_mdps(), "script": scripts, "steps": st.integers(1, 200)}
 BUDGET = Budget(instances=240, trials=300)
+ON_ANY_RUN: dict[str, Any] = {"over": RUNS, "regimes": RUN_REGIMES, "budget": BUDGET}
 
 
-@claim(
-    "liu/lem-2.3.1",
-    source="Liu (2022), Lemma 2.3.1",
-    over=RUNS,
-    regimes=RUN_REGIMES,
-    budget=BUDGET,
-    uses=["liu/lem-2.3.1-identity"],
-)
+@claim("liu/lem-2.3.1", source="Liu (2022), Lemma 2.3.1", uses=["liu/lem-2.3.1-identity"], **ON_ANY_RUN)
 def sandwich(
     mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator
 ) -> Iterator[Comparison]:
@@ -71,13 +66,7 @@ def sandwich(
         yield at_least(slack, -horizon, trivial=-steps, label="lower side")
 
 
-@claim(
-    "liu/lem-2.3.1-identity",
-    source="Liu (2022), proof of Lemma 2.3.1",
-    over=RUNS,
-    regimes=RUN_REGIMES,
-    budget=BUDGET,
-)
+@claim("liu/lem-2.3.1-identity", source="Liu (2022), proof of Lemma 2.3.1", **ON_ANY_RUN)
 def sandwich_identity(
     mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator
 ) -> Iterator[Comparison]:
@@ -91,10 +80,8 @@ def sandwich_identity(
 @claim(
     "liu/lem-2.3.1-sharp",
     source="Liu (2022), Lemma 2.3.1, sharpened",
-    over=RUNS,
-    regimes=RUN_REGIMES,
-    budget=BUDGET,
     uses=["liu/lem-2.3.1-identity"],
+    **ON_ANY_RUN,
 )
 def sharp_sandwich(
     mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator
@@ -114,13 +101,7 @@ def sharp_sandwich(
     yield equal(slack(barren), sharp, trivial=0, label="with no rewards")
 
 
-@claim(
-    "liu/regret-gaps",
-    source="Liu (2022), §2.2, by the Bellman equation",
-    over=RUNS,
-    regimes=RUN_REGIMES,
-    budget=BUDGET,
-)
+@claim("liu/regret-gaps", source="Liu (2022), §2.2, by the Bellman equation", **ON_ANY_RUN)
 def regret_by_gaps(mdp: TabularMDP, script: list[int], steps: int, rng: np.random.Generator) -> Comparison:
     """Regret(T) = Σ gap_t + γ(V*(s_{T+1}) − V*(s_1)) + Σ [r̄_t − r_t + γ(PV*(s_t, a_t) − V*(s_{t+1}))].
 

@@ -63,6 +63,7 @@ SETTINGS: dict[str, Any] = {
 }
 RUNS = SETTINGS | {"steps": lengths(1000)}
 REGIMES = {name: ALL_REGIMES[name] for name in (SEVERAL, MYOPIC_LOSES)}
+ON_ANY_RUN: dict[str, Any] = {"over": RUNS, "regimes": REGIMES, "budget": BUDGET}
 
 # Any history will do for the operators, and only its counts matter.
 HISTORIES = SETTINGS | {
@@ -92,7 +93,7 @@ def fit(world: KernelMDP, rho: float, ridge: float, visits: tuple[int, ...], v: 
     return at_most(errors, rho * np.sqrt(ridge) * size * history.widths, trivial=size / 2, scale=rho * size)
 
 
-@claim("mend/optimism", source=SOURCE + "2", over=RUNS, regimes=REGIMES, budget=BUDGET, uses=["mend/fit"])
+@claim("mend/optimism", source=SOURCE + "2", uses=["mend/fit"], **ON_ANY_RUN)
 def optimism(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
 ) -> Iterator[Comparison]:
@@ -132,9 +133,7 @@ def contraction(
     )
 
 
-@claim(
-    "mend/one-more-sample", source=SOURCE + "4", over=RUNS, regimes=REGIMES, budget=BUDGET, uses=["mend/fit"]
-)
+@claim("mend/one-more-sample", source=SOURCE + "4", uses=["mend/fit"], **ON_ANY_RUN)
 def one_more_sample(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator
 ) -> Iterator[Comparison]:
@@ -150,14 +149,7 @@ def one_more_sample(
     yield at_most(jumps.cumsum(), most, trivial=free * times, steps=times, label="their sum")
 
 
-@claim(
-    "mend/drift",
-    source=SOURCE + "5",
-    over=RUNS,
-    regimes=REGIMES,
-    budget=BUDGET,
-    uses=["mend/contraction", "liu/fact-5.3.1"],
-)
+@claim("mend/drift", source=SOURCE + "5", uses=["mend/contraction", "liu/fact-5.3.1"], **ON_ANY_RUN)
 def drift(world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator) -> Comparison:
     """If σ = ε = 0, then Σ_{t<T} |V_{t+1} − V_t| ≤ 4H² Σ_{t<T} j_t."""
     setting = Setting(world, rho, ridge)

@@ -12,7 +12,7 @@ from hypothesis import assume
 from ...._base.checks import Floats
 from ....algorithms import KernelQ, Stretch, watch
 from ....mdps import KernelMDP
-from ..liu.kernel_q_setting import Generator, Maker
+from ..liu.kernel_q_setting import Generator, Maker, visits
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class Setting:
 class History:
     """What the regression knows after so many visits to each pair."""
 
-    def __init__(self, setting: Setting, visits: Floats):
+    def __init__(self, setting: Setting, counts: Floats):
         self._setting, features = setting, setting.world.gram.features
-        self._roots = np.sqrt(visits)
+        self._roots = np.sqrt(counts)
         # A_t has the eigenvalues λ + singular². Forming it would square the rounding error.
         self._left, self._singular, right = np.linalg.svd(
             self._roots[..., None] * features, full_matrices=False
@@ -105,8 +105,7 @@ class Played:
 
     @cached_property
     def _visit(self) -> Floats:
-        mdp = self.setting.world.mdp
-        return np.asarray(np.eye(mdp.rewards.size)[self.run.states * mdp.n_actions + self.run.actions])
+        return visits(self.setting.world.mdp, self.run)
 
     @cached_property
     def before(self) -> History:

@@ -3,6 +3,6 @@
 from ...statements import Paper
 from . import sampling, theorem
 
-MODULES = (sampling, theorem)
-
-PAPER = Paper("Osband et al. (2013)", MODULES, bounds={"psrl": theorem.bayesian_regret}, library=True)
+PAPER = Paper(
+    "Osband et al. (2013)", (sampling, theorem), bounds={"psrl": theorem.bayesian_regret}, library=True
+)

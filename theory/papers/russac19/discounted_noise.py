@@ -11,23 +11,14 @@ from ..symbols import L, d, delta, gamma, n, ridge
 from ..toolbox.draws import radius
 from ..toolbox.least_squares import R
 from ..toolbox.means import LEVEL
-from ..toolbox.noisy_sums import adaptive, experiments, noisy_sums
+from ..toolbox.noisy_sums import ON_A_LINE, adaptive, experiments, noisy_sums
 
 MEMORY = (1 - gamma ** (2 * n)) / (1 - gamma**2)
 SQUARE = Bound(R**2 * (2 * log(1 / delta) + d * log(1 + L**2 * MEMORY / (ridge * d))), where=LEVEL)
 
 OVER = experiments(longest=1000) | {"gamma": reals(0.001, 0.999)}
 BUDGET = Budget(instances=200, trials=250)
-ON_A_LINE = {
-    "arms": np.ones((1, 1)),
-    "greedy": False,
-    "normal": True,
-    "noise": 1.0,
-    "ridge": 1.0,
-    "n": 1000,
-    "delta": 0.05,
-    "gamma": 0.5,
-}
+FORGETFUL = ON_A_LINE | {"ridge": 1.0, "n": 1000, "delta": 0.05, "gamma": 0.5}
 
 
 def at_each_step(arms: Floats, noise: float, ridge: float, n: int, delta: float, gamma: float) -> Floats:
@@ -41,7 +32,7 @@ def at_each_step(arms: Floats, noise: float, ridge: float, n: int, delta: float,
     seen="read at second hand",
     expected="refuted",
     over=OVER,
-    examples=[ON_A_LINE],
+    examples=[FORGETFUL],
     bound=SQUARE,
     budget=BUDGET,
 )
@@ -84,7 +75,7 @@ def for_all_time(
         ),
         "at all of 100 steps or more": lambda throughout, n: throughout and n >= 100,
     },
-    examples=[ON_A_LINE | {"throughout": True}, ON_A_LINE | {"n": 20, "delta": 0.01, "throughout": False}],
+    examples=[FORGETFUL | {"throughout": True}, FORGETFUL | {"n": 20, "delta": 0.01, "throughout": False}],
     bound=SQUARE,
     uses=["toolbox/self-normalised", "toolbox/elliptical-potential"],
     budget=BUDGET,

@@ -3,6 +3,6 @@
 from ...statements import Paper
 from . import counting, divergences, least_squares, martingales, means, planning, values
 
-MODULES = (means, martingales, least_squares, values, counting, divergences, planning)
-
-PAPER = Paper("The toolbox", MODULES, library=True)
+PAPER = Paper(
+    "The toolbox", (means, martingales, least_squares, values, counting, divergences, planning), library=True
+)

@@ -12,7 +12,7 @@ from ...strategies import ridges
 from ..symbols import L, d, delta, n, ridge
 from .draws import radius, sequences
 from .means import LEVEL
-from .noisy_sums import adaptive, experiments, noisy_sums
+from .noisy_sums import ON_A_LINE, adaptive, experiments, noisy_sums
 
 R, log_det = Symbol("R", positive=True), Symbol("log_det", nonnegative=True)
 LARGEST_LOG_DET = d * log(1 + n * L**2 / (d * ridge))
@@ -35,17 +35,7 @@ DOUBLING = np.minimum(0.0101 * 1.42 ** np.arange(100.0), 1)[:, None]  # Each poi
     seen="read at second hand",
     over=experiments(longest=300),
     regimes={"d ≥ 2, points depend on the noise": adaptive, "n ≥ 100": lambda n: n >= 100},
-    examples=[
-        {
-            "arms": np.ones((1, 1)),
-            "greedy": False,
-            "normal": True,
-            "noise": 1.0,
-            "ridge": 0.001,
-            "n": 100,
-            "delta": 0.05,
-        }
-    ],
+    examples=[ON_A_LINE | {"ridge": 0.001, "n": 100, "delta": 0.05}],
     bound=SELF_NORMALISED,
     budget=Budget(instances=250, trials=300),
     note="Runs have at most 300 steps, and δ is at least 0.005.",

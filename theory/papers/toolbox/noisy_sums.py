@@ -10,6 +10,7 @@ from ...strategies import magnitudes, point_sets, ridges
 from .draws import counts, deltas
 
 ENTRIES = 20_000  # Steps times trials, in one call of a claim.
+ON_A_LINE = {"arms": np.ones((1, 1)), "greedy": False, "normal": True, "noise": 1.0}  # For examples.
 
 
 class Runs(NamedTuple):

@@ -3,6 +3,4 @@
 from ...statements import Paper
 from . import theorem, widths
 
-MODULES = (widths, theorem)
-
-PAPER = Paper("Yang et al. (2020)", MODULES, bounds={"kovi": theorem.regret}, library=True)
+PAPER = Paper("Yang et al. (2020)", (widths, theorem), bounds={"kovi": theorem.regret}, library=True)

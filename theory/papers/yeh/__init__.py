@@ -6,6 +6,4 @@ The ridge is λ², K(z, z) ≤ 1, H = 1/(1 − γ), and Γ = ½ ln det(I + K_U/�
 from ...statements import Paper
 from . import regression, sample_complexity
 
-MODULES = (regression, sample_complexity)
-
-PAPER = Paper("Yeh (2024)", MODULES)
+PAPER = Paper("Yeh (2024)", (regression, sample_complexity))
