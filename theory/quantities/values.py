@@ -93,8 +93,8 @@ def _shares(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
             acts = False
         else:  # The checker may have moved a float a little, to see what rounding does.
             refuse_entries("policy", table, ~np.isclose(table, table.round(), 1e-3), "an action is whole")
-            table = table.round().astype(np.int64)
-    shares = np.asarray(np.eye(mdp.n_actions)[table] if acts else table, np.float64)
+            table = table.round()
+    shares = np.asarray(np.eye(mdp.n_actions)[table.astype(np.int64)] if acts else table, np.float64)
     return np.broadcast_to(shares, (horizon, *mdp.available.shape)) if horizon else shares
 
 
