@@ -50,7 +50,7 @@ DOCS = Path(__file__).parent
 LEDGER_PAGE = """\
 # The ledger
 
-These claims come with the project. `gammaregret show ID` prints one in full, with its hypotheses, source and
+These claims come with the project, and are model-written. `gammaregret show ID` prints one in full, with its hypotheses, source and
 proof. `make docs` writes this page.
 
 ## The two sources
@@ -58,6 +58,9 @@ proof. `make docs` writes this page.
 `gammaregret verify` checks these claims of Liu (2022), of Yeh (2024) and of our
 [mended proof](errata.md#another-proof-for-algorithm-3). Unmarked ones survive. An id that ends in
 `-literal` is the statement as our copy reads. Unless a claim draws them, p = δ = 0.05.
+
+Where a tightness is near 1, the bound is sharp. Its constant was chosen to be the best, or it is reached in a limit: as γ → 1, as a sum
+approaches its integral, or at an extreme ridge, where each direction of the features adds all or none of its share.
 
 | Id | Summary |
 | --- | --- |
@@ -68,7 +71,8 @@ proof. `make docs` writes this page.
 `make classics` checks these. Each survives unless it is marked, and a number is its
 [tightness](tutorial.md#what-a-pass-says) on seed 0. *Seen* says how the statement reached us. Unless it was
 read, a slip may not be its authors'. `show` explains refutations, and says from when a regret bound is
-informative: `gammaregret show jin18/thm-1 S=2 A=2 H=2`.
+informative: `gammaregret show jin18/thm-1 S=2 A=2 H=2`. Where a paper has O(·), we check an explicit bound,
+from its appendix or derived along its proof.
 
 | Id | Source | Seen | Result |
 | --- | --- | --- | --- |
@@ -204,7 +208,7 @@ def information_gain():
 
 def architecture():
     layers = {
-        "front door": ["cli", "plugin", "sweep", "reports", "collection"],
+        "front door": ["cli", "runner", "runs", "sweep", "reports", "latex", "collection"],
         "theory": ["papers", "agent_checks", "strategies", "quantities", "checking", "statements"],
         "algorithms": ["tabular", "bandits", "kernel", "regression", "running"],
         "mdps": ["tabular", "settings", "families", "kernels", "solvers", "formats"],
@@ -230,7 +234,7 @@ def architecture():
         row(y, layer, parts, f"C{y}")
     arrow((0.028, -0.4), (0.028, 4.4))
     axes.text(0, 2, "imports", rotation=90, va="center")
-    places = row(5.4, "in checking", ["stored", "search", "shrink", "confirm", "verdict"], "C1")
+    places = row(5.4, "in checking", ["stored", "search", "confirm", "shrink", "verdict"], "C1")
     for left, right in pairwise(places):
         arrow((left + 0.05, 5.4), (right - 0.05, 5.4))
     return figure

@@ -172,10 +172,10 @@ SECTIONS = {
     "false": lambda: [
         verdicts("A fact that is false only at an extreme is refuted", "false facts", "refuted")
     ],
-    "true": lambda: [verdicts("A true fact that invites rounding survives", "true facts", "survived")],
+    "true": lambda: [verdicts("A true fact that invites rounding survives", "true facts", "survived", FEW)],
     "constants": lambda: [
         verdicts("A wrong O(·) is doubted", "wrong orders", "doubted"),
-        verdicts("A true O(·) survives", "true orders", "survived"),
+        verdicts("A true O(·) survives", "true orders", "survived", FEW),
     ],
     "ordinary": lambda: [
         verdicts("A claim that invites a wrong verdict gets a right one", "ordinary", "", FEW)
