@@ -57,7 +57,8 @@ def decide(relation: Relation, usual_tolerance: float = TOLERANCE) -> Decision:
         tolerance = 0 if exact else usual_tolerance
     scales = np.maximum(size, 1) if relation.scale is None else doubles(relation.flat(relation.scale))
     slack = tolerance * scales
-    excess = miss - slack + 0 * np.minimum(np.abs(trivial), 1)  # A trivial value of NaN is a NaN too.
+    excess = miss - slack
+    excess[trivial != trivial] = math.nan
     informative = (
         bounds < trivial if symbol == "≤" else bounds > trivial if symbol == "≥" else bounds != trivial
     )

@@ -1,6 +1,6 @@
 """Random tabular MDPs, and the policies, values and neighbours of a given one."""
 
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -104,12 +104,9 @@ def value_vectors(mdp: TabularMDP, low: float = 0.0, high: float | None = None) 
     """A value for each state. Unless given, `high` is 1/(1 − γ), or the horizon, or 1 for average reward."""
     if high is None:
         high = mdp.setting.horizon or 1 / (1 - (mdp.gamma or 0))
-    return _between(mdp.n_states, low, high)
-
-
-@lru_cache(maxsize=256)
-def _between(size: int, low: float, high: float) -> st.SearchStrategy[Floats]:
-    return arrays(size).map(lambda shares: low + (high - low) * shares)
+    span = high - low
+    # The `map` of a lazy strategy would build all of it again for each MDP.
+    return st.SearchStrategy.map(arrays(mdp.n_states), lambda shares: low + span * shares)
 
 
 @st.composite

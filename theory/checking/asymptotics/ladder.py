@@ -86,7 +86,6 @@ def climb(examiner: Examiner, source_for: Callable[[Growing], Source]) -> Growth
         growing |= {name: (start, growing[name][1]) for name, start in late.items()}
         if any(len(values) <= growth.FEWEST for values in ladders(growing).values()):
             break
-        examiner.seen.clear()
         finer = Ladder(examiner, source_for(growing), growing).run()
         lower = {
             name: [p for p in points if p[0] < late.get(name, 0)] for name, points in found.ratios.items()
@@ -98,6 +97,7 @@ def climb(examiner: Examiner, source_for: Callable[[Growing], Source]) -> Growth
 class Ladder:
     def __init__(self, examiner: Examiner, source: Source, growing: Growing):
         self._source = source
+        examiner.seen.clear()  # A rung needs its instances, even those that were tried before.
         self._examiner, self._tester, self._budget = examiner, examiner.tester, examiner.tester.budget
         self._random, self._values = self._tester.random, ladders(growing)
         # The first choices of an instance are its rungs.

@@ -116,6 +116,8 @@ Plan = Callable[[QuickData, Address], Any]  # It draws a strategy's value at tha
 def _plan(strategy: Any) -> Plan:
     """Numbers, tuples and maps are most of what is drawn, and are drawn without Hypothesis's layers."""
     plan: Plan | None = strategy.__dict__.get("_gammaregret")
+    if plan is None and type(strategy).__name__ == "MappedStrategy":  # It is valid if what it maps is.
+        return _map(strategy)
     if plan is None:
         strategy.validate()
         inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]

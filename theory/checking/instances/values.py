@@ -33,7 +33,7 @@ def copied(value: object) -> Any:
 def can_be_copied(value: object) -> bool:
     """Whether `copied` gives all that a call needs. Our own MDPs, kernels and agents never change."""
     plain = (float, int, np.ndarray, str, Number, np.generic, Decimal, bytes, set, frozenset, type(None))
-    return all(isinstance(leaf, plain) or is_ours(leaf) for leaf in leaves(value))
+    return all(is_ours(leaf) or isinstance(leaf, plain) for leaf in leaves(value))
 
 
 def is_ours(value: object) -> bool:

@@ -69,7 +69,8 @@ class HillClimber:
         stalled = 0
         while stalled < 25 + min(len(point.tape), 50) and self.spent() < until:
             tape = extrapolate(behind.tape, point.tape) if behind else self.change(point.tape, self.random)
-            found, behind, stalled = self.attempt(tape, point.seed), None, stalled + 1
+            found = None if tape == point.tape else self.attempt(tape, point.seed)
+            behind, stalled = None, stalled + 1
             if found is None or (gain := found.scores[score] - point.scores[score]) < 0:
                 continue
             # A climb that only creeps up on equality, as one along γ → 0 does, counts as stalled.

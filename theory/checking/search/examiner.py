@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -117,25 +118,19 @@ class Examiner:
                 raise found
 
 
-def _print(value: object) -> object:
+def _print(value: Any) -> object:
     """The numbers of an array or a small MDP are quicker to take as bytes."""
     if type(value) is TabularMDP and isinstance(value.matrix, np.ndarray):
-        tables = value.matrix.tobytes(), value.rewards.tobytes(), value.rewards.shape
-        return (
-            tables,
-            value.setting,
-            value.bernoulli,
-            repr(encode(extras)) if (extras := value.extras) else None,
-        )
+        return _print(value.matrix), _print(value.rewards), value.setting, repr(value.extras)
     if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.itemsize <= 8:
         return value.tobytes(), value.shape, value.dtype
+    if not can_be_copied(value):
+        raise TypeError
     return repr(encode(value))
 
 
 def fingerprint(instance: Instance) -> int:
     try:
-        if can_be_copied(instance.arguments):
-            return hash(tuple(map(_print, instance.arguments.values())))
+        return hash(tuple(map(_print, instance.arguments.values())))
     except (TypeError, ValueError):
-        pass
-    return id(instance.arguments) if instance.choices is None else hash(repr(instance.choices))
+        return id(instance.arguments) if instance.choices is None else hash(repr(instance.choices))

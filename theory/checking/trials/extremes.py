@@ -1,7 +1,7 @@
 """The instances on which floating point is likeliest to hide a miss."""
 
 import math
-from numbers import Real
+from fractions import Fraction
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def _log_size(value: object) -> float:
     total = 0.0
     for leaf in leaves(value):
         if isinstance(leaf, np.ndarray) and leaf.dtype.kind in "fiu":
-            total += float(np.abs(np.asarray(leaf)).sum(dtype=float))
-        elif isinstance(leaf, Real):
+            total += float(np.add.reduce(np.abs(np.asarray(leaf)), None, float))
+        elif isinstance(leaf, int | float | np.integer | np.floating | Fraction):
             total += abs(double(leaf))
     return math.log(total) if 0 < total < math.inf else 0
