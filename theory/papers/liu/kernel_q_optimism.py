@@ -23,13 +23,16 @@ IN_EVERY_REGIME: dict[str, Any] = {
     "examples": EXAMPLES,
     "budget": BUDGET,
 }
+# Two states share a feature, and only the one that is never visited pays. There Q̃ needs the term in ε.
+_ALIASED = KernelMDP(deterministic([[0], [0]], [[0], [1]], gamma=0), Gram(np.ones((2, 2))))
+_EXAMPLES: Any = [*EXAMPLES, {"world": _ALIASED, "rho": 1.0, "ridge": 1.0, "steps": 100}]
 
 
 @claim(
     "liu/lem-5.4.22-lower",
     source="Liu (2022), Lemma 5.4.22",
     uses=["liu/lem-5.4.24", "liu/cor-5.4.19"],
-    **IN_EVERY_REGIME,
+    **IN_EVERY_REGIME | {"examples": _EXAMPLES},
 )
 def optimistic(
     world: KernelMDP, rho: float, ridge: float, steps: int, rng: Generator, agent: Maker = KernelQ
