@@ -3,28 +3,23 @@
 import re
 from collections.abc import Sequence
 
-from .conditionals import Conditionals
+from .counters import Counters
 from .environments import Environments, Filter, Proof, Theorem, Verbatim, Wrapper
 from .inputs import Inputs
 from .macros import Macro, Macros
-from .outline import Draft, Outline, Passage
+from .outline import ORDINARY, Draft, Outline, Passage
 from .source import Span, key_values
 from .stream import Stream
 from .vocabulary import asserts, family
 
-# An environment that is not one of these may be verbatim, and hold anything.
-_ORDINARY = re.compile(
-    r"(equation|align|aligned|eqnarray|gather|multline|split|cases|array|.?matrix|itemize|enumerate|description"
-    r"|center|figure|table|tabular|minipage|quote|abstract|algorithm|algorithmic)\*?"
-)
 _KEYS = {"name", "note", "title", "label", "restate", "store", "continues"}
 _NUMBER = re.compile(r"(?:^| )([A-Z]|[A-Z]?[\d.]*\d)$", re.I)
 
 
 class Blocks:
-    def __init__(self, stream: Stream, macros: Macros, conditionals: Conditionals, inputs: Inputs) -> None:
-        self.stream, self.macros, self.conditionals, self.inputs = stream, macros, conditionals, inputs
-        self.environments, self.outline = Environments(stream, conditionals.known.counters), Outline(stream)
+    def __init__(self, stream: Stream, macros: Macros, counters: Counters, inputs: Inputs) -> None:
+        self.stream, self.macros, self.counters, self.inputs = stream, macros, counters, inputs
+        self.environments, self.outline = Environments(stream, counters), Outline(stream)
         self.restating: dict[str, Draft] = {}  # By the macro that prints the statement again.
         self._arguments: dict[str, list[str | Span]] = {}  # Those of each wrapper, for its end.
         self.documents = 0  # A subfile has a document of its own.
@@ -33,9 +28,9 @@ class Blocks:
         stream, outline = self.stream, self.outline
         role, sure = self.environments.role(name), self._is_sure()
         if name == "document":
-            if self.conditionals.known.in_preamble:
+            if self.stream.in_preamble:
                 outline.forget()  # It was part of definitions that we do not know.
-            self.conditionals.known.in_preamble = False
+            self.stream.in_preamble = False
             self.documents += 1
         elif isinstance(role, Verbatim):
             self._skip(name, role)
@@ -65,19 +60,17 @@ class Blocks:
             if role.title:
                 self._expand(name, role.title)
         else:
-            known = role or _ORDINARY.fullmatch(name) or not self._has_end(name)
-            unusual = not _ORDINARY.fullmatch(name)
-            outline.begin(name, sure and self._is_written_out() and bool(known), known=not unusual)
+            unusual = not ORDINARY.fullmatch(name)
+            perhaps_verbatim = unusual and not role and self._has_end(name)
+            outline.begin(name, sure and self._is_written_out() and not perhaps_verbatim)
             if name.lower() in ("appendix", "appendices"):
-                self.conditionals.known.counters.start_appendix()
+                self.counters.start_appendix()
             if isinstance(role, Wrapper):
                 self._arguments[name] = self._expand(name, role.begin)
             else:
-                keys = (
-                    key_values(stream.word("[")) if unusual and stream.follows(r"\[[^]]*\blabel\s*=") else {}
-                )
+                options = stream.word("[") if unusual and stream.follows(r"\[[^]]*\blabel\s*=") else ""
                 stream.keep(" ")
-                if label := keys.get("label"):
+                if label := options and key_values(options).get("label"):
                     outline.label(label)
 
     def end(self, name: str) -> None:
@@ -101,7 +94,7 @@ class Blocks:
         return isinstance(self.environments.role(name), Theorem)
 
     def _is_sure(self) -> bool:
-        return not (self.conditionals.unsure or self.conditionals.known.in_preamble)
+        return not (self.stream.unsure or self.stream.in_preamble)
 
     def _has_end(self, name: str) -> bool:
         end = f"\\end{{{name}}}"
@@ -118,28 +111,30 @@ class Blocks:
         self.stream.insert(code.filled(arguments), f"{{{name}}}")
         return arguments
 
-    def _statement(self, name: str, theorem: Theorem, option: Span | None) -> None:
-        stream = self.stream
-        arguments = [
-            x.text if isinstance(x, Span) else "" for x in Macro("", theorem.parameters).arguments(stream)
-        ]
+    def _head(
+        self, theorem: Theorem, option: Span | None
+    ) -> tuple[str, list[str], dict[str, str], list[str]]:
+        """From its arguments: the title, those that may hold a number, the keys, and the labels."""
+        options = Macro(theorem.options, theorem.parameters)
+        arguments = [x.text if isinstance(x, Span) else "" for x in options.arguments(self.stream)]
         given = list(zip(theorem.parameters, arguments, strict=True))
         title = option.text if option else next((text for form, text in given if form[0] == "[" and text), "")
         required = [text for form, text in given if form[0] != "["]
-        filled = "".join(map(str, Macro(theorem.options).filled([*arguments])))
         keys = key_values(title) if "=" in title else {}
         if keys.keys() & _KEYS or (theorem.options and keys):
             title = keys.get("name") or keys.get("note") or keys.get("title") or keys.get("frametitle", "")
-        labels = [keys.get("label") or key_values(filled).get("label", "")]
-        if theorem.label_prefix is not None:
-            title = stream.word()
-            if not name.endswith("*") and (marker := stream.word()):
-                labels.append(f"{theorem.label_prefix}:{marker}" if theorem.label_prefix else marker)
-        elif theorem.options:
-            title = next((text for text in [*required, title] if text and not labels[0].endswith(text)), "")
-            required = []
-        elif theorem.parameters and not title:
-            title = stream.word("[")
+        if not theorem.options:
+            title = title or (self.stream.word("[") if theorem.parameters else "")
+            return title, required, keys, [keys.get("label", "")]
+        label = key_values(options.spelled(arguments)).get("label", "")
+        in_label = key_values(theorem.options).get("label", "")
+        titles = [x for n, (form, x) in enumerate(given, 1) if form[0] != "[" and f"#{n}" not in in_label]
+        title = " ".join(next(filter(None, titles), title).split())
+        return title, [], keys, [keys.get("label", ""), "" if label.endswith(":") else label]
+
+    def _statement(self, name: str, theorem: Theorem, option: Span | None) -> None:
+        stream = self.stream
+        title, required, keys, labels = self._head(theorem, option)
         again = rf"again \ref{{{keys['continues']}}}" if "continues" in keys else self._borrowed_number(name)
         head = " ".join([theorem.repeats or again, *required, title]).strip()
         title = re.sub(r"\\label\s*\{[^{}]*\}", "", title).strip()
@@ -151,19 +146,17 @@ class Blocks:
         if typed := _NUMBER.search(required[0] if required else theorem.kind.partition(" ")[2]):
             statement.numbers, statement.typed = (typed[1].upper(),), True
         elif theorem.numbered:
-            statement.numbers = self.conditionals.known.counters.statement(theorem.counter, theorem.kind)
+            statement.numbers = self.counters.statement(theorem.counter, theorem.kind)
         self.outline.begin(name, self._is_sure(), statement)
-        if self.conditionals.unsure:
+        if self.stream.unsure:
             stream.note(f"this {theorem.kind} is listed, though it is under a test that only TeX can decide")
-        for label in filter(None, labels):
+        for label in filter(None, dict.fromkeys(labels)):
             self.outline.label(label)
         if macro := keys.get("restate") or keys.get("store"):
             self.restating[macro] = statement
-        wrapped = (
-            value for values in self._arguments.values() for value in values if isinstance(value, Span)
-        )
         if not head and not self._is_written_out():  # A wrapper's argument may say what it repeats.
-            head = " ".join(value.text for value in wrapped if "ref{" in value.text)
+            wrapped = (x.text for values in self._arguments.values() for x in values if isinstance(x, Span))
+            head = " ".join(text for text in wrapped if "ref{" in text)
         if head:
             statement.titled = True
             stream.insert(["{", head, "}"]).aside = True
@@ -190,7 +183,7 @@ class Blocks:
             stream.keep(" ")
 
     def _end_document(self) -> None:
-        if self.conditionals.unsure:
+        if self.stream.unsure:
             return
         self.documents -= 1
         for source in self.stream.to_end_of_file() if self.documents > 0 else self.stream.sources:

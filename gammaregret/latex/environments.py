@@ -1,6 +1,7 @@
 """Which environments are statements, proofs or verbatim text, from the paper's declarations."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from .counters import Counters
@@ -21,14 +22,22 @@ _WRAPPERS |= {f"{verb}DocumentEnvironment" for verb in ("New", "Renew", "Declare
 _HIDING = {"excludecomment", "excludeversion"}
 _SHOWING = {"includecomment", "includeversion", "specialcomment"}
 _LISTINGS = {"lstnewenvironment", "DefineVerbatimEnvironment", "newtcblisting", "newminted"}
-DECLARERS = (
-    _LIKE_NEWTHEOREM | _WITH_KEYS | _WRAPPERS | _HIDING | _SHOWING | _LISTINGS | _BOXES | {"newEndThm"}
-)
+DECLARERS = {
+    *_LIKE_NEWTHEOREM,
+    *_WITH_KEYS,
+    *_WRAPPERS,
+    *_HIDING,
+    *_SHOWING,
+    *_LISTINGS,
+    *_BOXES,
+    "newEndThm",
+}
 
 _VERBATIM = re.compile(
     r".*[Vv]erbatim.*|(lst|tcb).*listing|minted|filecontents|(lua|py)code|asy|CCSXML|(S|Code)(in|In|out|Out)put"
 )
 _MARKUP = re.compile(r"\\(\w+)name\b|\\\w*ref\{.*|\\[A-Za-z]{2,}|[{}]")
+_OPENS_PROOF = re.compile(rf"\b(?![a-z]){PROOF}\b|\\proof(name)?\b|\{{proof\}}")
 _PROOF = re.compile(rf"(?!.*(tree|buss)).*proof.*|{PROOF}.*|pf(of)?|prf|sketch", re.I)
 
 
@@ -36,7 +45,6 @@ _PROOF = re.compile(rf"(?!.*(tree|buss)).*proof.*|{PROOF}.*|pf(of)?|prf|sketch",
 class Theorem:
     kind: str
     numbered: bool = True
-    label_prefix: str | None = None  # tcolorbox takes a title and a label in braces, and adds this.
     parameters: tuple[str, ...] = ()  # Those of a homemade environment.
     repeats: str = ""  # Its printed name, if that refers to another statement.
     counter: str | None = None  # None if the paper does not say.
@@ -95,12 +103,12 @@ class Environments:
         if isinstance(role := self.role(old), Theorem):
             self.declared[new] = role
 
-    def declare(self, command: str, unsure: bool) -> None:
+    def declare(self, command: str) -> None:
         stream = self.stream
         starred = bool(stream.take(r"\*"))
         options, name = stream.word("["), stream.word()
         if command in _HIDING:
-            self._hidden |= set() if unsure else {name}
+            self._hidden |= set() if stream.unsure else {name}
             return
         self._hidden.discard(name)
         if command in _LISTINGS:
@@ -120,10 +128,12 @@ class Environments:
         elif command in _LIKE_NEWTHEOREM:
             shared, printed, within = stream.word("["), stream.word(), stream.word("[")
             role = _theorem(name, printed, not starred or command == "newtheoremrep")
-            if "tcb" in command.lower() and isinstance(role, Theorem):
+            if "tcb" in command.lower() and isinstance(role, Theorem):  # A title and a label follow.
                 stream.group()
                 shared = stream.word() if command == "tcbmaketheorem" else ""
-                role = replace(role, label_prefix=stream.word())
+                label = f"{stream.word()}:#3".lstrip(":")
+                self.declared[f"{name}*"] = Theorem(role.kind, False, ("[", "{"), options="label=")
+                role = replace(role, parameters=("[", "{", "{"), options=f"label={{{label}}}")
             keys = key_values(options) | {"sibling": shared, "within": within}
             self.declared[name] = self._counted(role, name, keys)
 
@@ -148,9 +158,7 @@ class Environments:
         keys, numbered = key_values(options), "counter" in initial
         title = " ".join(value for key, value in keys.items() if re.match(r"(adjusted |frame)?title$", key))
         words = re.findall(r"[^\W\d_]+", with_accents(title).replace("name", ""))
-        kind = next(
-            (word.lower() for word in words if is_kind(word)), family(name) if numbered or title else None
-        )
+        kind = _first_kind(words) or ((numbered or title) and family(name))
         if _PROOF.fullmatch(name) or re.match(rf"\W*{PROOF}", title):
             self.declared[name] = Proof(Macro(f"{{{title}}}", parameters or ()))
         elif kind or is_kind(name):
@@ -160,9 +168,7 @@ class Environments:
     def _define(self, name: str, command: str) -> None:
         stream = self.stream
         parameters = xparse_parameters(stream) if "Document" in command else latex_parameters(stream)
-        first = stream.argument()
-        begin = first.text if first else ""
-        end = "" if command.endswith("Environ") or not (last := stream.argument()) else last.text
+        begin, end = stream.code(), "" if command.endswith("Environ") else stream.code()
         forms = tuple(form for form in parameters or () if form != BODY)
         content = f"#{len(forms) + 1}"
         if command.endswith("Environ") or BODY in (parameters or ()):
@@ -190,23 +196,23 @@ class Environments:
         words = re.findall(r"(?<![\\\w])[^\W\d_a-z]\w+", with_accents(begin.body))
         label = re.search(r"\\label\s*(\{[^{}]*#\d[^{}]*\})", begin.body)
         options = f"label={label[1]}" if label else ""
-        printed = next((word.lower() for word in words if is_kind(word) and word != "Note"), "")
+        printed = _first_kind(word for word in words if word != "Note")
         for role in map(self.declared.get, sorted(begin.commands)):
             if isinstance(role, Theorem):  # Opened as `\lemma`, and not as `\begin{lemma}`.
                 kind = role.kind if is_kind(role.kind) else printed or role.kind
                 return replace(role, kind=kind, parameters=begin.parameters, options=options)
-        if _PROOF.fullmatch(name) or re.search(
-            rf"\b(?![a-z]){PROOF}\b|\\proof(name)?\b|\{{proof\}}", begin.body
-        ):
+        if _PROOF.fullmatch(name) or _OPENS_PROOF.search(begin.body):
             title = replace(begin, body="{" + re.sub(r"\\begin\s*\{[^{}]*\}|\\proof\b", "", begin.body) + "}")
             return Proof(title if begin.parameters else None)
         numbered = "refstepcounter" in begin.commands
         if (is_environment(name.rstrip("*")) and name not in ("note", "case")) or (numbered and printed):
             numbered |= not printed and not name.endswith("*")
-            return Theorem(
-                printed or name.lower().rstrip("*"), numbered, parameters=begin.parameters, options=options
-            )
+            return Theorem(printed or name.lower().rstrip("*"), numbered, begin.parameters, options=options)
         return Wrapper(begin, end) if opened or "label" in begin.commands else None
+
+
+def _first_kind(words: Iterable[str]) -> str:
+    return next((word.lower() for word in words if is_kind(word)), "")
 
 
 def _theorem(name: str, printed: str, numbered: bool) -> Theorem | Proof:

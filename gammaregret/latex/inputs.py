@@ -77,7 +77,7 @@ class Inputs:
         else:
             match = self.stream.take(r'"[^"\n]*"|(?:\\[A-Za-z]+ *)?[^\s{}%\\]*')
             name = match[0] if match else ""
-        name = self.conditionals.known.counters.spelled(self.macros.spelled(name))
+        name = self.conditionals.spelled(name)
         name = re.sub(r"\\(?:string|detokenize)\b\s*|[\"{}]", "", name)
         return name.replace("\\_", "_").strip()
 
@@ -95,11 +95,7 @@ class Inputs:
             return
         elif "\\" in name or "#" in name:
             stream.note(f"the name {name} cannot be worked out without TeX, so that file is not read")
-        elif (
-            self.conditionals.unsure
-            or name.startswith(self.job + ".")
-            or (self.conditionals.known.in_preamble and "/" not in name)
-        ):
+        elif stream.unsure or name.startswith(self.job + ".") or (stream.in_preamble and "/" not in name):
             stream.note(f"there is no file {name} beside the paper, so what it declares is unknown")
         else:
             stream.refuse(f"there is no file {name}" + ("" if Path(name).suffix else f" or {name}.tex"))
@@ -117,9 +113,8 @@ class Inputs:
         else:
             given = self._options[package] | self._options[""]
             chosen = key_values(stream.word()) if command == "ExecuteOptions" else given
-            stream.insert(
-                part for name, code in self._code[package].items() if name in chosen for part in (code, " ")
-            )
+            codes = (code for name, code in self._code[package].items() if name in chosen)
+            stream.insert(part for code in codes for part in (code, " "))
 
     def _load(self, suffix: str) -> None:
         options = key_values(self.macros.spelled(self.stream.word("[")))
@@ -134,17 +129,12 @@ class Inputs:
                 self._open(path, ())
 
     def _find(self, name: str, folders: tuple[Path, ...]) -> Path | None:
-        listed = self.macros.defined.get("input@path")
-        further = [
-            self.folder / entry for entry in re.findall(r"\{([^{}]*)\}", listed.body if listed else "")
-        ]
+        listed = self.macros.defined.get("input@path") or Macro("")
+        further = re.findall(r"\{([^{}]*)\}", listed.body)
         if name.startswith(self.folder.resolve().name + "/"):  # Overleaf compiles from the project's root.
-            further.append(self.folder / "..")
-        paths = [
-            folder / spelling
-            for folder in (*folders, self.folder, *further)
-            for spelling in (f"{name}.tex", name)
-        ]
+            further.append("..")
+        searched = [*folders, self.folder, *(self.folder / each for each in further)]
+        paths = [folder / spelling for folder in searched for spelling in (f"{name}.tex", name)]
         found = (path for spell in (Path, _in_any_case) for path in map(spell, paths))
         return next((path for path in found if os.path.exists(path) and not os.path.isdir(path)), None)
 
@@ -155,7 +145,7 @@ class Inputs:
         chain = [source for source in stream.sources if source.path]
         paths = [source.path for source in chain]
         if real in paths:
-            if style or self.conditionals.unsure:
+            if style or stream.unsure:
                 return
             cycle = [source.file for source in chain[paths.index(real) :]]
             stream.refuse(f"the inputs form a cycle: {' → '.join([*cycle, file])}")
@@ -176,7 +166,7 @@ class Inputs:
     def _end_input(self) -> None:
         """TeX still reads the rest of the line, which often holds a `\\fi`."""
         *_, file = self.stream.to_end_of_file()
-        if not self.conditionals.unsure and (end := file.text.find("\n", file.position)) >= 0:
+        if not self.stream.unsure and (end := file.text.find("\n", file.position)) >= 0:
             file.text = file.text[: end + 1]
 
 

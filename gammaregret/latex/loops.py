@@ -22,18 +22,15 @@ def unroll(name: str, stream: Stream, macros: Macros) -> None:
 
 
 def _parts(name: str, stream: Stream) -> tuple[str, Span | None, str]:
-    def code() -> str:
-        return argument.text if (argument := stream.argument()) else ""
-
     if name == "foreach" and (match := stream.take(r"(\\[A-Za-z]+)\s*(?:\[[^]]*\])?\s*in\b")):
         return match[1], stream.argument(), stream.word()
     if name == "@for" and (match := stream.take(r"(\\[A-Za-z@]+)\s*:=")):
-        return match[1], stream.skip_past(r"\\do(?![A-Za-z])"), code()
+        return match[1], stream.skip_past(r"\\do(?![A-Za-z])"), stream.code()
     if name == "clist" and (match := stream.take(r"_map_(inline|function):[nN]{2}")):
-        return "#1", stream.argument(), code() + "{#1}" * (match[1] == "function")
+        return "#1", stream.argument(), stream.code() + "{#1}" * (match[1] == "function")
     if name == "forcsvlist":
-        body = code()
+        body = stream.code()
         return "#1", stream.argument(), body + "{#1}"
     if name in ("docsvlist", "ProcessList"):
-        return "#1", stream.argument(), (code() if name == "ProcessList" else r"\do") + "{#1}"
+        return "#1", stream.argument(), (stream.code() if name == "ProcessList" else r"\do") + "{#1}"
     return "", None, ""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,13 +12,10 @@ from .vocabulary import PROOF
 
 LATEX_DEFINERS = {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "newrobustcmd"}
 LATEX_DEFINERS |= {"renewrobustcmd", "newcommandx", "renewcommandx"}
-XPARSE_DEFINERS = {
-    f"{verb}DocumentCommand" for verb in ("New", "Renew", "Provide", "Declare", "NewExpandable")
-}
+XPARSE_DEFINERS = {f"{x}DocumentCommand" for x in ("New", "Renew", "Provide", "Declare", "NewExpandable")}
 TEX_DEFINERS = {"def", "gdef", "edef", "xdef"}
 DEFINERS = LATEX_DEFINERS | XPARSE_DEFINERS | TEX_DEFINERS
 BODY = "\\BODY"  # The parameter that is an environment's content.
-NAME = r"\\([A-Za-z@]+|.)"
 _SAYS_PROOF = re.compile(rf"(?<![\\\w]){PROOF}")
 
 
@@ -46,11 +43,14 @@ class Macro:
     def arguments(self, stream: Stream) -> list[str | Span]:
         return [_argument(stream, form) for form in self.parameters]
 
-    def filled(self, arguments: list[str | Span]) -> list[str | Span]:
+    def filled(self, arguments: Sequence[str | Span]) -> list[str | Span]:
         values = {"##": "#"} | {f"#{n}": argument for n, argument in enumerate(arguments, 1)}
         # The blank keeps `\bf#1` from running into one name.
         body = re.sub(r"(\\[A-Za-z]+)(?=#\d)", r"\1 ", self.body)
         return [values.get(part, part) for part in re.split(r"(#[#1-9])", body)]
+
+    def spelled(self, arguments: Sequence[str]) -> str:
+        return "".join(map(str, self.filled(arguments)))
 
 
 def _argument(stream: Stream, form: str) -> str | Span:
@@ -104,13 +104,12 @@ class Macros:
         self._local: list[tuple[Source, int, str, Macro | None]] = []  # What to restore, after where.
         self._effects: dict[str, frozenset[str]] = {}
 
-    def define(self, definer: str, unsure: bool) -> None:
+    def define(self, definer: str) -> None:
         stream = self.stream
         source, start, _ = stream.command
         everywhere = definer in ("gdef", "xdef") or "\\global" in source.text[max(start - 20, 0) : start]
         stream.take(r"\*")
-        target = stream.argument()
-        name = target.text.strip()[1:] if target else ""
+        name = stream.code().strip()[1:]
         if name == "csname":
             match = stream.take(r"([^{}]{0,200}?)\\endcsname")
             name = match[1].strip() if match else ""
@@ -131,7 +130,7 @@ class Macros:
         matters = (macro and macro.drops_an_argument) or (old and not source.style)
         if matters and not everywhere and (end := source.group_end()) is not None:
             self._local.append((source, end, name, old))
-        if name in self.defined and unsure and macro != self.defined[name]:
+        if name in self.defined and stream.unsure and macro != self.defined[name]:
             if macro and macro.drops_an_argument:
                 return  # In doubt, text is read rather than hidden.
             if macro and not macro.commands and not macro.parameters:
@@ -170,8 +169,8 @@ class Macros:
 
     def matters(self, text: str) -> bool:
         """Whether it leads to more than tests."""
-        found = [name for name in commands_in(text) if self.structural(name) or not self._only_chooses(name)]
-        return any(not name.startswith("if") for name in found)
+        names = (name for name in commands_in(text) if not name.startswith("if"))
+        return any(self.structural(name) or not self._only_chooses(name) for name in names)
 
     def _only_chooses(self, name: str) -> bool:
         return all(effect.startswith("if") for effect in self.effects(name))
@@ -183,9 +182,7 @@ class Macros:
         if name in macro.commands and self._only_chooses(name):
             return self.stream.keep()  # A loop. Its own name may end its list, and takes no argument there.
         arguments = macro.arguments(self.stream)
-        if any(
-            form[0] == "\\" and not value for form, value in zip(macro.parameters, arguments, strict=True)
-        ):
+        if any(form[0] == "\\" and not x for form, x in zip(macro.parameters, arguments, strict=True)):
             self.set(name, None)  # Its end is missing, and to look for it at each call would take long.
         if macro.commands & self._citing and macro.parameters:
             macro = Macro(rf"\cref{{#{len(macro.parameters)}}}")
@@ -193,8 +190,7 @@ class Macros:
         plain = all(self._only_chooses(inner) and not self.structural(inner) for inner in inside)
         if plain and "#" in macro.body and self._only_chooses(name):
             return self.stream.keep(" ")  # Notation, whose choice cannot matter. It is too common to expand.
-        expansion = self.stream.insert(macro.filled(arguments), name)
-        expansion.shown = not macro.body.strip()
+        self.stream.insert(macro.filled(arguments), name).shown = not macro.body.strip()
 
     def spelled(self, text: str) -> str:
         """A path, a label or a number, with the macros in it written out."""
@@ -203,10 +199,11 @@ class Macros:
             macro, groups = self.defined.get(match[1]), re.findall(r"\{[^{}]*\}", match[2])
             if macro is None:
                 return self._file_names().get(match[1], match[0][: -len(match[2]) or None]) + match[2]
-            if macro.parameters != ("{",) * len(groups[: len(macro.parameters)]):
+            if {*macro.parameters} - {"{"} or len(groups) < (count := len(macro.parameters)):
                 return match[0]
-            body = "".join(map(str, macro.filled([group[1:-1] for group in groups[: len(macro.parameters)]])))
-            return body + "".join(groups[len(macro.parameters) :]).removeprefix("{}")
+            return macro.spelled([x[1:-1] for x in groups[:count]]) + "".join(groups[count:]).removeprefix(
+                "{}"
+            )
 
         for _ in range(8):
             if "\\" not in text or len(text) > 1000:

@@ -11,6 +11,11 @@ from .stream import Stream
 REFERENCE = "\0"  # Stands for a reference in the expanded text.
 PARAGRAPH = 4  # The level of `\paragraph`.
 
+# An environment that is not one of these may be verbatim, and hold anything.
+ORDINARY = re.compile(
+    r"(equation|align|aligned|eqnarray|gather|multline|split|cases|array|.?matrix|itemize|enumerate|description"
+    r"|center|figure|table|tabular|minipage|quote|abstract|algorithm|algorithmic)\*?"
+)
 # A label inside one of these names an equation, an item or a float, and not the statement around it.
 _COUNTED = re.compile(
     r".*(equation|align|eqnarray|gather|multline|enum|figure|table|algorithm|displaymath|dmath|empheq).*"
@@ -78,6 +83,12 @@ class _Open:
 class Outline:
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
+        self._open: list[_Open] = []
+        self._names: Counter[str] = Counter()
+        self.forget()
+
+    def forget(self) -> None:
+        self.close_all()
         self.statements: list[Draft] = []
         self.proofs: list[Passage] = []
         self.headings: list[Passage] = []
@@ -88,17 +99,12 @@ class Outline:
         self.proves: list[int] = []  # Those of `\proves`.
         self.labels: dict[str, tuple[int, Place]] = {}
         self.anchors: dict[str, Passage] = {}  # The labels of headings and of proofs.
-        self.repeated_labels: list[
-            tuple[int, str]
-        ] = []  # Each with a note, for which a restatement needs none.
+        self.repeated_labels: list[tuple[int, str]] = []  # With a note, which a restatement does not get.
         self.unknown: list[Draft] = []  # The environments that have a label, and that we do not know.
         self.moved: list[tuple[int, int]] = []  # Text that a package prints elsewhere.
-        self._open: list[_Open] = []
-        self._names: Counter[str] = Counter()
 
-    def begin(
-        self, name: str, sure: bool, content: Draft | Passage | None = None, known: bool = True
-    ) -> None:
+    def begin(self, name: str, sure: bool, content: Draft | Passage | None = None) -> None:
+        """If it is not `sure`, we may have misread it, and it need not be closed."""
         if isinstance(content, Draft):
             self.statements.append(content)
             self.stream.command.source.show()
@@ -107,7 +113,9 @@ class Outline:
         if len(self._open) >= 250:  # TeX itself stops at 255 groups.
             self._close(next((n for n, entry in enumerate(self._open) if not entry.sure), None))
         place, offset = self.stream.place, self.stream.offset
-        known = known or bool(_COUNTED.fullmatch(name.lower()) or _MATTER.fullmatch(name))
+        known = (
+            content or ORDINARY.fullmatch(name) or _COUNTED.fullmatch(name.lower()) or _MATTER.fullmatch(name)
+        )
         unknown = None if known else Draft(name, False, None, place, offset)
         self._open.append(_Open(name, place, sure, content, len(self.stream.written), offset, unknown))
         self._names[name] += 1
@@ -129,19 +137,6 @@ class Outline:
 
     def is_open_in(self, file: str) -> bool:
         return bool(self._open) and self._open[-1].place.file == file
-
-    def forget(self) -> None:
-        self.close_all()
-        for found in (
-            self.statements,
-            self.proofs,
-            self.headings,
-            self.references,
-            self.restated,
-            self.unknown,
-        ):
-            found.clear()
-        self.labels, self.anchors, self.repeated_labels, self.proves = {}, {}, [], []
 
     def close_all(self, first: int = 0) -> None:
         while len(self._open) > first:
@@ -185,10 +180,7 @@ class Outline:
                     labels.append(label)
                 return own
             between.append(entry.name)
-        outer = next(
-            (entry for entry in reversed(self._open) if entry.unknown or not _BOXES.fullmatch(entry.name)),
-            None,
-        )
+        outer = next((x for x in reversed(self._open) if x.unknown or not _BOXES.fullmatch(x.name)), None)
         if outer and outer.unknown:
             outer.unknown.labels.append(label)
             return True

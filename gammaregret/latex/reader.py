@@ -1,20 +1,20 @@
 """Reads a paper once from its first line to its last, and hands each command to the part that knows it."""
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from .blocks import Blocks
 from .conditionals import Conditionals
+from .counters import Counters
 from .environments import DECLARERS
 from .inputs import FILE_COMMANDS, OPTION_COMMANDS, Inputs
 from .loops import LOOPS, unroll
-from .macros import DEFINERS, NAME, Macro, Macros
+from .macros import DEFINERS, Macro, Macros
 from .manuscript import Manuscript, Statement
 from .outline import Passage
 from .proofs import find_proofs
-from .source import INLINE_VERBATIM
-from .stream import Stream
+from .source import INLINE_VERBATIM, NAME
+from .stream import Handler, Stream
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
 _LEVELS |= {"paragraph": 4, "subparagraph": 5}
@@ -27,8 +27,9 @@ _REFERENCE = re.compile(r"(?!href$)[A-Za-z]*ref(range)?")
 def read_paper(main: Path) -> Manuscript:
     """The statements of the paper whose main file this is. A fault in the paper raises `InputError`."""
     reader = _Reader(Path(main))
-    reader.read()
     outline = reader.outline
+    reader.stream.read(reader.handler)
+    outline.close_all()
     statements = tuple(
         Statement(
             labels=tuple(draft.labels),
@@ -54,16 +55,15 @@ class _Reader:
     def __init__(self, main: Path) -> None:
         self.stream = Stream()
         self.macros = Macros(self.stream, self._is_structural)
-        self.conditionals = Conditionals(self.stream, self.macros)
+        self.counters = Counters(self.stream, self.macros)
+        self.conditionals = Conditionals(self.stream, self.macros, self.counters)
         self.inputs = Inputs(main, self.stream, self.macros, self.conditionals)
-        self.blocks = Blocks(self.stream, self.macros, self.conditionals, self.inputs)
+        self.blocks = Blocks(self.stream, self.macros, self.counters, self.inputs)
         self.outline = self.blocks.outline
         # These keep their meaning, however a class defines them.
-        self.declaring: dict[str, Callable[[str], None]] = {
-            **dict.fromkeys(DEFINERS, lambda name: self.macros.define(name, self.conditionals.unsure)),
-            **dict.fromkeys(
-                DECLARERS, lambda name: self.blocks.environments.declare(name, self.conditionals.unsure)
-            ),
+        self.declaring: dict[str, Handler] = {
+            **dict.fromkeys(DEFINERS, self.macros.define),
+            **dict.fromkeys(DECLARERS, self.blocks.environments.declare),
             **dict.fromkeys(FILE_COMMANDS, self.inputs.read),
             **dict.fromkeys(INLINE_VERBATIM | {"string", "detokenize"}, self._quoted),
             **dict.fromkeys(["@ifundefined", "@ifpackageloaded"], self._perhaps),
@@ -72,7 +72,7 @@ class _Reader:
             "documentclass": self._class,
             "let": self._let,
         }
-        self.writing: dict[str, Callable[[str], None]] = {
+        self.writing: dict[str, Handler] = {
             **dict.fromkeys([*_LEVELS, *_BACK_MATTER], self._heading),
             **dict.fromkeys(["ref", "cref", "Cref", "eqref", "autoref", "hyperref"], self._reference),
             **dict.fromkeys(["uses", "proves"], self._blueprint),
@@ -85,24 +85,18 @@ class _Reader:
             "end": lambda _: self.blocks.end(self.macros.spelled(self.stream.word())),
         }
 
-    def read(self) -> None:
-        for name in self.stream.commands(lambda name: self._handler(name) is not None):
-            handler = self._handler(name)
-            assert handler
-            handler(name)
-        self.outline.close_all()
-
-    def _handler(self, name: str) -> Callable[[str], None] | None:
+    def handler(self, name: str) -> Handler | None:
         self.macros.leave_groups()
         if name in self.declaring and not (name in ("import", "include") and self.macros.defined.get(name)):
             return self.declaring[name]
         if self.conditionals.handles(name):
             return self.conditionals.read
+        if self.counters.handles(name):
+            return self.counters.read
         style = self.stream.sources[-1].style
         own = self.macros.defined.get(name)
-        if name in self.writing and not (
-            own and name in _OFTEN_NOTATION and own.parameters != _OFTEN_NOTATION[name]
-        ):
+        notation = own and _OFTEN_NOTATION.get(name, own.parameters) != own.parameters
+        if name in self.writing and not notation:
             return None if style else self.writing[name]
         if name in self.blocks.restating or name == "getkeytheorem":
             return self._restate
@@ -120,12 +114,13 @@ class _Reader:
             or name in DECLARERS
             or name in FILE_COMMANDS
             or self.conditionals.handles(name)
+            or self.counters.handles(name)
             or (name not in self.macros.defined and bool(_REFERENCE.fullmatch(name)))
         )
 
     def _class(self, name: str) -> None:
         if not self.blocks.documents:
-            self.conditionals.known.in_preamble = True
+            self.stream.in_preamble = True
             self.inputs.read(name)
         elif self.outline.is_open_in(self.stream.place.file):  # A listing that shows a whole document.
             self.stream.skip_past(r"\\end\s*\{document\}(?=\s*\\end\b)")
@@ -143,7 +138,7 @@ class _Reader:
         new, old = target[1], meaning[1]
         self.blocks.environments.copy(new, old)
         if new.startswith("if") and old.startswith("if"):
-            self.conditionals.set(new[2:], self.conditionals.known.switches.get(old[2:]))
+            self.conditionals.set(new[2:], self.conditionals.switches.get(old[2:]))
         elif old == "@gobble":
             self.macros.set(new, Macro("", ("{",)))
         elif old in self.macros.defined and old not in self.writing:
@@ -203,7 +198,7 @@ class _Reader:
         self._reference(name)
 
     def _heading(self, name: str) -> None:
-        stream, counters = self.stream, self.conditionals.known.counters
+        stream, counters = self.stream, self.counters
         starred = stream.take(r"\*")
         stream.keep(" ")
         heading = Passage(stream.offset, stream.place, level=_LEVELS.get(name, -1))

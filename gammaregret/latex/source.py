@@ -1,27 +1,21 @@
-"""One piece of LaTeX, a file or a macro's expansion, cut into tokens by pylatexenc.
-
-Its tokenizer is used without its parser, which must know each macro's arguments beforehand. It takes
-plain text a letter at a time, so it is called only where a command, a comment or a bracket starts.
-"""
+"""One piece of LaTeX, a file or a macro's expansion, and the places in it."""
 
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pylatexenc.latexwalker import LatexWalker
-from pylatexenc.macrospec import LatexContextDb
-
-COMMANDS = re.compile(r"\\.|%", re.S)
+NAME = r"\\((?:[^\W\d_]|@)+|[\s\S])"  # Packages use @ as a letter.
+COMMANDS = re.compile(rf"{NAME}|%.*")  # And comments, which hide those in them.
 INLINE_VERBATIM = {"verb", "Verb", "lstinline", "mintinline", "url", "nolinkurl", "href"}
 LONGEST_OPTION = 2000
 
-_NO_MACROS = LatexContextDb()
-_BRACKETS = re.compile(rf"\\(?:[\\%{{}}\]]|{'|'.join(sorted(INLINE_VERBATIM))})|[%{{}}\]]")
+_BRACKETS = re.compile(
+    rf"\\({'|'.join(sorted(INLINE_VERBATIM))})(?![A-Za-z@}}\\])|\\[\\%{{}}\]]|%.*|[{{}}\]]"
+)
 _GROUPS = re.compile(r"%.*|(\{|\\begin(?:group)?\b)|(\}|\\end(?:group)?\b(?!\s*\{document))|\\.")
-_REST_OF_NAME = re.compile(r"[A-Za-z@]*")
 _COMMENT = re.compile(r"(\\.)|%.*\n?[ \t]*")
 _QUOTED = re.compile(r"\*?(?:\{(?:[^{}\n]|\{[^{}\n]*\}){0,2000}\}|([^\s{])[^\n]{0,2000}?\1)")
 _VERB = re.compile(r"\*?(\S)[^\n]{0,2000}?\1")
@@ -67,26 +61,8 @@ class Source:
     reached: int = 0  # The start of the last command that was looked at.
 
     @cached_property
-    def _walker(self) -> Any:
-        return LatexWalker(self.text, latex_context=_NO_MACROS)
-
-    @cached_property
     def _line_ends(self) -> list[int]:
         return [match.start() for match in re.finditer("\n", self.text)]
-
-    def token(self, start: int) -> tuple[str, int]:
-        """The command (with its backslash), "%" for a comment, or the character at `start`, and its end."""
-        if start + 1 == len(self.text):
-            return self.text[start], start + 1
-        token = self._walker.get_token(start, environments=False)
-        if token.tok == "comment":
-            return "%", start + 1 + len(token.arg)
-        end = start + (1 + len(token.arg) if token.tok == "macro" else token.len)
-        if token.tok == "macro" and (
-            token.arg == "@" or (self.text[end : end + 1] == "@" and token.arg.isalpha())
-        ):
-            end = end_of(_REST_OF_NAME, self.text, end)  # Packages use @ as a letter.
-        return self.text[start:end], end
 
     def after_verbatim(self, name: str, start: int) -> int:
         """Where the argument of `\\verb` or `\\url` ends. A % in it starts no comment."""
@@ -102,22 +78,17 @@ class Source:
         closer, depth, position = "}" if self.text[start] == "{" else "]", 0, start + 1
         limit = len(self.text) if closer == "}" else start + LONGEST_OPTION
         while match := _BRACKETS.search(self.text, position, limit):
-            token, position = self.token(match.start()) if match[0][0] in "\\%" else (match[0], match.end())
-            if token == closer and depth == 0:
+            if match[0] == closer and depth == 0:
                 return match.start()
-            depth += (token == "{") - (token == "}")
-            if depth < 0:
+            if (depth := depth + (match[0] == "{") - (match[0] == "}")) < 0:
                 break
-            if token[1:] in INLINE_VERBATIM and self.text[position : position + 1] not in "}\\":
-                position = self.after_verbatim(token[1:], position)
+            position = self.after_verbatim(match[1], match.end()) if match[1] else match.end()
         return None
 
     def group_end(self) -> int | None:
         """Where a group or an environment around the current position ends, if that is near."""
-        depth = 0
-        for match in _GROUPS.finditer(
-            self.text, self.position, self.position + LONGEST_OPTION * (1 if self.style else 10)
-        ):
+        depth, limit = 0, self.position + LONGEST_OPTION * (1 if self.style else 10)
+        for match in _GROUPS.finditer(self.text, self.position, limit):
             if (depth := depth + bool(match[1]) - bool(match[2])) < 0:
                 return match.start()
         return None
@@ -136,11 +107,10 @@ class Source:
         return Place(source.file, bisect_left(source._line_ends, position) + 1)
 
     def show(self) -> None:
-        if self.aside:
-            return
-        self.shown = True
-        if self.call:
-            self.call.source.show()
+        if not self.aside:
+            self.shown = True
+            if self.call:
+                self.call.source.show()
 
 
 def end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
@@ -153,7 +123,7 @@ def without_comments(text: str) -> str:
 
 
 def commands_in(text: str) -> list[str]:
-    return re.findall(r"\\([A-Za-z@]+|.)", text)
+    return re.findall(NAME, text)
 
 
 def items_of(text: str) -> list[str]:

@@ -4,11 +4,11 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import NoReturn
+from operator import itemgetter
+from typing import NamedTuple, NoReturn
 
 from .._base.errors import InputError
-from .source import COMMANDS, Place, Source, Span, end_of, without_comments
+from .source import COMMANDS, NAME, Place, Source, Span, end_of, without_comments
 
 MOST_CHARACTERS = 20_000_000  # With each file counted as often as it is input, and each expansion.
 MOST_SOURCES = 100_000
@@ -18,12 +18,21 @@ DEEPEST = 100
 _BLANKS = re.compile(r"[ \t]*(?:(?:%.*)?\n[ \t]*(?:%.*\n[ \t]*)*)?")  # An empty line ends them.
 _IN_LISTING = re.compile(r"[^%\n]*%.*\}")  # A { that is closed only if % starts no comment.
 
+Handler = Callable[[str], None]  # Takes the name of a command, and reads its arguments from the stream.
 
-@dataclass(slots=True)
-class Piece:
+
+class Piece(NamedTuple):
     text: str
     source: Source
     expansion: Source | None = None  # What it stands for, if it is a macro's call.
+
+
+class Branch(NamedTuple):
+    """That of a test such as `\\ifx`, until its `\\fi`."""
+
+    holds: bool | None
+    unsure: bool  # This test, or one around it, is undecided.
+    style: bool
 
 
 class Stream:
@@ -36,6 +45,8 @@ class Stream:
         self.expanded: list[str] = []
         self.offset = 0  # The length of the expanded text.
         self.notes: list[str] = []
+        self.in_preamble = False
+        self.branches: list[Branch] = []
         self._origins: list[tuple[int, Source, int]] = []  # Where each piece of expanded text came from.
         self._marks = COMMANDS
         self._taken: list[str] = []
@@ -46,6 +57,18 @@ class Stream:
     def place(self) -> Place:
         return self.command.source.place(self.command.start)
 
+    @property
+    def branch(self) -> Branch | None:
+        """The innermost. Those of a package end with it, whose tricks may look like a test with no end."""
+        while self.branches and self.branches[-1].style and not self.command.source.style:
+            self.branches.pop()
+        return self.branches[-1] if self.branches else None
+
+    @property
+    def unsure(self) -> bool:
+        """Whether TeX may skip the current command."""
+        return bool((branch := self.branch) and branch.unsure) or self.command.source.unsure
+
     def refuse(self, cause: str) -> NoReturn:
         raise InputError(f"{self.place}: {cause}")
 
@@ -54,9 +77,7 @@ class Stream:
 
     def place_at(self, offset: int) -> Place:
         """Where a character of the expanded text was written."""
-        first, source, start = self._origins[
-            bisect_right(self._origins, offset, key=lambda each: each[0]) - 1
-        ]
+        first, source, start = self._origins[bisect_right(self._origins, offset, key=itemgetter(0)) - 1]
         return source.place(start + offset - first)
 
     def push(self, source: Source) -> None:
@@ -92,36 +113,38 @@ class Stream:
         """The macros whose definitions led to the current command."""
         return self.command.source.origin(self.command.start)[0].expanding
 
-    def commands(self, wanted: Callable[[str], bool]) -> Iterator[str]:
-        """The name of each wanted command. All else but comments is recorded as text."""
+    def read(self, handler_of: Callable[[str], Handler | None]) -> None:
+        """Runs the handler of each command that has one. All else but comments is recorded as text."""
         while self.sources:
             source = self.sources[-1]
-            text, start = source.text, source.position
-            token, end = "", start
-            while match := self._marks.search(text, end):
-                token, end = ("", match.end()) if match.lastgroup else source.token(match.start())
+            text, start, handler = source.text, source.position, None
+            for match in self._marks.finditer(text, start):
                 source.reached = match.start()
-                if token == "%" or (token and wanted(token[1:])):
+                if match[0][0] == "%" or (match[1] and (handler := handler_of(match[1]))):
+                    passed, source.position = text[start : match.start()], match.end()
                     break
-            passed = text[start : match.start() if match else None]
-            if match and token == "%" and not text[text.rfind("\n", 0, end) + 1 : match.start()].strip():
-                passed, end = passed.rstrip(" \t"), min(end + 1, len(text))  # The whole line goes.
-            if passed and not source.style:
-                self.written.append(Piece(passed, source))
-                self._expand(passed, source, start)
-            if not match:
-                self.sources.pop()
-            elif token == "%":
-                source.position = end
             else:
-                source.position, self._taken = end, [token]
-                self.command = Span(source, match.start(), end)
-                yield token[1:]
+                self._pass(text[start:], self.sources.pop(), start)
+                continue
+            if not (handler or text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()):
+                passed, source.position = (
+                    passed.rstrip(" \t"),
+                    min(match.end() + 1, len(text)),
+                )  # Its line goes.
+            self._pass(passed, source, start)
+            if handler:
+                self.command, self._taken = Span(source, *match.span()), [match[0]]
+                handler(match[1])
+
+    def _pass(self, text: str, source: Source, start: int) -> None:
+        if text and not source.style:
+            self.written.append(Piece(text, source))
+            self._expand(text, source, start)
 
     def quote_with(self, character: str) -> None:
         """From here on, what stands between two of this character is verbatim."""
         mark = re.escape(character)
-        self._marks = re.compile(rf"{COMMANDS.pattern}|(?P<quoted>{mark}[^{mark}\n]*{mark})", re.S)
+        self._marks = re.compile(rf"{COMMANDS.pattern}|{mark}[^{mark}\n]*{mark}")
 
     def keep(self, expanded: str = "", expansion: Source | None = None) -> None:
         """Records the command and the arguments that were taken."""
@@ -193,8 +216,12 @@ class Stream:
         if (group := self.group()) is not None:
             return group
         source, _ = self.ahead()
-        match = self.take(r"(?!\\(?:begin|end|label|fi|else)\b)(?:\\(?:[A-Za-z@]+|.)|[^\s{}%])")
+        match = self.take(rf"(?!\\(?:begin|end|label|fi|else)\b)(?:{NAME}|[^\s{{}}%])")
         return match and Span(source, *match.span())
+
+    def code(self) -> str:
+        """The text of an argument, or "" if none follows."""
+        return argument.text if (argument := self.argument()) else ""
 
     def word(self, opener: str = "{") -> str:
         """The text of a group, or "" if none follows."""

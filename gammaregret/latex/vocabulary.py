@@ -60,6 +60,7 @@ def family(words: str) -> str | None:
     return found[0] if found else None
 
 
+@lru_cache(maxsize=10_000)
 def is_kind(word: str) -> bool:
     return any(pattern.fullmatch(word.lower()) for pattern in _FAMILIES.values())
 
