@@ -46,9 +46,9 @@ class Blocks:
         elif name == "theoremEnd":
             stream.group("[")
             self._statement(name, self._theorem(stream.word()), stream.group("["))
-        elif name.startswith("rep") and not isinstance(role, Theorem) and self._repeats(name[3:]):
-            outline.restated.append((stream.offset, stream.word()))
-            outline.begin(name, sure)
+        elif name.startswith("rep") and not isinstance(role, Theorem) and self._is_theorem(name[3:]):
+            again = rf"again \ref{{{stream.word()}}}"  # As the recipe \newreptheorem defines it.
+            self._statement(name, Theorem(self._theorem(name[3:]).kind, False, repeats=again), None)
         elif isinstance(role, Theorem):
             title = None if role.parameters else stream.group("[")
             if stream.follows(r"\[[^]]*\b(end|restate|normal|proof|category)\b"):  # Of proof-at-the-end.
@@ -89,8 +89,7 @@ class Blocks:
     def _theorem(self, name: str) -> Theorem:
         return role if isinstance(role := self.environments.role(name), Theorem) else Theorem(name)
 
-    def _repeats(self, name: str) -> bool:
-        """The recipe `\\newreptheorem` makes `\\begin{reptheorem}{label}`, which prints a statement again."""
+    def _is_theorem(self, name: str) -> bool:
         return isinstance(self.environments.role(name), Theorem)
 
     def _is_sure(self) -> bool:

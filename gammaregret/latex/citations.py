@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from .mentions import Mentions
+from .mentions import Mentioned, Mentions
 from .outline import Draft, Passage
 
 # How firm a citation is. The prose of a section often says what its lemma is for, which must not turn an
@@ -17,7 +17,7 @@ class Citations:
         self.in_proof_of: dict[str, list[Draft]] = {}
         self._cited: dict[Draft, dict[Draft | str, int]] = defaultdict(dict)
 
-    def add(self, statements: list[Draft], mentioned: Iterable[Draft | Passage | str], firm: int) -> None:
+    def add(self, statements: list[Draft], mentioned: Iterable[Mentioned], firm: int) -> None:
         for each in mentioned:
             for cited in (self._cited[statement] for statement in statements):
                 if not isinstance(each, Passage):
@@ -40,7 +40,7 @@ class Citations:
         links: dict[Draft, tuple[str, int]] = {}
         for cited, firm in self._cited[statement].items():
             named = self.named.get(cited) if isinstance(cited, str) else cited
-            targets = [named.original or named] if named else self.in_proof_of.get(str(cited), [])
+            targets = [named.listed] if named else self.in_proof_of.get(str(cited), [])
             for target in targets if statement not in targets else []:
                 names = target.labels or [part for part in target.parts if part == cited] or target.parts
                 name, was_firm = links.get(target, (names[0] if names else "", 0))

@@ -8,8 +8,9 @@ typed number beside a citation, which is probably that of another paper.
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Sequence
 
-from .outline import REFERENCE, Draft, Outline, Passage
+from .outline import REFERENCE, Draft, Outline, Passage, started
 from .vocabulary import SECTION, family, is_kind
 
 _NUMBER = r"(?:(?:[A-Z][.-]?)?\d+|[IVX]+|[A-Z])(?:\.\d+)*(?![A-Z\d]|[a-z]{2})"
@@ -32,47 +33,63 @@ _NO_USE = re.compile(
     re.I,
 )
 
+Mentioned = Draft | Passage | str  # A string is a label.
+
 
 class Mentions:
     def __init__(self, outline: Outline) -> None:
         self.outline, self.text = outline, "".join(outline.stream.expanded)
-        self.at: dict[int, list[Draft | Passage | str]] = defaultdict(list)  # A string is a label.
+        self.at: dict[int, list[Mentioned]] = defaultdict(list)
         self.passing: set[int] = set()
         self.unsure: set[int] = set()  # A typed number that fits several statements.
         self.earlier: dict[int, list[Draft]] = {}  # What "the previous lemma" is in that lemma's own proof.
         self.named: dict[str, Draft] = {}
+        self._of_family: dict[str | None, list[Draft]] = defaultdict(list)
         for statement in outline.statements:
+            self._of_family[statement.family].append(statement)
             for label in statement.labels + statement.parts:
                 self.named.setdefault(label, statement)
         for position, label in outline.references:
             self.at[position].append(label)
-        self._of_family: dict[str | None, list[Draft]] = defaultdict(list)
-        for statement in outline.statements:
-            self._of_family[statement.family].append(statement)
+        self._marks: list[tuple[int, int]] = []  # What becomes a REFERENCE.
+        self._find_typed()
+        self._find_relative()
+        for match in _BARE_LABEL.finditer(self.text):
+            if match[0] in self.named:
+                self._add(*match.span(), [match[0]])
         letters = list(self.text)
-        for start, end in [*self._typed(), *self._relative(), *self._bare_labels()]:
+        for start, end in self._marks:
             letters[start:end] = REFERENCE.ljust(end - start)
         self.text = "".join(letters)
         for match in _RANGE.finditer(self.text):
             self._fill_range(match.start(), match.end())
+        self._positions = sorted(self.at)
         self.passing |= {at for at in self.at if _NO_USE.search(self.text, max(at - 60, 0), at)}
+
+    def between(self, start: int, end: int) -> list[int]:
+        return self._positions[bisect_left(self._positions, start) : bisect_left(self._positions, end)]
 
     def statements(self, positions: list[int]) -> list[Draft]:
         """Those that are mentioned there, with each copy replaced by what it repeats."""
         named = (self.named.get(x) if isinstance(x, str) else x for at in positions for x in self.at[at])
-        return list(dict.fromkeys(each.original or each for each in named if isinstance(each, Draft)))
+        return list(dict.fromkeys(each.listed for each in named if isinstance(each, Draft)))
 
     def is_lost(self, positions: list[int]) -> bool:
         """Whether one of them is a reference to a label that the paper lacks."""
-        return any(
-            isinstance(x, str) and x not in self.outline.labels for at in positions for x in self.at[at]
-        )
+        labels = (x for at in positions for x in self.at[at] if isinstance(x, str))
+        return any(label not in self.outline.labels for label in labels)
 
     def passages(self, position: int) -> list[Passage]:
         named = (self.outline.anchors.get(x) if isinstance(x, str) else x for x in self.at[position])
         return [each for each in named if isinstance(each, Passage)]
 
-    def _typed(self) -> list[tuple[int, int]]:
+    def _add(self, start: int, end: int, found: Sequence[Mentioned], passing: bool = False) -> None:
+        self.at[start] += found
+        self._marks.append((start, end))
+        if passing:
+            self.passing.add(start)
+
+    def _find_typed(self) -> None:
         numbered: dict[tuple[str | None, str], list[Draft | Passage]] = defaultdict(list)
         for rank in range(4):  # The likeliest number first.
             for each in self.outline.statements:
@@ -80,7 +97,6 @@ class Mentions:
                     numbered[each.family, each.numbers[rank].upper()].append(each)
         for heading in self.outline.headings:
             numbered["section", heading.number].append(heading)
-        spans = []
         for match in _TYPED.finditer(self.text):
             kind = "section" if SECTION.fullmatch(match[1]) else is_kind(match[1]) and family(match[1])
             if not kind or match[1].lower().startswith(("case", "condition")):  # Those of the proof itself.
@@ -91,14 +107,10 @@ class Mentions:
                 start = match.start(2) + number.start()
                 listed = match[1].endswith(("s", "ta")) or match[2][: number.start()].endswith("and ")
                 if (found := numbered.get((kind, number[0]))) and (listed or not number.start()):
-                    self.at[start] += found
-                    spans.append((start, start + len(number[0])))
-                    self.passing |= {start} if foreign else set()
+                    self._add(start, start + len(number[0]), found, bool(foreign))
                     self.unsure |= {start} if len(found) > 1 else set()
-        return spans
 
-    def _relative(self) -> list[tuple[int, int]]:
-        spans = []
+    def _find_relative(self) -> None:
         for match in _RELATIVE.finditer(self.text):
             group, kind = (1, match[3]) if match[1] else (5, match[4])
             word, start = match[group].lower(), match.start(group)
@@ -109,22 +121,12 @@ class Mentions:
             ):
                 continue
             count = {"two": 2, "three": 3}.get(match[2], 1)
-            index = bisect_left(others, start, key=lambda each: each.start)
+            index = started(others, start - 1)
             ahead = word in ("following", "next", "below")
             if found := others[index : index + count] if ahead else others[max(index - count, 0) : index]:
-                self.at[start] += found
-                spans.append((start, match.end(2) if match[2] else match.end(group)))
-                if ahead or word == "this":
-                    self.passing.add(start)
-                else:
+                self._add(start, match.end(2 if match[2] else group), found, ahead or word == "this")
+                if start not in self.passing:
                     self.earlier[start] = others[max(index - count - 1, 0) : index - 1]
-        return spans
-
-    def _bare_labels(self) -> list[tuple[int, int]]:
-        found = [match for match in _BARE_LABEL.finditer(self.text) if match[0] in self.named]
-        for match in found:
-            self.at[match.start()].append(match[0])
-        return [match.span() for match in found]
 
     def _fill_range(self, start: int, end: int) -> None:
         first, last = self.statements([start]), self.statements([end])

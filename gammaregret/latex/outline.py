@@ -1,8 +1,11 @@
 """The statements, proofs, headings, labels and references of a paper, by where they stand in its text."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from .._base.errors import InputError
 from .source import Place
@@ -10,6 +13,7 @@ from .stream import Stream
 
 REFERENCE = "\0"  # Stands for a reference in the expanded text.
 PARAGRAPH = 4  # The level of `\paragraph`.
+START = attrgetter("start")
 
 # An environment that is not one of these may be verbatim, and hold anything.
 ORDINARY = re.compile(
@@ -49,6 +53,16 @@ class Draft:
     def name(self) -> str:
         return self.labels[0] if self.labels else f"the {self.kind} in {self.place}"
 
+    @property
+    def listed(self) -> "Draft":
+        return self.original or self
+
+    def repeated_at(self, position: int) -> "Draft":
+        """A copy with no text of its own, such as a macro of thm-restate prints."""
+        copy = replace(self, start=position, end=position, labels=[], parts=[], numbers=(), versions=[])
+        copy.original = self.listed
+        return copy
+
 
 @dataclass(eq=False)
 class Passage:
@@ -60,6 +74,7 @@ class Passage:
     level: float | None = None
     name: str = ""  # Of its environment or its heading's command.
     number: str = ""
+    title: str = ""  # With its brackets.
 
     @property
     def is_heading(self) -> bool:
@@ -67,6 +82,11 @@ class Passage:
 
     def holds(self, other: "Draft | Passage") -> bool:
         return self.start <= other.start < self.end
+
+
+def started(items: Sequence[Draft | Passage], position: int) -> int:
+    """How many of these, which are in order, start at or before the position."""
+    return bisect_right(items, position, key=START)
 
 
 @dataclass(frozen=True)
@@ -93,7 +113,6 @@ class Outline:
         self.proofs: list[Passage] = []
         self.headings: list[Passage] = []
         self.proof_ends: list[int] = []
-        self.restated: list[tuple[int, Draft | str]] = []
         self.references: list[tuple[int, str]] = []
         self.uses: set[int] = set()  # The references of `\uses`, which count in a statement too.
         self.proves: list[int] = []  # Those of `\proves`.
@@ -150,9 +169,10 @@ class Outline:
         content = entry.content
         if entry.name in ("toappendix", "textAtEnd"):
             self.moved.append((entry.start, self.stream.offset))
-        last = (self.statements + self.unknown[-1:])[-2:] if entry.unknown and entry.unknown.labels else None
-        if entry.unknown and last is not None and all(each.start < entry.unknown.start for each in last):
-            self.unknown.append(content := entry.unknown)
+        if (unknown := entry.unknown) and unknown.labels:
+            frame = any(x.start >= unknown.start for x in self.statements[-1:] + self.unknown[-1:])
+            if not frame:
+                self.unknown.append(content := unknown)
         if content:
             content.end = self.stream.offset
         if isinstance(content, Draft):

@@ -6,13 +6,14 @@ and "This completes the proof" to the text before it.
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from . import wording
 from .mentions import Mentions
-from .outline import PARAGRAPH, REFERENCE, Draft, Passage
+from .outline import PARAGRAPH, REFERENCE, START, Draft, Passage, started
 from .vocabulary import PROOF, family
 
 SHORT = 200  # A proof of no more characters may be a pointer and nothing else.
@@ -61,16 +62,11 @@ class Pointers:
         self.mentions, self.ties = mentions, ties
         self.text, self.outline = mentions.text, mentions.outline
         self.mere: set[Passage] = set()  # The proofs that only point elsewhere.
-        outline = self.outline
         proofs = [each for each in ties if not each.is_heading]
-        blocks: list[Draft | Passage] = [*outline.statements, *proofs]
-        self._blocks = sorted(blocks, key=lambda each: each.start)
+        self._blocks: list[Draft | Passage] = sorted([*self.outline.statements, *proofs], key=START)
         edges = [edge for each in self._blocks for edge in (each.start, each.end)]
-        edges += [
-            at for each in outline.headings for at in (each.start, wording.title_end(self.text, each.start))
-        ]
+        edges += [at for each in self.outline.headings for at in (each.start, each.start + len(each.title))]
         self._stops = sorted({0, len(self.text), *edges, *(stop.end() for stop in _STOP.finditer(self.text))})
-        self._positions = sorted(mentions.at)
         starts = {self._sentence(match.start()) for match in _PROVES.finditer(self.text)}
         self.found = [each for start, end in sorted(starts) for each in self._of_sentence(start, end)]
         self.found += [each for proof in proofs for each in self._of_proof(proof)]
@@ -82,18 +78,25 @@ class Pointers:
         index = bisect_right(self._stops, position)
         return self._stops[index - 1], self._stops[index]
 
-    def _mentions(self, start: int, end: int) -> list[int]:
-        return self._positions[bisect_left(self._positions, start) : bisect_left(self._positions, end)]
+    def _section(self, position: int) -> tuple[int, int]:
+        """From the last heading to the next."""
+        headings = self.outline.headings
+        index = started(headings, position)
+        end = headings[index].start if index < len(headings) else len(self.text)
+        return headings[index - 1].start if index else 0, end
+
+    def _prose(self, start: int, end: int, level: float = PARAGRAPH) -> Passage:
+        return Passage(start, self.outline.stream.place_at(start), end, level)
 
     def _places(self, start: int, end: int) -> list[int]:
-        found = (at for at in self._mentions(start, end) if self.mentions.passages(at))
+        found = (at for at in self.mentions.between(start, end) if self.mentions.passages(at))
         found = (at for at in found if at not in self.mentions.passing)
         return [at for at in found if not _NO_PLACE.search(self.text, max(start, at - 40), at)]
 
     def _of_proof(self, proof: Passage) -> Iterator[Pointer]:
         """A short proof needs no word for "proof" to be a pointer."""
         start, results = wording.title_end(self.text, proof.start, "["), self.ties[proof]
-        body, inside = self.text[start : proof.end], self._mentions(start, proof.end)
+        body, inside = self.text[start : proof.end], self.mentions.between(start, proof.end)
         places = self._places(start, proof.end)
         if len(body.strip()) <= SHORT and {*self.mentions.statements(inside)} <= {*results}:
             lost = self.mentions.is_lost(inside)
@@ -119,7 +122,7 @@ class Pointers:
         for number, verb in enumerate(verbs):
             named = wording.subjects_of_sentence(text, verb.end(), end)
             if not named and (passive := _PASSIVE.search(text, max(start, verb.start() - 150), verb.start())):
-                named = self._mentions(*passive.span())
+                named = self.mentions.between(*passive.span())
             named = [at for at in named if at not in places]
             results = self.mentions.statements(named)
             if not places:
@@ -141,39 +144,32 @@ class Pointers:
 
     def _after_restatements(self) -> Iterator[Pointer]:
         """Under a heading such as "Proofs", a restated result may be followed by a proof in prose."""
-        outline = self.outline
-        again = [(at, self.mentions.named.get(x) if isinstance(x, str) else x) for at, x in outline.restated]
-        again += [(each.end, each.original) for each in outline.statements if each.original]
-        ends = [at for at, _ in again] + [each.start for each in outline.headings]
-        ends = sorted([*ends, *(each.start for each in outline.statements if each.original), len(self.text)])
-        for at, result in again:
-            end = ends[min(bisect_right(ends, at), len(ends) - 1)]
-            if result and self._is_under_proofs(at) and self.text[at:end].strip() and not self._around(at)[0]:
-                prose = Passage(at + 1, outline.stream.place_at(at), end, PARAGRAPH)
-                yield Pointer(result.original or result, prose, at)
+        copies = [each for each in self.outline.statements if each.original]
+        titles = {each.start + len(each.title): each for each in self.outline.headings}
+        for copy, later in zip_longest(copies, copies[1:]):
+            at, end = copy.end, min(self._section(copy.end)[1], later.start if later else len(self.text))
+            if self._is_under_proofs(at) and self.text[at:end].strip() and not self._around(at):
+                yield Pointer(copy.listed, titles.get(at) or self._prose(at + 1, end), at)
 
     def _is_under_proofs(self, position: int) -> bool:
         over = (each for each in self.outline.headings if each.start < position < each.end)
-        return any(wording.says_proof(self.text, each) for each in over)
+        return any(wording.SAYS_PROOF.search(each.title) for each in over)
 
     def _promise(self, results: list[Draft], start: int, verb: int, end: int) -> Iterator[Pointer]:
         sentence, headings = self.text[start:end], self.outline.headings
         here = _HERE.search(sentence)
         if not here and (_ELSEWHERE.search(sentence) or not _WE.search(self.text, start, verb)):
             return
-        index = bisect_right(headings, start, key=lambda each: each.start)
-        if index and (here or start - headings[index - 1].start < SHORT):
-            target = headings[index - 1]
-        else:
-            until = headings[index].start if index < len(headings) else len(self.text)
-            target = Passage(verb, self.outline.stream.place_at(verb), until, PARAGRAPH)
-        if not self._around(start)[0] and not _CLOSES.search(sentence):
+        first, last = self._section(start)
+        whole = first and (here or start - first < SHORT)
+        target = headings[started(headings, start) - 1] if whole else self._prose(verb, last)
+        if not self._around(start) and not _CLOSES.search(sentence):
             yield from (Pointer(each, target, verb, promise=True) for each in results if each.end <= start)
 
     def _close(self, words: re.Match[str]) -> None:
         """A proof in prose starts at its result or, if that is elsewhere, with its section."""
         at, end = words.start(), self._sentence(words.start())[1]
-        if self._around(at)[0]:
+        if self._around(at):
             return
         known = [*self.ties.items(), *((each.target, [each.result]) for each in self.found)]
         named = self.mentions.statements(wording.subjects_of_sentence(self.text, words.end(), end))
@@ -184,22 +180,18 @@ class Pointers:
         results = [x for x in self.outline.statements if x.end < at and x.asserts]
         near = results[-1:] if results and (not headings or headings[-1].start < results[-1].start) else []
         theorems = [x for x in results[::-1] if x.family == "theorem"]
-        choices = [x for x in named or near + theorems if (x.original or x) not in proved and x.end < at]
+        choices = [x for x in named or near + theorems if x.listed not in proved and x.end < at]
         if not choices or (near and not named and choices[0] not in near):
             return
         start = max([choices[0].end, *(each.start for each in headings if (each.level or 0) <= 1)]) + 1
         level = min([PARAGRAPH, *(each.level or 0 for each in headings if each.start > start)]) - 0.5
-        target = Passage(start, self.outline.stream.place_at(start), end, level)
-        self.found.append(
-            Pointer(choices[0].original or choices[0], target, at, True, () if named or near else choices)
-        )
+        doubted = () if named or near else choices
+        self.found.append(Pointer(choices[0].listed, self._prose(start, end, level), at, True, doubted))
 
-    def _around(self, position: int) -> tuple[Draft | Passage | None, int]:
-        """The innermost statement or proof that holds the position, and how many start before it."""
-        index = bisect_right(self._blocks, position, key=lambda each: each.start)
-        return next(
-            (x for x in reversed(self._blocks[max(index - 20, 0) : index]) if x.end > position), None
-        ), index
+    def _around(self, position: int) -> Draft | Passage | None:
+        """The innermost statement or proof that holds the position."""
+        index = started(self._blocks, position)
+        return next((x for x in reversed(self._blocks[max(index - 20, 0) : index]) if x.end > position), None)
 
     def _implied(self, start: int, word: re.Match[str], end: int) -> list[Draft]:
         """What a pointer that names no result may speak of, the likeliest first."""
@@ -210,13 +202,11 @@ class Pointers:
             return []
         if main := re.compile(r"(?:\s+\w+){1,2}\s+(main\s+\w+)").match(self.text, word.end()):
             return wording.described(f"of {main[1]}", len(self.text), self.outline.statements)
-        block, index = self._around(start)
+        block, index = self._around(start), started(self._blocks, start)
         if block and (isinstance(block, Passage) or block.asserts):
             return self._results_of(block)
-        headings, text = self.outline.headings, self.text
-        under = bisect_right(headings, start, key=lambda each: each.start)
-        first = max(start - NEAR, headings[under - 1].start if under else 0)
-        last = min(end + NEAR // 2, headings[under].start if under < len(headings) else len(text))
+        text, (first, last) = self.text, self._section(start)
+        first, last = max(first, start - NEAR), min(last, end + NEAR // 2)
         before = [
             x for x in self._blocks[max(index - 5, 0) : index] if first <= x.end and self._results_of(x)
         ]
@@ -237,4 +227,4 @@ class Pointers:
     def _results_of(self, block: Draft | Passage) -> list[Draft]:
         if isinstance(block, Passage):
             return self.ties[block]
-        return [block.original or block] if block.asserts else []
+        return [block.listed] if block.asserts else []

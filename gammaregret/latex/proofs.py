@@ -17,10 +17,10 @@ from .pointers import Pointer, Pointers
 from .restatements import find_restatements
 from .source import Place
 from .sweep import Doubt, Sweep
-from .unmarked import add_run_in_proofs, list_unknown_environments
+from .unmarked import add_copies, add_run_in_proofs, list_unknown_environments
 
 
-def find_proofs(outline: Outline) -> dict[Draft, tuple[list[Place], list[str]]]:
+def find_proofs(outline: Outline) -> dict[Draft, tuple[tuple[Place, ...], tuple[str, ...]]]:
     """For each statement but the copies, the places of its proofs and the labels of what they use."""
     if outline.unknown:
         list_unknown_environments(outline)
@@ -28,6 +28,7 @@ def find_proofs(outline: Outline) -> dict[Draft, tuple[list[Place], list[str]]]:
     add_run_in_proofs(outline, mentions.text)
     _find_ends(outline, mentions.text)
     find_restatements(mentions)
+    add_copies(mentions)
     first = Sweep(mentions, {}, ())
     pointers = Pointers(mentions, first.ties)
     followed, pointed = _unanswered(pointers, first), defaultdict(list)
@@ -46,10 +47,9 @@ def find_proofs(outline: Outline) -> dict[Draft, tuple[list[Place], list[str]]]:
         passages = [x for result in (each, *each.versions) for x in sweep.places.get(result, [])]
         places = [x.place for x in passages if x not in pointers.mere and (each, x) not in empty]
         if passages and {*passages} <= pointers.mere:
-            outline.stream.note(
-                f"this points to a proof of {each.name} that was not found", passages[0].place
-            )
-        found[each] = list(dict.fromkeys(places)), uses[each]
+            remark = f"this points to a proof of {each.name} that was not found"
+            outline.stream.note(remark, passages[0].place)
+        found[each] = tuple(dict.fromkeys(places)), tuple(uses[each])
     return found
 
 
@@ -68,13 +68,15 @@ def _note(outline: Outline, doubts: list[Doubt], shared: list[Pointer]) -> None:
 
 
 def _find_ends(outline: Outline, text: str) -> None:
-    """Those of the sections. A proof with no end of its own gets one in the sweep."""
+    """Those of the titles and the sections. A proof with no end of its own gets one in the sweep."""
     for each in outline.proofs + outline.headings:
         each.end = each.end or len(text)
+        if each.name or not each.is_heading:
+            each.title = text[each.start : wording.title_end(text, each.start)]
     unclosed: list[Passage] = []
     for heading in outline.headings:
         level = heading.level or 0
-        step = level >= PARAGRAPH and wording.STEP.match(text, heading.start)
+        step = level >= PARAGRAPH and wording.STEP.match(heading.title)
         while unclosed and not step and (unclosed[-1].level or 0) >= level:
             unclosed.pop().end = heading.start
         unclosed.append(heading)
@@ -84,9 +86,7 @@ def _unanswered(pointers: Pointers, first: Sweep) -> list[Pointer]:
     """Those whose target holds no proof of their result that is known already."""
     proofs: dict[Draft, list[Passage]] = defaultdict(list)
     for passage, results in first.ties.items():
-        sketch = not passage.is_heading and wording.SKETCH.search(
-            passage.name + wording.title(first.text, passage)
-        )
+        sketch = not passage.is_heading and wording.SKETCH.search(passage.name + passage.title)
         for result in results if passage not in pointers.mere and not sketch else []:
             proofs[result].append(passage)
     followed = []
@@ -103,18 +103,17 @@ def _proved_in(section: Passage, sweep: Sweep) -> list[Draft]:
 
 def _proves_others(pointer: Pointer, sweep: Sweep) -> bool:
     """Whether its target has proofs of results that are stated elsewhere."""
-    return any(
-        x is not pointer.result and not pointer.target.holds(x) for x in _proved_in(pointer.target, sweep)
-    )
+    proved = _proved_in(pointer.target, sweep)
+    return any(x is not pointer.result and not pointer.target.holds(x) for x in proved)
 
 
 def _headings_in_words(first: Sweep, pointed: dict[Passage, list[Draft]]) -> Iterator[Doubt]:
     """Gives each heading such as "Proof of the main theorem" its result, and yields the doubts."""
     outline = first.outline
     for heading in outline.headings:
-        title, level = wording.title(first.text, heading), heading.level or 0
+        title, level = heading.title, heading.level or 0
         announces = re.search(r"\bproof (of|for) (?!concept)", wording.plain(title))
-        if heading in first.ties or heading in pointed or not (heading.name and announces):
+        if heading in first.ties or heading in pointed or not announces:
             continue
         inside = _proved_in(heading, first) + [x for to in pointed if heading.holds(to) for x in pointed[to]]
         in_words = REFERENCE not in title and level < PARAGRAPH
@@ -128,11 +127,9 @@ def _headings_in_words(first: Sweep, pointed: dict[Passage, list[Draft]]) -> Ite
             if len(fits) > 1 or re.search(r"[\s~]\d", title):  # A number that no result has.
                 yield heading.start, fits
         elif all(map(heading.holds, inside)) and (level < PARAGRAPH or REFERENCE in title):
-            since = max(
-                (x.start for x in outline.headings if x is not heading and x.holds(heading)), default=0
-            )
+            over = [x.start for x in outline.headings if x is not heading and x.holds(heading)] or [0]
             stated = [
-                x.original or x for x in outline.statements if since <= x.start < heading.start and x.asserts
+                x.listed for x in outline.statements if over[-1] <= x.start < heading.start and x.asserts
             ]
             pointed[heading] = [x for x in stated[-1:] if x not in first.places and level > 1 and in_words]
             yield heading.start, pointed[heading]

@@ -11,9 +11,9 @@ from .inputs import FILE_COMMANDS, OPTION_COMMANDS, Inputs
 from .loops import LOOPS, unroll
 from .macros import DEFINERS, Macro, Macros
 from .manuscript import Manuscript, Statement
-from .outline import Passage
+from .outline import Draft, Passage
 from .proofs import find_proofs
-from .source import INLINE_VERBATIM, NAME
+from .source import INLINE_VERBATIM, NAME, Place
 from .stream import Handler, Stream
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
@@ -30,25 +30,15 @@ def read_paper(main: Path) -> Manuscript:
     outline = reader.outline
     reader.stream.read(reader.handler)
     outline.close_all()
-    statements = tuple(
-        Statement(
-            labels=tuple(draft.labels),
-            parts=tuple(draft.parts),
-            kind=draft.kind,
-            title=draft.title,
-            file=draft.place.file,
-            line=draft.place.line,
-            text=draft.text,
-            numbered=draft.numbered,
-            uses=tuple(uses),
-            proofs=tuple(proofs),
-            asserts=draft.asserts,
-        )
-        for draft, (proofs, uses) in find_proofs(outline).items()
-    )
+    statements = tuple(_statement(draft, *found) for draft, found in find_proofs(outline).items())
     nothing = f"{Path(main).name}: no theorem, lemma or other statement was found; is this the main file?"
     notes = tuple(dict.fromkeys(reader.stream.notes + ([] if statements else [nothing])))
     return Manuscript(statements, notes, tuple(reader.inputs.files.values()), tuple(outline.labels))
+
+
+def _statement(x: Draft, proofs: tuple[Place, ...], uses: tuple[str, ...]) -> Statement:
+    labels, parts = tuple(x.labels), tuple(x.parts)
+    return Statement(labels, parts, x.kind, x.title, *x.place, x.text, x.numbered, uses, proofs, x.asserts)
 
 
 class _Reader:
@@ -226,4 +216,5 @@ class _Reader:
         self.stream.take(r"\*")
         stored = self.stream.word() if name == "getkeytheorem" else name
         self.stream.keep(" ")
-        self.outline.restated.append((self.stream.offset, self.blocks.restating.get(stored, "")))
+        if statement := self.blocks.restating.get(stored):
+            self.outline.statements.append(statement.repeated_at(self.stream.offset))

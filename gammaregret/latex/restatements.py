@@ -6,12 +6,11 @@ the informal one rests.
 """
 
 import re
-from bisect import bisect_left
 from difflib import SequenceMatcher
 
 from . import wording
 from .mentions import Mentions
-from .outline import Draft
+from .outline import Draft, started
 from .vocabulary import is_kind
 
 LONG = 40  # Two shorter texts may be alike by chance.
@@ -21,20 +20,16 @@ _AGAIN = re.compile(r"app(endi?x)?(?![a-z])|restate(d|ment)?|supp\w*|again|repea
 def find_restatements(mentions: Mentions) -> None:
     outline = mentions.outline
     first: dict[tuple[str | None, str, str], Draft] = {}
-    for statement in outline.statements:
+    for statement in [each for each in outline.statements if not each.original]:
         keys = [("label", label) for label in statement.labels]
         keys += [("stem", _stem(label)) for label in statement.labels]
         keys += [("number", number) for number in statement.numbers if len(statement.numbers) == 1]
         keys += [("text", text)] if len(text := "".join(statement.text.split())) >= LONG else []
-        earlier = [
-            (by, first.setdefault((statement.family or statement.kind, by, key), statement))
-            for by, key in keys
-        ]
-        same = (
-            each for by, each in earlier if each is not statement and _repeats(statement, each, by, mentions)
-        )
+        kind = statement.family or statement.kind
+        earlier = [(by, first.setdefault((kind, by, key), statement)) for by, key in keys]
+        same = (x for by, x in earlier if x is not statement and _repeats(statement, x, by, mentions))
         if original := next(same, None) or _by_title(statement, mentions):
-            _merge(statement, original.original or original, outline.statements)
+            _merge(statement, original.listed, outline.statements)
     copies = [each for each in outline.statements if each.original]
     for position, note in outline.repeated_labels:
         if not any(copy.start <= position <= copy.end for copy in copies):
@@ -77,7 +72,7 @@ def _repeats(copy: Draft, original: Draft, by: str, mentions: Mentions) -> bool:
 
 def _has_own_proof(statement: Draft, mentions: Mentions) -> bool:
     proofs, text = mentions.outline.proofs, mentions.text
-    index = bisect_left(proofs, statement.end, key=lambda proof: proof.start)
+    index = started(proofs, statement.end - 1)
     return any(
         not text[statement.end : proof.start].strip()
         and not wording.DEFERS.search(proof.name + text[proof.start : proof.end])

@@ -12,9 +12,7 @@ COMMANDS = re.compile(rf"{NAME}|%.*")  # And comments, which hide those in them.
 INLINE_VERBATIM = {"verb", "Verb", "lstinline", "mintinline", "url", "nolinkurl", "href"}
 LONGEST_OPTION = 2000
 
-_BRACKETS = re.compile(
-    rf"\\({'|'.join(sorted(INLINE_VERBATIM))})(?![A-Za-z@}}\\])|\\[\\%{{}}\]]|%.*|[{{}}\]]"
-)
+_BRACKETS = re.compile(rf"\\({'|'.join(INLINE_VERBATIM)})(?![A-Za-z@}}\\])|\\[\\%{{}}\]]|%.*|[{{}}\]]")
 _GROUPS = re.compile(r"%.*|(\{|\\begin(?:group)?\b)|(\}|\\end(?:group)?\b(?!\s*\{document))|\\.")
 _COMMENT = re.compile(r"(\\.)|%.*\n?[ \t]*")
 _QUOTED = re.compile(r"\*?(?:\{(?:[^{}\n]|\{[^{}\n]*\}){0,2000}\}|([^\s{])[^\n]{0,2000}?\1)")

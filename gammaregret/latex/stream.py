@@ -127,10 +127,8 @@ class Stream:
                 self._pass(text[start:], self.sources.pop(), start)
                 continue
             if not (handler or text[text.rfind("\n", 0, match.start()) + 1 : match.start()].strip()):
-                passed, source.position = (
-                    passed.rstrip(" \t"),
-                    min(match.end() + 1, len(text)),
-                )  # Its line goes.
+                passed = passed.rstrip(" \t")  # The comment has a line to itself, which goes too.
+                source.position = min(match.end() + 1, len(text))
             self._pass(passed, source, start)
             if handler:
                 self.command, self._taken = Span(source, *match.span()), [match[0]]

@@ -15,14 +15,14 @@ Where a rule leaves a choice, the likelier result is taken and the choice is not
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from . import wording
 from .citations import IN_PROOF, IN_PROSE, STATED, Citations
 from .mentions import Mentions
-from .outline import PARAGRAPH, Draft, Passage
+from .outline import PARAGRAPH, Draft, Passage, started
 from .vocabulary import asserts, is_kind
 
 RECENT = 20  # How many statements back the subject of an untitled proof may stand.
@@ -35,7 +35,7 @@ Doubt = tuple[int, list[Draft]]  # Where a choice was made, and among what, with
 class _Scope:
     """A stretch of text, the statements that it proves, and those stated in it since the last heading."""
 
-    end: float
+    end: int
     proves: list[Draft] = field(default_factory=list)
     passage: Passage | None = None
     statement: Draft | None = None
@@ -60,30 +60,24 @@ class Sweep:
         self.places: dict[Draft, list[Passage]] = {}  # Without those that lie in another of its proofs.
         self.named: set[Draft] = set()  # Those that the title of a proof mentions.
         self.doubts: list[Doubt] = []
-        self._scopes = [_Scope(float("inf"))]
+        self._scopes = [_Scope(len(self.text) + 1)]
         self._subjects: set[int] = set()
         self._proved: set[Draft] = set()
-        self._positions = sorted(mentions.at)
-        self._edges = sorted(
-            [0, *(x.end for x in self.outline.statements), *(x.end for x in self.outline.proofs)]
-        )
+        self._edges = sorted([0, *(x.end for x in self.outline.statements + self.outline.proofs)])
         self._run()
 
     def _run(self) -> None:
         outline, text = self.outline, self.text
         marks = [match.start() for match in wording.END_MARK.finditer(text)]
-        copies = [match.end() for match in wording.BOLD_COPY.finditer(text)]
         promised = [each for each in self.pointed if each.is_heading and not each.name]
         events = [
             *((position, self._end_of_proof, position) for position in outline.proof_ends + marks),
             *((each.start, self._heading, each) for each in outline.headings + promised),
-            *((position, self._restated, what) for position, what in outline.restated),
-            *((at, self._restated, each) for at in copies for each in self.mentions.statements([at])[:1]),
             *((start, self._moved, end) for start, end in outline.moved),
             *((each.start, self._statement, each) for each in outline.statements),
             *((each.start, self._proof, each) for each in outline.proofs),
             *((position, self._label, label) for label, (position, _) in outline.labels.items()),
-            *((position, self._mention, position) for position in self._positions),
+            *((position, self._mention, position) for position in self.mentions.between(0, len(text))),
         ]
         for self._position, handle, what in sorted(events, key=lambda event: event[0]):
             while self._scopes[-1].end <= self._position:
@@ -110,7 +104,7 @@ class Sweep:
         if scope.passage:
             self.ties[scope.passage] = scope.proves
             if scope.level == _RUN_IN:
-                scope.passage.end = int(scope.end)
+                scope.passage.end = scope.end
             outer.has_proof |= bool({*scope.proves} & {*outer.proves})
             for result in (each for each in scope.proves if each not in outer.proves):
                 self.places.setdefault(result, []).append(scope.passage)
@@ -138,32 +132,25 @@ class Sweep:
         if (self._scopes[-1].level or 0) >= PARAGRAPH:
             self._leave()
 
-    def _restated(self, what: Draft | str) -> None:
-        if statement := self.mentions.named.get(what) if isinstance(what, str) else what:
-            if self._scopes[-1].brief:
-                self._leave()
-            self._scopes[-1].stated.append(statement.original or statement)
-            self._proved.discard(statement.original or statement)
-
     def _statement(self, statement: Draft) -> None:
-        self._restated(statement)
-        scope = self._scopes[-1]
+        if self._scopes[-1].brief:
+            self._leave()
+        scope, listed = self._scopes[-1], statement.listed
+        scope.stated.append(listed)
+        self._proved.discard(listed)
         if statement.family not in ("remark", "example"):
-            firm = (
-                IN_PROOF if scope.level is None else IN_PROSE if statement.family == "corollary" else STATED
-            )
-            self.citations.add(scope.proves, [statement], firm)
-        self.citations.add([statement.original or statement], statement.versions, IN_PROOF)
-        self._enter(_Scope(statement.end, statement=statement.original or statement))
+            firm = IN_PROSE if statement.family == "corollary" else STATED
+            self.citations.add(scope.proves, [statement], IN_PROOF if scope.level is None else firm)
+        self.citations.add([listed], statement.versions, IN_PROOF)
+        self._enter(_Scope(statement.end, statement=listed))
 
     def _moved(self, end: int) -> None:
         """What is stated in text that moves to the appendix does not take the proof that follows here."""
         self._enter(_Scope(end, self._scopes[-1].proves, stated=self._scopes[-1].stated[-RECENT:]))
 
     def _heading(self, heading: Passage) -> None:
-        level, start, text = heading.level or 0, heading.start, self.text
-        end = wording.title_end(text, start) if heading.name else start
-        title, pointed = text[start:end], self.pointed.get(heading, [])
+        level, title, pointed = heading.level or 0, heading.title, self.pointed.get(heading, [])
+        text, start, end = self.text, heading.start, heading.start + len(title)
         if level >= PARAGRAPH and wording.STEP.match(title) and not pointed:
             return
         while (open_level := self._scopes[-1].level) is not None and open_level >= level:
@@ -183,8 +170,6 @@ class Sweep:
             self._enter(_Scope(heading.end, proves, heading, level=level, brief=bool(bare and run_in)))
         elif level < PARAGRAPH:
             self._scopes[-1].stated.clear()
-            for named in self._statements_at(wording.subjects_of_sentence(text, start, end))[:1]:
-                self._restated(named)  # A heading that is only "Lemma 1".
 
     def _proof(self, proof: Passage) -> None:
         text, start, loose = self.text, proof.start, not proof.name
@@ -195,7 +180,7 @@ class Sweep:
         positions = [at for at in self.outline.proves if start <= at < end][:1] or positions
         proves = self._statements_at(positions)
         if labelled := self.mentions.named.get(title.strip("[]{} \n")):
-            proves = [labelled.original or labelled]
+            proves = [labelled.listed]
         self.named.update(proves)
         titled = bool(proves)
         if not proves and positions:  # It proves an equation, say, as a step of the proof around it.
@@ -229,7 +214,7 @@ class Sweep:
         scope, start = self._scopes[-1], proof.start
         if scope.statement:
             return [scope.statement]
-        since = self._edges[bisect_right(self._edges, start) - 1]
+        since = self._prose_start(start)
         if at := wording.promise(self.text, since, start):
             promised = self._statements_at(wording.subjects_of_sentence(self.text, at, start))
             if promised := promised or self._described(proof, f"of {self.text[at:start]}"):
@@ -255,8 +240,7 @@ class Sweep:
 
     def _first_proof(self, proof: Passage, last: Draft, others: list[Draft]) -> list[Draft]:
         """The proof follows `last`, but that may be a lemma that is stated for the proof of `others`."""
-        scope, positions = self._scopes[-1], self._positions
-        inside = positions[bisect_left(positions, proof.start) : bisect_left(positions, proof.end)]
+        scope, inside = self._scopes[-1], self.mentions.between(proof.start, proof.end)
         named = [at for at in inside if {last, *last.labels} & {*self.mentions.at[at]}]
         own = [at for at in named if at not in self.mentions.earlier]
         if not others or last in others:
@@ -267,8 +251,7 @@ class Sweep:
             doubted = self._is_quoted(last) and not scope.proves and others[0].family == "theorem"
             return self._choose(proof.start, [last, *others[:1] * doubted])
         proofs = self.outline.proofs
-        later = proofs[bisect_left(proofs, proof.end, key=lambda each: each.start) :][:1]
-        if scope.has_proof or any(each.start < scope.end for each in later):
+        if scope.has_proof or started(proofs, proof.end - 1) < started(proofs, scope.end - 1):
             return [last]
         if any(not wording.is_goal(self.text, at) for at in named):
             return others
@@ -278,8 +261,12 @@ class Sweep:
             return others if before + after < 2 * LITTLE else self._choose(proof.start, [last, *others])
         return self._choose(proof.start, [last, *others * (before < LITTLE and after < LITTLE // 10)])
 
+    def _prose_start(self, position: int) -> int:
+        """Where the last statement or proof before the position ends."""
+        return self._edges[bisect_right(self._edges, position) - 1]
+
     def _is_quoted(self, statement: Draft) -> bool:
         """Whether its title, or the sentence before it, says that it is someone else's."""
-        since = self._edges[bisect_right(self._edges, statement.start) - 1]
+        since = self._prose_start(statement.start)
         lead = re.split(r"\.\s+(?=[A-Z])|\n\s*\n", self.text[since : statement.start].strip()[-LITTLE:])[-1]
         return bool(wording.QUOTED.search(f"{lead} {statement.title}"))

@@ -59,14 +59,6 @@ def title_end(text: str, start: int, openers: str = "[{") -> int:
     return start + end
 
 
-def title(text: str, passage: Passage) -> str:
-    return text[passage.start : title_end(text, passage.start)]
-
-
-def says_proof(text: str, heading: Passage) -> bool:
-    return bool(SAYS_PROOF.search(title(text, heading)))
-
-
 def subjects_of_title(text: str, start: int, end: int) -> list[int]:
     """The references of "Proof of Lemma 1 and 2 using Lemma 3" up to the word "using"."""
     found: list[int] = []
@@ -113,7 +105,7 @@ def subjects_of_opening(text: str, start: int, end: int) -> list[int]:
 def head_of_proof(text: str, proof: Passage, end: int) -> tuple[str, list[int]]:
     """Its title, or the first words that stand for one, and the references to what it proves."""
     start = proof.start
-    body, last = title_end(text, start, "["), min(end, title_end(text, start))
+    body, last = title_end(text, start, "["), min(end, start + len(proof.title))
     if proof.name == "proof" and not SAYS_PROOF.search(text, body, last):
         found = subjects_of_title(text, start, body) or subjects_of_sentence(text, body, last)
     else:
@@ -137,17 +129,15 @@ def is_goal(text: str, position: int) -> bool:
 
 def is_tool(text: str, position: int) -> bool:
     """Whether the reference is one as in "by Lemma 1", which the proof of Lemma 1 would not say."""
-    return bool(
-        _TOOL_BEFORE.search(text, max(position - 40, 0), position) or _TOOL_AFTER.match(text, position + 1)
-    )
+    before = _TOOL_BEFORE.search(text, max(position - 40, 0), position)
+    return bool(before or _TOOL_AFTER.match(text, position + 1))
 
 
 @lru_cache(maxsize=10_000)
 def plain(text: str) -> str:
     """Its words alone, in lower case."""
-    return " ".join(
-        re.findall(r"(?<![\\\w])[^\W_]+", re.sub(r"\\cite\w*(\[.*?\])*\{.*?\}", "", text))
-    ).lower()
+    uncited = re.sub(r"\\cite\w*(\[.*?\])*\{.*?\}", "", text)
+    return " ".join(re.findall(r"(?<![\\\w])[^\W_]+", uncited)).lower()
 
 
 def described(title: str, position: int, statements: list[Draft]) -> list[Draft]:
