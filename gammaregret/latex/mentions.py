@@ -11,20 +11,22 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from .outline import REFERENCE, Draft, Outline, Passage, started
-from .vocabulary import SECTION, family, is_kind
+from .vocabulary import SECTION, family, is_kind, with_accents
 
 _NUMBER = r"(?:(?:[A-Z][.-]?)?\d+|[IVX]+|[A-Z])(?:\.\d+)*(?![A-Z\d]|[a-z]{2})"
 _AND = r"(?:,?[\s~]*(?:and|\\&)|,|--?|–)[\s~]*"
 _TYPED = re.compile(rf"(?<![\\\w])([^\W\d_]{{2,}}?)(?:\.?[\s~]+[$(]?|(?=\d))({_NUMBER}(?:{_AND}{_NUMBER})*)")
+_ACCENTED = re.compile(r"""\\[`'^"](?:\w|\{\w\}|\\[`'^"])+""")  # A word, from its first accent on.
+_BACK = r"previous|preceding|above|last|(?:vorig|vorherig|vorangehend|obig|letzt)e[nms]?"
 _RELATIVE = re.compile(
-    r"\b(?:(previous|preceding|above|last|following|next|[Tt]his)\s+(?:(two|three)\s+)?([A-Za-z]+)"
-    r"|[Tt]he\s+([A-Za-z]+)\s+(above|below))\b"
+    rf"\b(?:({_BACK}|following|next|[Tt]his)\s+(?:(two|three)\s+)?([A-Za-z]+)"
+    r"|(?:[Tt]he|[Ll]es?|[Ll]a|du|[Ee]l|[Ii]l)\s+(\w+)\s+(above|below|précédente?s?|anterior|precedente))\b"
 )
-_SPOKEN_OF = re.compile("theorem|lemma|proposition|corollar|claim", re.I)  # Not so "the above condition".
+_SPOKEN_OF = {"theorem", "lemma", "proposition", "corollary", "claim"}  # Not so "the above condition".
 _BARE_LABEL = re.compile(r"(?<![\w:.-])[\w.-]+:[\w:.+-]*\w")  # As a macro that we cannot follow leaves it.
 _RANGE = re.compile(rf"{REFERENCE}[\s~)]*(?:--?|–|to|through)[\s~(]*(?={REFERENCE})")
 _CITED_BEFORE = re.compile(
-    r"(\\cite\w*\*?(\[[^]]*|[^.]{0,60})|\b(their|his|her|al\.)[\s,(]*|\d{4}[),\s]*|\0\s*\()$"
+    r"(\\cite\w*\*?(\[[^]]*|[^.]{0,60}(?<!\} and ))|\b(their|his|her|al\.)[\s,(]*|\d{4}[),\s]*|\0\s*\()$"
 )
 _CITED_AFTER = re.compile(r"[^.]{0,20}\\cite|(\(\w+\))?[\s~$]*(of|in|from)[\s~]+(?!the main|Sec|App)[A-Z[]")
 _NO_USE = re.compile(
@@ -38,11 +40,12 @@ Mentioned = Draft | Passage | str  # A string is a label.
 
 class Mentions:
     def __init__(self, outline: Outline) -> None:
-        self.outline, self.text = outline, "".join(outline.stream.expanded)
+        self.outline, text = outline, "".join(outline.stream.expanded)
+        self.text = _ACCENTED.sub(lambda word: with_accents(word[0]).ljust(len(word[0])), text)
         self.at: dict[int, list[Mentioned]] = defaultdict(list)
         self.passing: set[int] = set()
         self.unsure: set[int] = set()  # A typed number that fits several statements.
-        self.earlier: dict[int, list[Draft]] = {}  # What "the previous lemma" is in that lemma's own proof.
+        self.earlier: dict[int, Sequence[Mentioned]] = {}  # "The previous lemma" in that lemma's own proof.
         self.named: dict[str, Draft] = {}
         self._of_family: dict[str | None, list[Draft]] = defaultdict(list)
         for statement in outline.statements:
@@ -114,21 +117,24 @@ class Mentions:
         for match in _RELATIVE.finditer(self.text):
             group, kind = (1, match[3]) if match[1] else (5, match[4])
             word, start = match[group].lower(), match.start(group)
-            if (
-                not _SPOKEN_OF.match(kind)
-                or match[0].endswith("last claim")
-                or not (others := self._of_family.get(family(kind)))
-            ):
-                continue
+            ahead = word in ("following", "next", "below")
+            others: Sequence[Draft | Passage] = []
+            if ahead and kind in ("section", "subsection", "chapter"):
+                others = [each for each in self.outline.headings if each.name == kind]
+            elif family(kind) in _SPOKEN_OF and not match[0].endswith("last claim"):
+                others = self._of_family[family(kind)]
             count = {"two": 2, "three": 3}.get(match[2], 1)
             index = started(others, start - 1)
-            ahead = word in ("following", "next", "below")
             if found := others[index : index + count] if ahead else others[max(index - count, 0) : index]:
-                self._add(start, match.end(2 if match[2] else group), found, ahead or word == "this")
-                if start not in self.passing:
+                passing = word == "this" or (ahead and isinstance(found[0], Draft))
+                self._add(start, match.end(2 if match[2] else group), found, passing)
+                if not (ahead or passing):
                     self.earlier[start] = others[max(index - count - 1, 0) : index - 1]
 
     def _fill_range(self, start: int, end: int) -> None:
+        for one, other in zip(self.passages(start), self.passages(end), strict=False):
+            alike = (each for each in self.outline.headings if each.level == one.level)
+            self.at[start] += [each for each in alike if one.start < each.start < other.start]
         first, last = self.statements([start]), self.statements([end])
         if first and last and not {*first[0].parts} & {*self.at[start]}:
             between = self._of_family[first[0].family]

@@ -13,7 +13,7 @@ from functools import lru_cache
 from . import wording
 from .mentions import Mentions
 from .outline import PARAGRAPH, REFERENCE, Draft, Outline, Passage
-from .pointers import Pointer, Pointers
+from .pointers import FIRM, Pointer, Pointers
 from .restatements import find_restatements
 from .source import Place
 from .sweep import Doubt, Sweep
@@ -37,7 +37,7 @@ def find_proofs(outline: Outline) -> dict[Draft, tuple[tuple[Place, ...], tuple[
     shared = [each for each in followed if len(pointed[each.target]) > 1 or _proves_others(each, first)]
     doubts = [(each.position, list(each.choices)) for each in followed if each.choices]
     doubts += _headings_in_words(first, pointed)
-    sweep = Sweep(mentions, pointed, first.named | {x.result for x in pointers.found if not x.promise})
+    sweep = Sweep(mentions, pointed, first.named | {x.result for x in pointers.found if x.rank == FIRM})
     _note(outline, doubts + sweep.doubts, shared)
 
     uses = sweep.citations.uses([each for each in outline.statements if not each.original])
@@ -90,8 +90,8 @@ def _unanswered(pointers: Pointers, first: Sweep) -> list[Pointer]:
         for result in results if passage not in pointers.mere and not sketch else []:
             proofs[result].append(passage)
     followed = []
-    for each in sorted(pointers.found, key=lambda each: (each.promise, each.target.end - each.target.start)):
-        if not any(each.promise or x.holds(each.target) or each.target.holds(x) for x in proofs[each.result]):
+    for each in sorted(pointers.found, key=lambda each: (each.rank, each.target.end - each.target.start)):
+        if not any(each.rank or x.holds(each.target) or each.target.holds(x) for x in proofs[each.result]):
             proofs[each.result].append(each.target)
             followed.append(each)
     return followed
@@ -112,7 +112,7 @@ def _headings_in_words(first: Sweep, pointed: dict[Passage, list[Draft]]) -> Ite
     outline = first.outline
     for heading in outline.headings:
         title, level = heading.title, heading.level or 0
-        announces = re.search(r"\bproof (of|for) (?!concept)", wording.plain(title))
+        announces = wording.PROOF_OF.search(wording.plain(title))
         if heading in first.ties or heading in pointed or not announces:
             continue
         inside = _proved_in(heading, first) + [x for to in pointed if heading.holds(to) for x in pointed[to]]
@@ -127,12 +127,13 @@ def _headings_in_words(first: Sweep, pointed: dict[Passage, list[Draft]]) -> Ite
             if len(fits) > 1 or re.search(r"[\s~]\d", title):  # A number that no result has.
                 yield heading.start, fits
         elif all(map(heading.holds, inside)) and (level < PARAGRAPH or REFERENCE in title):
-            over = [x.start for x in outline.headings if x is not heading and x.holds(heading)] or [0]
-            stated = [
-                x.listed for x in outline.statements if over[-1] <= x.start < heading.start and x.asserts
-            ]
-            pointed[heading] = [x for x in stated[-1:] if x not in first.places and level > 1 and in_words]
-            yield heading.start, pointed[heading]
+            over = [x for x in outline.headings if x is not heading and x.holds(heading)]
+            since = over[-1].start if over else 0
+            stated = [x for x in outline.statements if since <= x.start < heading.start and x.asserts]
+            last = [x.listed for x in stated[-1:] if level > 1 and in_words]
+            pointed[heading] = [x for x in last if x not in first.places]
+            if pointed[heading] or not (in_words and any(map(first.ties.get, over))):  # Else a part of that.
+                yield heading.start, pointed[heading]
 
 
 def _by_label(heading: Passage, outline: Outline) -> list[Draft]:

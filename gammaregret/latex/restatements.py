@@ -11,10 +11,13 @@ from difflib import SequenceMatcher
 from . import wording
 from .mentions import Mentions
 from .outline import Draft, started
+from .source import end_of
 from .vocabulary import is_kind
 
 LONG = 40  # Two shorter texts may be alike by chance.
 _AGAIN = re.compile(r"app(endi?x)?(?![a-z])|restate(d|ment)?|supp\w*|again|repeat(ed)?|copy")
+_TYPED_TITLE = re.compile(r"\s*(?:\\[a-z]+\s*\{|\{\\[a-z]+\s*)?[\[(][^\])$]{1,100}[\])]")
+_WHERE = {"in", "from", "paper", "text", "body", "article"}  # As in "Lemma 1 of the main text".
 
 
 def find_restatements(mentions: Mentions) -> None:
@@ -50,9 +53,9 @@ def _merge(copy: Draft, original: Draft, statements: list[Draft]) -> None:
 
 
 def _repeats(copy: Draft, original: Draft, by: str, mentions: Mentions) -> bool:
-    alike = SequenceMatcher(None, copy.text.split()[:200], original.text.split()[:200]).ratio() >= 0.5
     if by == "text":
-        return not copy.labels or len(copy.text) > 4 * LONG
+        return not copy.labels or (len(copy.text) > 4 * LONG and not _has_own_proof(original, mentions))
+    alike = SequenceMatcher(None, copy.text.split()[:200], original.text.split()[:200]).ratio() >= 0.5
     if by == "stem":
         return alike and bool(_AGAIN.search(" ".join(copy.labels).lower()))
     if by == "number":
@@ -82,23 +85,22 @@ def _has_own_proof(statement: Draft, mentions: Mentions) -> bool:
 
 def _by_title(statement: Draft, mentions: Mentions) -> Draft | None:
     text, start = mentions.text, statement.start
-    end = wording.title_end(text, start, "{" if statement.titled else "")
+    end = wording.title_end(text, start, "{") if statement.titled else end_of(_TYPED_TITLE, text, start)
     title = text[start:end].lower()
     positions = [at for at in wording.subjects_of_title(text, start, end) if at not in mentions.passing]
     other = next((each for each in mentions.statements(positions) if each is not statement), None)
     if other is None:
         return None
     rest = re.findall(r"(?<![\\\w])[^\W\d]+", title.replace((other.title or "").lower(), ""))
-    rest = [word for word in rest if not is_kind(word) and word not in wording.LINKS]
+    rest = [word for word in rest if not is_kind(word) and word not in wording.LINKS | _WHERE]
     labelled = isinstance(mentions.at[positions[0]][0], str)
+    only_names = not rest and (labelled or not statement.labels)
     alike = statement.family in (None, other.family)
     if re.search(r"informal|simplified", title):
         statement.versions.append(other)
     elif re.search(r"formal|full|detailed|precise|explicit|complete", title):
         other.versions.append(statement)
-    elif re.search(r"restat|repeat|again", title) or (
-        alike and not rest and (labelled or not statement.labels)
-    ):
+    elif re.search(r"restat|repeat|again", title) or (alike and only_names):
         return other
     elif labelled and alike and wording.subjects_of_sentence(text, start, end):
         other.versions.append(statement)

@@ -169,7 +169,7 @@ class Sweep:
             self._proved.update([] if wording.SKETCH.search(title) else proves)
             self._enter(_Scope(heading.end, proves, heading, level=level, brief=bool(bare and run_in)))
         elif level < PARAGRAPH:
-            self._scopes[-1].stated.clear()
+            outer.stated, outer.in_parts = [], []
 
     def _proof(self, proof: Passage) -> None:
         text, start, loose = self.text, proof.start, not proof.name
@@ -200,7 +200,7 @@ class Sweep:
     def _described(self, proof: Passage, title: str) -> list[Draft]:
         scope = self._scopes[-1]
         fits = [] if scope.statement else wording.described(title, proof.start, self.outline.statements)
-        main = "main" in title.lower()
+        main = wording.is_main(title)
         if not main and fits and scope.stated[-1:] == fits[-1:] and fits[-1] not in self._proved:
             return fits[-1:]
         near = [each for each in fits if each in scope.stated + scope.proves and not main]
@@ -229,8 +229,8 @@ class Sweep:
             return self._first_proof(proof, last, scope.proves or waiting or scope.in_parts * part)
         if last and part and (scope.in_parts or last in scope.last_proved):
             return scope.in_parts if {*scope.in_parts} & {*recent} else scope.last_proved
-        if scope.proves:
-            return scope.proves
+        if scope.proves or (part and not recent and scope.in_parts):
+            return scope.proves or scope.in_parts
         if recent and recent[-1] not in self._proved and recent[-1].end >= since:
             return recent[-1:]
         if last is None:

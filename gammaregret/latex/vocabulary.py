@@ -1,8 +1,9 @@
 """The words for statements, proofs and sections, as papers spell, shorten and translate them."""
 
 import re
-import unicodedata
 from functools import lru_cache
+
+from pylatexenc.latex2text import LatexNodes2Text
 
 _RESULTS = {
     "theorem": "theorems? thms? theo th[ée]or[èe]mes? teorem[ai]s? satz(es)? sätze stelling twierdzeni[ea] "
@@ -37,19 +38,22 @@ _ASSERTS_NOTHING = re.compile(
     r"|algorit|алгоритм|算法|construction|answer|step|comment|discussion|intuition|acknowledg)"
 )
 _FAMILIES = {name: re.compile("|".join(words.split())) for name, words in (_RESULTS | _ASIDES).items()}
-_ACCENTS = dict(zip("`'^~\"", "\u0300\u0301\u0302\u0303\u0308", strict=True))
+_ACCENT = re.compile(r"""\\[`'^~"](?:\{[A-Za-z]\}|[A-Za-z])|\\[cH]\{[a-z]\}""")
+_letter = lru_cache(LatexNodes2Text().latex_to_text)
 
 PROOF = (
     r"(?i:proofs?(?![- ]of[- ]concept)|beweise?|preuves?|d(?:é|\\'\{?e\}?)monstration|demostraci\w+"
     r"|dimostrazione|demonstração|prova|bewijs|dowód|доказательств[оа]|доведення|απόδειξη|证明|証明|증명)"
 )
-SECTION = re.compile(r"(sub)*sec(tions?)?|app(endix|endices|x)?|chap(ters?)?|annexe|anhang|приложени\w", re.I)
+SECTION = re.compile(
+    r"(?i)(sub)*sec(tions?)?|app(endix|endices|x)?|chap(ters?|itre)?|annexe|anhang|abschnitt|kapitel"
+    r"|приложени\w"
+)
 
 
 def with_accents(text: str) -> str:
     r"""`Th\'eor\`{e}me` as "Théorème"."""
-    marked = re.sub(r"""\\([`'^~"])(?:\{(\w)\}|(\w))""", lambda m: (m[2] or m[3]) + _ACCENTS[m[1]], text)
-    return unicodedata.normalize("NFC", marked)
+    return _ACCENT.sub(lambda match: _letter(match[0]), text)
 
 
 @lru_cache(maxsize=10_000)

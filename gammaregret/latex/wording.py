@@ -4,14 +4,14 @@ import re
 from functools import lru_cache
 
 from .outline import REFERENCE, Draft, Passage
-from .source import Source
+from .source import Source, end_of
 from .vocabulary import PROOF, family, is_kind
 
 LONGEST_TITLE = 600
 
 _WORD = re.compile(rf"\\[A-Za-z@]+|\$[^$]*\$|[^\W\d_]+|[{REFERENCE}.:,)\]]")
 LINKS = {"of", "the", "and", "proof", "sketch", "our", "main", "restated", "restatement", "i", "ii", "a", "b"}
-LINKS |= {"eq", "equation", "part", "item", "both", "von", "du", "de", "la", "del"}
+LINKS |= {"eq", "equation", "part", "item", "both", "for", "von", "du", "de", "la", "le", "del"}
 # What follows one of these is a tool of the proof, and not its subject.
 _TOOLS = {"using", "via", "assuming", "given", "based", "modulo", "see", "cf", "follows", "uses", "similar"}
 _TOOLS |= {"applying", "application", "needed", "used"}
@@ -19,9 +19,15 @@ _NEAR_TOOLS = {"from", "by", "with", "without", "under", "following", "implies",
 
 END_MARK = re.compile(r"(?:\\hfill\s*\$?|\$)\s*\\(?:square|blacksquare|Box)\s*\$")
 SAYS_PROOF = re.compile(rf"(?<![A-Za-z])(?:{PROOF}|[Pp]roving)(?![A-Za-z])")
+_OF = r"(?:of|for|von|des|der|du|del?|della)(?: (?:the|our|la))?"
+PROOF_OF = re.compile(rf"\b(?!proofs|preuves)(?:{PROOF} (?:sketch )?{_OF}|proving(?: the| our)?) (?!concept)")
+_MAIN = re.compile(r"\bmain\b|haupt|principal")
+_PART_OF = re.compile(r"\s*(?:of |for )?the (?:\w+ ){0,2}(?:bound|part|statement|inequality)s? (?:in|of)\b")
+_TITLE_CLOSES = re.compile(r"\)[.:]\s*\}|\0\s*\}(?=\s*\0)")  # A bold one.
 _BOLD = r"(?:\\(?:text(?:bf|it|sc)|emph|underline)\s*\{|\{\s*\\(?:bf|it|em|sc|bfseries|itshape|scshape)\b)\s*"
-RUN_IN = re.compile(
-    rf"{_BOLD}(?![a-zа-я\s])(?=(?:Sketch of (?:the )?)?{PROOF}(?:\s+[Ss]ketch)?"
+RUN_IN = re.compile(  # Before "Proof of", a macro that we do not know is taken to set a title.
+    rf"(?:{_BOLD}|\\(?!foot|caption|mark)[A-Za-z]+\{{(?=Proof of ))(?![a-zа-я\s])"
+    rf"(?=(?:Sketch of (?:the )?)?{PROOF}(?:\s+[Ss]ketch)?"
     rf"(?:\s*[.:}}(]|[\s~]+of\b|(?:[\s~]+\w+){{1,2}}[\s~]*{REFERENCE}))"
 )
 BOLD_COPY = re.compile(rf"(?:\\noindent\s*|\n[ \t]*\n[ \t]*){_BOLD}(?:[A-Z][a-z]+[\s~]*)?(?={REFERENCE})")
@@ -78,8 +84,9 @@ def subjects_of_title(text: str, start: int, end: int) -> list[int]:
 def subjects_of_sentence(text: str, start: int, end: int) -> list[int]:
     """The references that follow `start` with no words between but such as "of Lemma"."""
     found: list[int] = []
-    previous = ""
-    for match in _WORD.finditer(text, start, min(end, start + LONGEST_TITLE)):
+    previous, start = "", end_of(_PART_OF, text, start)
+    closed = _TITLE_CLOSES.search(text, start, end := min(end, start + LONGEST_TITLE))
+    for match in _WORD.finditer(text, start, closed.end() if closed else end):
         word = match[0].lower()
         if word[0] == "\\":
             continue
@@ -140,19 +147,22 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"(?<![\\\w])[^\W_]+", uncited)).lower()
 
 
+def is_main(words: str) -> bool:
+    return bool(_MAIN.search(words.lower()))
+
+
 def described(title: str, position: int, statements: list[Draft]) -> list[Draft]:
     """The earlier results that a title such as "Proof of the main theorem" may mean, in their order."""
-    match = re.search(r"\bproof (?:sketch )?(?:of|for) (?:the |our )?(.+)|^of (?:the )?(.+)", plain(title))
-    if not match:
+    if not (match := PROOF_OF.search(plain(title)) or re.match("of (?:the )?", plain(title))):
         return []
-    words = match[1] or match[2]
+    words = plain(title)[match.end() :]
     results = [each for each in statements if each.start < position and each.asserts and not each.original]
     if titled := [x for x in results if words in (name := plain(x.title or ""), f"{name} {x.kind}")]:
         return titled
-    kind = family(words)
+    kind = family(words.removeprefix("haupt"))
     if not kind or re.search(r"(ms|mas|ons|ies|lts)\b", words):
         return []
-    main = words.startswith("main")
+    main = is_main(words)
     fits = [each for each in results if each.family == ("theorem" if main and kind == "result" else kind)]
-    marked = [x for x in fits if main and "main" in f"{x.kind} {x.title} {x.labels}".lower()]
+    marked = [x for x in fits if main and re.search("(?i)main|haupt", f"{x.kind} {x.title} {x.labels}")]
     return marked or fits

@@ -19,6 +19,7 @@ def uses_of(read, proof, preamble="", files=None):
         (r"\newtcolorbox[auto counter]{x}[2]{title=Theorem (#1),label={#2}}", "{T}{t}"),
         (r"\NewTColorBox[auto counter]{x}{O{} m}{title=Theorem #2,#1}", "[colback=red,label={t}]{T}"),
         (r"\tcbmaketheorem{x}{Theorem}{}{n}{}", "{T}{t}"),
+        (r"\newtcbtheorem{x}{Theorem}{}{th}", "[label=t]{T}{}"),
         (r"\newmdenv[frametitle=Theorem]{x}", r"[frametitle=T]\label{t}"),
         (r"\mdtheorem[style=s]{x}{Theorem}", r"[T]\label{t}"),
         (r"\declaretheorem[name=Theorem,thmbox=M]{x}", "[name=T,label=t]"),

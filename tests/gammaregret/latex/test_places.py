@@ -56,6 +56,12 @@ def lines(paper):
         r"<T> <U> In Section~\ref{app} we prove Theorem 1.",
         r"<T> <U> Theorem~\ref{t} is proved in Section~\ref{app}.",
         r"Section~\ref{app} contains the proof of Theorem~\ref{t}. <T> <U>",
+        r"<T> <U> We establish Theorem~\ref{t} in Section~\ref{app}.",
+        r"<T> <U> We prove the lower bound in Theorem~\ref{t} in Section~\ref{app}.",
+        r"<T> <U> We give the proof for Theorem~\ref{t} in the next section.",
+        r"<T> <U> Wir beweisen Satz~\ref{t} in Abschnitt 1.",
+        r"<T> <U> Satz~\ref{t} wird in Abschnitt~\ref{app} bewiesen.",
+        r"<T> <U> Nous d\'emontrons le th\'eor\`eme 1 dans la section~\ref{app}.",
     ],
 )
 def test_a_pointer_is_followed(paper, pointer):
@@ -118,6 +124,25 @@ def test_a_pointer_is_followed(paper, pointer):
         (r"<A> <B> <T> «Unlike Lemma~\ref{a}, we use Lemma~\ref{b}.»", "b"),
         (r"<A> \begin{lemma}\end{lemma} «\ref{a}» <T> «By the lemma above.»", "a"),
         (r"<A> <B> <T> «\uses{a, b}»", "a b"),
+        (r"<A> <B> <T> «By \cite{x} and Lemma 1.»", "a"),
+        (r"<A> <B> <T> «Nach dem vorigen Lemma.»", "b"),
+        (r"<A> <B> <T> «Par le lemme pr\'ec\'edent.»", "b"),
+        (r"<T> <B> <A> «[Beweis des Satzes] \ref{b}»", "b"),
+        (r"<T> <B> <A> «[Preuve du th\'eor\`eme principal] \ref{b}»", "b"),
+        (r"<T> <B> \section{Beweis des Hauptsatzes} \ref{b}", "b"),
+        (r"<T> <B> \section{D\'emonstration du th\'eor\`{e}me~1} \ref{b}", "b"),
+        (r"<T> <B> \section{Proving the main theorem} \ref{b}", "b"),
+        (r"<T> <B> \section{Regret analysis (Theorem~\ref{t})} \ref{b}", "b"),
+        (r"<T> <B> \section{Proofs} \subsection{Theorem~\ref{t}} \ref{b}", "b"),
+        (r"<T> <B> \section{Proofs} \subsection{Theorem~\ref{t}} \ref{b} <T> Done.", "b"),
+        (r"<T> <B> \section{More} \head{Proof of Theorem~\ref{t}} \ref{b}", "b"),
+        (r"<T> <B> \section{Proof of \ref{t}} \subsection{Proof of the upper bound} \ref{b}", "b"),
+        (r"<A> <B> <T> \section{X} {\em Proof of \ref{t} (a):} \qed {\em Proof of (b):} \ref{b}", "b"),
+        (r"<A> <B> \section{X} \ref{a} <T> This section has its proof. \subsection{Y} \ref{b}", "b"),
+        (r"<A> <B> <T> This follows directly from Lemmas~\ref{a} and~\ref{b}.", "a b"),
+        (r"<A> <B> The next theorem is a consequence of \ref{a}. Recall \ref{b}. <T>", "a"),
+        (r"<A> <B> Combining \ref{a} and \ref{b}, we obtain the following theorem. <T>", "a b"),
+        (r"<A> <B> <T> «\ref{a}» Theorem~\ref{t} follows from \ref{b} in a special case.", "a"),
         (r"<A> <B> \begin{theorem}\label{t}\uses{a}\end{theorem} <U> «\proves{t}\uses{b}»", "a b"),
     ],
 )
@@ -136,17 +161,42 @@ def test_the_previous_lemma_is_not_the_one_that_is_being_proved(paper):
 
 
 @pytest.mark.parametrize(
-    "sentence",
+    ("sentence", "of_t", "of_u"),
     [
-        r"We prove Theorem~\ref{t} in Section~\ref{one} and Theorem~\ref{u} in Section~\ref{two}.",
-        r"The proofs of Theorems \ref{t} and \ref{u} are in Sections \ref{one} and \ref{two}, respectively.",
+        ("We prove Theorem [t] in Section [x] and Theorem [u] in Section [z].", "a", "c"),
+        ("The proofs of Theorems [t] and [u] are in Sections [x] and [z], respectively.", "a", "c"),
+        (r"\Cref{t,u} are proved in \cref{x,z}, respectively.", "a", "c"),
+        ("Section [x] proves Theorem [t], and Section [z] proves Theorem [u].", "a", "c"),
+        ("The proof of Theorem [t] is in Section [x], that of Theorem [u] in Section [z].", "a", "c"),
+        ("We prove Theorem [t] in Section [x], and run experiments in Section [z].", "a", ""),
+        ("We prove Theorem [t] in Section [x] before we turn to Section [z].", "a", ""),
+        ("In Section [x] we prove Theorem [t]; in Section [z] we conclude.", "a", ""),
+        ("Experiments are in Section [x], and the proof of Theorem [t] is in Section [z].", "c", ""),
+        ("Section [x] has experiments and Section [z] contains the proof of Theorem [t].", "c", ""),
+        ("After the survey in Section [x], we prove Theorem [t] in Section [z].", "c", ""),
+        ("The proof of Theorem [t], which uses the tools in Section [x], is in Section [z].", "c", ""),
+        ("The proof of Theorem [t] is begun in Section [x] and completed in Section [z].", "a c", ""),
+        (r"The proof of Theorem [t] takes up \crefrange{x}{z}.", "a b c", ""),
+        ("We prove Theorem [t] in Section [y].", "b", ""),
+        ("This is an idea from the proof of Smith, which we discuss in Section [x].", "", ""),
+        ("It follows from Lemma [a] that the rate is tight.", "", ""),
     ],
 )
-def test_one_sentence_with_two_pointers(paper, sentence):
-    found = paper(
-        rf"<A><B><T><U>{sentence} \section{{X}}\label{{one}}\ref{{a}} \section{{Y}}\label{{two}}\ref{{b}}"
-    )
-    assert (uses(found), found.notes) == ({"t": "a", "u": "b"}, ())
+def test_a_sentence_with_several_references(paper, sentence, of_t, of_u):
+    sections = r"\section{X}\label{x}\ref{a} \section{Y}\label{y}\ref{b} \section{Z}\label{z}\ref{c}"
+    found = paper("<A><B><C><T><U>" + re.sub(r" \[(\w)\]", r"~\\ref{\1}", sentence) + sections)
+    assert ({"t": "", "u": ""} | uses(found), found.notes) == ({"t": of_t, "u": of_u}, ())
+
+
+def test_one_pointer_to_the_proofs_of_two_results(paper):
+    found = paper(rf"<A><T><U> We prove Theorems \ref{{t}} and \ref{{u}} in \cref{{app}}. {APP} \ref{{a}}")
+    assert uses(found) == {"t": "a", "u": "a"}
+
+
+def test_a_pointer_in_the_section_that_another_led_to(paper):
+    second = r"The rest of the proof is in Section~\ref{more}. \section{More}\label{more} \ref{b}"
+    found = paper(rf"<A> <B> <T> «See \ref{{app}}.» {APP} Use \ref{{a}}. {second}")
+    assert (uses(found), found.notes) == ({"t": "a b"}, ())
 
 
 @pytest.mark.parametrize(
@@ -214,6 +264,8 @@ def test_a_section_of_other_proofs_is_no_proof(paper):
         r"\begin{theorem}\label{t-app}Of T.\end{theorem}",
         r"\begin{theorem}[Restatement of Theorem~\ref{t}]\label{again}In other words.\end{theorem}",
         r"\begin{theorem*}[Theorem 1, restated]In other words.\end{theorem*}",
+        r"\begin{theorem}[Theorem~\ref{t} in the main paper]In other words.\end{theorem}",
+        r"\begin{theorem}\textbf{(Theorem~\ref{t} of the main text)} In other words.\end{theorem}",
         r"\newtheorem*{one}{Theorem 1}\begin{one}In other words.\end{one}",
         r"\newtheorem{in}{Theorem}\newenvironment{own}[1]{\def\thein{#1}\in}{\endin}\begin{own}{1}X\end{own}",
     ],
@@ -228,6 +280,11 @@ def test_a_copy_without_a_label_is_known_by_its_text(paper):
     copy = rf"\begin{{theorem}}{LONG}\end{{theorem}}"
     found = paper(copy.replace("We", r"\label{t}We", 1) + rf"<A> \section{{Proofs}} {copy} «\ref{{a}}»")
     assert (uses(found), len(found.statements)) == ({"t": "a"}, 2)
+
+
+def test_results_with_one_text_and_their_own_labels_and_proofs_stay_apart(paper):
+    a, b = (rf"\begin{{lemma}}\label{{{label}}}{LONG}\end{{lemma}}" for label in "ab")
+    assert uses(paper(rf"<T> {a} «\ref{{t}}» {b} «\ref{{a}}»")) == {"a": "t", "b": "a"}
 
 
 def test_two_results_with_one_label_stay_two(paper):

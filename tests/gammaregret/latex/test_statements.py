@@ -147,6 +147,8 @@ def test_macros_stay_as_written(read):
         (r"\newcommand{\unused}{B}\def\other{B}\newenvironment{x}{B}{}", ""),
         ("", "\\begin{comment}\nB\n\\end{comment}"),
         (r"\excludecomment{old}", r"\begin{old}B\end{old}"),
+        (r"\newenvironment{old}{\comment}{\endcomment}", r"\begin{old}B\end{old}"),
+        ("", r"\ifthenelse{\isundefined{\full}}{}{B} \ifthenelse{\not\boolean{true}}{B}{}"),
         (r"\NewEnviron{old}{}", r"\begin{old}B\end{old}"),
         (r"\newif\iflong\NewEnviron{old}{\iflong\BODY\fi}", r"\begin{old}B\end{old}"),
         (r"\NewDocumentEnvironment{old}{+b}{}{}", r"\begin{old}B\end{old}"),
