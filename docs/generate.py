@@ -50,8 +50,8 @@ DOCS = Path(__file__).parent
 LEDGER_PAGE = """\
 # The ledger
 
-These claims come with the project, and are model-written. `gammaregret show ID` prints one in full, with its hypotheses, source and
-proof. `make docs` writes this page.
+These claims come with the project, and are model-written. `gammaregret show ID` prints one in full,
+with its hypotheses, source and proof. `make docs` writes this page.
 
 ## The two sources
 
@@ -59,8 +59,9 @@ proof. `make docs` writes this page.
 [mended proof](errata.md#another-proof-for-algorithm-3). Unmarked ones survive. An id that ends in
 `-literal` is the statement as our copy reads. Unless a claim draws them, p = δ = 0.05.
 
-Where a tightness is near 1, the bound is sharp. Its constant was chosen to be the best, or it is reached in a limit: as γ → 1, as a sum
-approaches its integral, or at an extreme ridge, where each direction of the features adds all or none of its share.
+Where a tightness is near 1, the bound is sharp. Its constant was chosen to be the best, or it is reached
+in a limit: as γ → 1, as a sum approaches its integral, or at an extreme ridge, where each direction of the
+features adds all or none of its share.
 
 | Id | Summary |
 | --- | --- |

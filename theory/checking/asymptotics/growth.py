@@ -8,13 +8,15 @@ Where logarithms are allowed, ln(ratio) = c + a·x + k·ln x is fitted, and the 
 power.
 """
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...._base.checks import Floats
 from ..trials.sample import Sample
+from .ratios import ratio, relative_error, unseen
 
 FEWEST = 4  # Rungs with a ratio.
 BRISK = 0.25  # A ratio rises clearly if it goes as this power of x,
@@ -60,6 +62,30 @@ class Curve(NamedTuple):
         return _fit(np.log(self.ratios), self.errors, self.x, np.log(self.x))
 
 
+def of(finals: dict[str, dict[float, Sample]], logs: bool) -> Growth:
+    """`finals` has, for each parameter, the worst instance at each of its values."""
+    found = Growth({}, [], logs, None, {}, {})
+    for name, samples in finals.items():
+        ratios = {value: each for value, sample in samples.items() if (each := ratio(sample)) > -math.inf}
+        limits = {value: unseen(samples[value]) for value in ratios}
+        # An event too rare to measure is evidence only if its ratio must be below a measured one.
+        most = max((ratios[value] for value, limit in limits.items() if limit is None), default=0)
+        rare = [value for value, limit in limits.items() if limit is not None and limit > most]
+        found.ratios[name] = [point for point in ratios.items() if point[0] not in rare]
+        points = np.array(
+            [(*point, relative_error(samples[point[0]])) for point in found.ratios[name]], float
+        )
+        if grows(points := points.reshape(-1, 3), logs):
+            found.doubted.append(name)
+        elif rare and rare[-1] == max(ratios):
+            found.unseen[name] = rare[0]
+        elif (start := _late_start(points)) is not None:
+            found.late[name] = start
+    tops = [finals[name][max(finals[name])] for name in found.doubted]
+    everywhere = [sample for samples in finals.values() for sample in samples.values()]
+    return replace(found, worst=max(tops or everywhere, key=ratio, default=None))
+
+
 def exponent(points: list[tuple[float, float]]) -> float | None:
     """The power of the parameter that the ratio goes as, over the top half of the ladder."""
     values, ratios = np.array(points, np.float64).reshape(-1, 2).T
@@ -83,7 +109,7 @@ def grows(points: Floats, logs: bool) -> bool:
     return _grows_as_a_power(curve) if logs else _grows_at_the_top(curve)
 
 
-def late_start(points: Floats) -> float | None:
+def _late_start(points: Floats) -> float | None:
     """The last value before a ratio that was 0 or level leaps, if it is still rising at the top."""
     values, ratios, errors = points[np.isfinite(points[:, 1])].T
     for start in range(max(len(ratios) - FEWEST, 1), len(ratios)):

@@ -14,8 +14,6 @@ from dataclasses import dataclass, field, replace
 from random import Random
 from typing import NamedTuple
 
-import numpy as np
-
 from ...._base.errors import InputError
 from ...statements.ladders import Growing, ladders
 from ..confirming.second_look import look_again
@@ -23,7 +21,6 @@ from ..instances.choices import Choice, Tape
 from ..instances.drawing import Drawer
 from ..instances.instance import Instance
 from ..instances.source import Source
-from ..interfaces import Doubt
 from ..search.examiner import SCREENING, Account, Examiner
 from ..search.mutation import mutate
 from ..search.shapes import Shape, bend, longer, sequences, shaped, shapes_for
@@ -31,7 +28,7 @@ from ..trials.halving import halve
 from ..trials.sample import Sample
 from . import growth
 from .growth import Growth
-from .ratios import ratio, relative_error, unseen
+from .ratios import first_steady, ratio
 
 CHOICES = 100  # An instance with so many more choices costs as much as one more.
 CANDIDATES = 8  # Of a rung's random instances, so many get more trials.
@@ -128,49 +125,16 @@ class Ladder:
             look_again(self._tester, final)
         if self._growth().doubted:
             for rung in everywhere:
-                self._rule_out_rounding(rung)
+                others = (each.sample for each in rung.best[1:DOUBLE_CHECKS])
+                rung.final = rung.final and first_steady(self._tester, [rung.final, *others])
         return self._growth()
 
     def _growth(self) -> Growth:
-        found = Growth({}, [], self._logs, None, {}, {})
-        for (name, values), row in zip(self._values.items(), self._rows, strict=True):
-            finals = {
-                v: s.final for v, s in zip(values, row, strict=True) if s.final and ratio(s.final) > -math.inf
-            }
-            limits = {value: unseen(final) for value, final in finals.items()}
-            # An event too rare to measure is evidence only if its ratio must be below a measured one.
-            most = max((ratio(finals[value]) for value, limit in limits.items() if limit is None), default=0)
-            rare = [value for value, limit in limits.items() if limit is not None and limit > most]
-            points = [
-                (v, ratio(final), relative_error(final)) for v, final in finals.items() if v not in rare
-            ]
-            found.ratios[name], table = (
-                [point[:2] for point in points],
-                np.array(points, float).reshape(-1, 3),
-            )
-            if growth.grows(table, self._logs):
-                found.doubted.append(name)
-            elif rare and rare[-1] == max(finals):
-                found.unseen[name] = rare[0]
-            elif (start := growth.late_start(table)) is not None:
-                found.late[name] = start
-        tops = [
-            row[-1].final for row, name in zip(self._rows, self._values, strict=True) if name in found.doubted
-        ]
-        finals_of_all = filter(None, tops or [rung.final for row in self._rows for rung in row])
-        return replace(found, worst=max(finals_of_all, key=ratio, default=None))
-
-    def _rule_out_rounding(self, rung: Rung) -> None:
-        """The rung gets the worst ratio that rounding does not change. An agent's ties may go either way."""
-        for sample in [rung.final, *(each.sample for each in rung.best[1:DOUBLE_CHECKS])]:
-            if sample is None or not sample.outcomes or sample.steps:
-                return
-            outcome = max(sample.outcomes, key=lambda each: each.constant)
-            by = abs(outcome.value) / 4, abs(outcome.bound) / 4
-            rung.final = sample if self._tester.judge.is_steady(sample.trial(outcome), by) else None
-            if rung.final or sample.random:
-                return
-            self._tester.aside[sample.instance] = Doubt.ROUNDING, str(sample)
+        finals = {
+            name: {value: rung.final for value, rung in zip(values, row, strict=True) if rung.final}
+            for (name, values), row in zip(self._values.items(), self._rows, strict=True)
+        }
+        return growth.of(finals, self._logs)
 
     def _search(self, rung: Rung, until: float) -> None:
         """What its neighbours found is tried whatever it costs."""

@@ -6,7 +6,9 @@ import numpy as np
 
 from ...._base.checks import Floats, Ints
 from ...statements.decision import constants
+from ..interfaces import Doubt
 from ..trials.sample import Sample
+from ..trials.tester import Tester
 
 RESAMPLES = 100
 EVENTS = 5  # A value that is seldom other than 0 must have been so this often to give a ratio.
@@ -17,6 +19,20 @@ def ratio(sample: Sample) -> float:
     return (
         float(_estimates(sample, np.arange(len(sample.outcomes))[None])[0]) if sample.outcomes else -math.inf
     )
+
+
+def first_steady(tester: Tester, samples: list[Sample]) -> Sample | None:
+    """The first whose ratio rounding does not change. A simulation's stands, as its ties may go either way."""
+    for sample in samples:
+        if not sample.outcomes or sample.steps:
+            return sample
+        outcome = max(sample.outcomes, key=lambda each: each.constant)
+        if tester.judge.is_steady(sample.trial(outcome), (abs(outcome.value) / 4, abs(outcome.bound) / 4)):
+            return sample
+        tester.aside[sample.instance] = Doubt.ROUNDING, str(sample)
+        if sample.random:  # The others have too few trials to stand in.
+            break
+    return None
 
 
 def unseen(sample: Sample) -> float | None:
