@@ -22,7 +22,7 @@ def ratio(sample: Sample) -> float:
 
 
 def first_steady(tester: Tester, samples: list[Sample]) -> Sample | None:
-    """The first whose ratio rounding does not change. A simulation's stands, as its ties may go either way."""
+    """The first whose ratio rounding does not change. A simulation's stands: its ties may go either way."""
     for sample in samples:
         if not sample.outcomes or sample.steps:
             return sample

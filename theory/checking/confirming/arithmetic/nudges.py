@@ -76,7 +76,7 @@ def reread(pattern: int) -> Change:
             return value.with_setting(Discounted(move(value.gamma)))
         if isinstance(value, np.ndarray) and is_floating(value) and value.size <= MOST_ENTRIES:
             return np.array([move(each) for each in value.flat], value.dtype).reshape(value.shape)
-        if not (np.isscalar(value) and is_floating(value) and np.isfinite(value)) or is_short(value):
+        if not (isinstance(value, float | np.floating) and np.isfinite(value)) or is_short(value):
             return value
         return type(value)(value * (1 + uncertainty(value, pattern)))
 
