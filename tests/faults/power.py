@@ -16,6 +16,7 @@ from gammaregret import Budget, all_of, check, check_agent
 from gammaregret._base.workers import run_all
 from gammaregret.algorithms import DoubleQ, KernelQ
 from gammaregret.mdps import Gram
+from gammaregret.theory.checking.witnesses import shrinking
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.theory.statements import Comparison
 from tests.faults import constants, kernel, ordinary, planning, rounding, tabular
@@ -104,9 +105,15 @@ def row(title, outcomes):
     )
 
 
+def unshrunk(work, job):
+    """Shrinking changes no verdict, and would take most of the time."""
+    shrinking.SHRINKS = 0
+    return work(job)
+
+
 def measured(work, names, seeds):
     jobs = list(product(names, seeds))
-    found = run_all("power", work, jobs, workers=None)
+    found = run_all("power", partial(unshrunk, work), jobs, workers=None)
     return {name: found[k * len(seeds) : (k + 1) * len(seeds)] for k, name in enumerate(names)}
 
 
@@ -127,7 +134,7 @@ def ends_rightly(family, verdict, job):
 
 
 def verdicts(title, family, verdict, seeds=SEEDS):
-    return row(title, measured(partial(ends_rightly, family, verdict), FAMILIES[family], seeds))
+    yield row(title, measured(partial(ends_rightly, family, verdict), FAMILIES[family], seeds))
 
 
 def fails_plainly(family, job):
@@ -165,21 +172,17 @@ def theorems():
 
 
 SECTIONS = {
-    "lemmas": lambda: [
-        verdicts("A wrong lemma is refuted", "wrong lemmas", "refuted"),
-        verdicts("Its true twin survives", "true lemmas", "survived", FEW),
-    ],
-    "false": lambda: [
-        verdicts("A fact that is false only at an extreme is refuted", "false facts", "refuted")
-    ],
-    "true": lambda: [verdicts("A true fact that invites rounding survives", "true facts", "survived", FEW)],
-    "constants": lambda: [
-        verdicts("A wrong O(·) is doubted", "wrong orders", "doubted"),
-        verdicts("A true O(·) survives", "true orders", "survived", FEW),
-    ],
-    "ordinary": lambda: [
-        verdicts("A claim that invites a wrong verdict gets a right one", "ordinary", "", FEW)
-    ],
+    "wrong-lemmas": partial(verdicts, "A wrong lemma is refuted", "wrong lemmas", "refuted"),
+    "true-lemmas": partial(verdicts, "Its true twin survives", "true lemmas", "survived", FEW),
+    "false": partial(
+        verdicts, "A fact that is false only at an extreme is refuted", "false facts", "refuted"
+    ),
+    "true": partial(verdicts, "A true fact that invites rounding survives", "true facts", "survived", FEW),
+    "wrong-orders": partial(verdicts, "A wrong O(·) is doubted", "wrong orders", "doubted"),
+    "true-orders": partial(verdicts, "A true O(·) survives", "true orders", "survived", FEW),
+    "ordinary": partial(
+        verdicts, "A claim that invites a wrong verdict gets a right one", "ordinary", "", FEW
+    ),
     "theorems": theorems,
     "tabular": partial(faulty_agents, "tabular", "Algorithm 2"),
     "kernel": partial(faulty_agents, "kernel", "Algorithm 3"),
