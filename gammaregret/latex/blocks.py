@@ -40,15 +40,15 @@ class Blocks:
             self._expand(name, role.code)
             stream.sources[-1].shown = True
         elif name.rstrip("*") == "restatable":
-            title, inner, macro = stream.group("["), stream.word(), stream.word()
-            self._statement(name, self._theorem(inner), title)
+            title, kind, macro = stream.group("["), stream.word(), stream.word()
+            self._statement(name, self._theorem(kind) or Theorem(kind), title)
             self.restating[macro.lstrip("\\")] = outline.statements[-1]
         elif name == "theoremEnd":
             stream.group("[")
-            self._statement(name, self._theorem(stream.word()), stream.group("["))
-        elif name.startswith("rep") and not isinstance(role, Theorem) and self._is_theorem(name[3:]):
+            self._statement(name, self._theorem(kind := stream.word()) or Theorem(kind), stream.group("["))
+        elif name.startswith("rep") and not self._theorem(name) and (inner := self._theorem(name[3:])):
             again = rf"again \ref{{{stream.word()}}}"  # As the recipe \newreptheorem defines it.
-            self._statement(name, Theorem(self._theorem(name[3:]).kind, False, repeats=again), None)
+            self._statement(name, Theorem(inner.kind, False, repeats=again), None)
         elif isinstance(role, Theorem):
             title = None if role.parameters else stream.group("[")
             if stream.follows(r"\[[^]]*\b(end|restate|normal|proof|category)\b"):  # Of proof-at-the-end.
@@ -86,11 +86,8 @@ class Blocks:
             if was_statement:
                 stream.written.pop()
 
-    def _theorem(self, name: str) -> Theorem:
-        return role if isinstance(role := self.environments.role(name), Theorem) else Theorem(name)
-
-    def _is_theorem(self, name: str) -> bool:
-        return isinstance(self.environments.role(name), Theorem)
+    def _theorem(self, name: str) -> Theorem | None:
+        return role if isinstance(role := self.environments.role(name), Theorem) else None
 
     def _is_sure(self) -> bool:
         return not (self.stream.unsure or self.stream.in_preamble)

@@ -1,5 +1,6 @@
 """The statements, proofs, headings, labels and references of a paper, by where they stand in its text."""
 
+import math
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -12,6 +13,7 @@ from .source import Place
 from .stream import Stream
 
 REFERENCE = "\0"  # Stands for a reference in the expanded text.
+END_OF_PROOF = "\x1f"  # A blank that stands for `\qed`.
 PARAGRAPH = 4  # The level of `\paragraph`.
 START = attrgetter("start")
 
@@ -71,14 +73,14 @@ class Passage:
     start: int
     place: Place
     end: int = 0
-    level: float | None = None
+    level: float = math.inf  # Finite for a heading.
     name: str = ""  # Of its environment or its heading's command.
     number: str = ""
     title: str = ""  # With its brackets.
 
     @property
     def is_heading(self) -> bool:
-        return self.level is not None
+        return self.level < math.inf
 
     def holds(self, other: "Draft | Passage") -> bool:
         return self.start <= other.start < self.end
@@ -112,7 +114,6 @@ class Outline:
         self.statements: list[Draft] = []
         self.proofs: list[Passage] = []
         self.headings: list[Passage] = []
-        self.proof_ends: list[int] = []
         self.references: list[tuple[int, str]] = []
         self.uses: set[int] = set()  # The references of `\uses`, which count in a statement too.
         self.proves: list[int] = []  # Those of `\proves`.

@@ -32,7 +32,7 @@ _CLAUSE = re.compile(r";|\s(and|but|while|whereas)\b|,\s+(in\s+)?\S*\s*$")
 _GOES_ON = re.compile(r"(and|but|;)\s+(is|are|can|in full|given|\w+ed|(\w+ ){0,3}(it|details|rest))\b")
 _DEDUCES = re.compile(
     r"follows (?:\w+ly )?(?:from|by)\b|is an? (?:\w+ )?(?:consequence|corollary) of\b"
-    r"|(?:obtain|get|yield|give|impl[yi]e?)s? the (?=\0)"
+    r"|(?:obtain|get|have|yield|give|impl[yi]e?)s? the (?=\0|following)"
 )
 _THE_RESULT = re.compile(r"\s*(This|It|The (proof|result|theorem|lemma|prop\w+|corollary))\s+(\w+\s+)?")
 _PASSIVE = re.compile(
@@ -129,10 +129,7 @@ class Pointers:
                 verbs.append(verb)
         free = places
         for verb, stop in zip(verbs, [*(each.start() for each in verbs[1:]), end], strict=False):
-            named = wording.subjects_of_sentence(text, verb.end(), end)
-            if not named and (passive := _PASSIVE.search(text, max(start, verb.start() - 150), verb.start())):
-                named = self.mentions.between(*passive.span())
-            named = [at for at in named if at not in places]
+            named = [at for at in self._subjects(start, verb, end) if at not in places]
             results = self.mentions.statements(named)
             choices = [] if named else self._implied(start, verb, end)
             if not places:
@@ -149,6 +146,14 @@ class Pointers:
                 yield from (Pointer(each, to, at) for each in ([results[index]] if paired else results))
                 if choices and to.end > choices[0].start:
                     yield Pointer(choices[0], to, at, rank, doubted)
+
+    def _subjects(self, start: int, verb: re.Match[str], end: int) -> list[int]:
+        if named := wording.subjects_of_sentence(self.text, verb.end(), end):
+            return named
+        if self.text.endswith("and ", start, verb.start()):  # "Lemma 1 is stated here and proved there".
+            return wording.subjects_of_sentence(self.text, start, end)
+        passive = _PASSIVE.search(self.text, max(start, verb.start() - 150), verb.start())
+        return self.mentions.between(*passive.span()) if passive else []
 
     def _places_of(self, verb: int, subject_end: int, places: list[int]) -> list[int]:
         """A word for "proof" takes one list of places: the next, unless that is in another clause."""
@@ -169,17 +174,19 @@ class Pointers:
         return earlier[-1] if earlier else []
 
     def _deduction(self, words: re.Match[str]) -> Iterator[Pointer]:
+        """The sentence is the proof, also one such as "By Lemma 1, we obtain the following theorem"."""
         text, at, (start, end) = self.text, words.start(), self._sentence(words.start())
-        if words[0].endswith("the "):  # As in "… we obtain the following theorem".
-            results = [each for each in self.mentions.statements([words.end()]) if each.start > at]
+        statements, index = self.outline.statements, started(self.outline.statements, at)
+        if words[0].endswith("the "):
+            results = [x.listed for x in statements[index : index + 1] if not text[end : x.start].strip()]
         elif _THE_RESULT.fullmatch(text, start, at) and " that " not in text[at:end]:
-            last = self._blocks[: started(self._blocks, start)][-1:]
-            results = [x.listed for x in last if isinstance(x, Draft) and not text[x.end : start].strip()]
+            results = [x.listed for x in statements[:index][-1:] if not text[x.end : start].strip()]
         else:
             results = self.mentions.statements(wording.subjects_of_sentence(text, start, at))
-        cited = [at for at in self.mentions.between(start, end) if at not in self.mentions.passing]
-        if not self._around(at) and {*self.mentions.statements(cited)} - {*results}:
-            sentence = self._prose(min(at, cited[0]), end, PARAGRAPH + 2)
+        mentioned = self.mentions.between(start, end)
+        tools = [each for each in mentioned if wording.is_tool(text, each)]
+        if not self._around(at) and any(x.asserts for x in {*self.mentions.statements(tools)} - {*results}):
+            sentence = self._prose(min(at, mentioned[0]), end, PARAGRAPH + 2)
             yield from (Pointer(each, sentence, at, HINT) for each in results if each.asserts)
 
     def _analyses(self) -> Iterator[Pointer]:
@@ -200,8 +207,10 @@ class Pointers:
             if at in titles:
                 sections[copy.listed] = titles[at]
             if self._is_under_proofs(at) and self.text[at:end].strip() and not self._around(at):
-                own = sections.get(copy.listed)
-                yield Pointer(copy.listed, own if own and own.holds(copy) else self._prose(at + 1, end), at)
+                if (own := sections.get(copy.listed)) and own.holds(copy):
+                    yield Pointer(copy.listed, own, at)
+                elif not any(results and each.holds(copy) for each, results in self.ties.items()):
+                    yield Pointer(copy.listed, self._prose(at + 1, end), at)  # Else a proof only recalls it.
 
     def _is_under_proofs(self, position: int) -> bool:
         over = (each for each in self.outline.headings if each.start < position < each.end)
@@ -219,7 +228,7 @@ class Pointers:
             if first and (here or start - first < SHORT):
                 target = headings[started(headings, start) - 1]
                 if here and target.holds(result):  # The rest of the section.
-                    target = self._prose(verb, target.end, (target.level or 0) + 0.5)
+                    target = self._prose(verb, target.end, target.level + 0.5)
             yield Pointer(result, target, verb, rank)
 
     def _close(self, words: re.Match[str]) -> None:
@@ -239,8 +248,8 @@ class Pointers:
         choices = [x for x in named or near + theorems if x.listed not in proved and x.end < at]
         if not choices or (near and not named and choices[0] not in near):
             return
-        start = max([choices[0].end, *(each.start for each in headings if (each.level or 0) <= 1)]) + 1
-        level = min([PARAGRAPH, *(each.level or 0 for each in headings if each.start > start)]) - 0.5
+        start = max([choices[0].end, *(each.start for each in headings if each.level <= 1)]) + 1
+        level = min([PARAGRAPH, *(each.level for each in headings if each.start > start)]) - 0.5
         doubted = () if named or near else choices
         self.found.append(Pointer(choices[0].listed, self._prose(start, end, level), at, PROMISE, doubted))
 

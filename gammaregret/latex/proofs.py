@@ -75,9 +75,8 @@ def _find_ends(outline: Outline, text: str) -> None:
             each.title = text[each.start : wording.title_end(text, each.start)]
     unclosed: list[Passage] = []
     for heading in outline.headings:
-        level = heading.level or 0
-        step = level >= PARAGRAPH and wording.STEP.match(heading.title)
-        while unclosed and not step and (unclosed[-1].level or 0) >= level:
+        step = heading.level >= PARAGRAPH and wording.STEP.match(heading.title)
+        while unclosed and not step and unclosed[-1].level >= heading.level:
             unclosed.pop().end = heading.start
         unclosed.append(heading)
 
@@ -111,7 +110,7 @@ def _headings_in_words(first: Sweep, pointed: dict[Passage, list[Draft]]) -> Ite
     """Gives each heading such as "Proof of the main theorem" its result, and yields the doubts."""
     outline = first.outline
     for heading in outline.headings:
-        title, level = heading.title, heading.level or 0
+        title, level = heading.title, heading.level
         announces = wording.PROOF_OF.search(wording.plain(title))
         if heading in first.ties or heading in pointed or not announces:
             continue

@@ -11,7 +11,7 @@ from .inputs import FILE_COMMANDS, OPTION_COMMANDS, Inputs
 from .loops import LOOPS, unroll
 from .macros import DEFINERS, Macro, Macros
 from .manuscript import Manuscript, Statement
-from .outline import Draft, Passage
+from .outline import END_OF_PROOF, Draft, Passage
 from .proofs import find_proofs
 from .source import INLINE_VERBATIM, NAME, Place
 from .stream import Handler, Stream
@@ -66,10 +66,11 @@ class _Reader:
             **dict.fromkeys([*_LEVELS, *_BACK_MATTER], self._heading),
             **dict.fromkeys(["ref", "cref", "Cref", "eqref", "autoref", "hyperref"], self._reference),
             **dict.fromkeys(["uses", "proves"], self._blueprint),
-            **dict.fromkeys(["proof", *_PROOF_ENDS], self._bare_proof),
+            **dict.fromkeys(_PROOF_ENDS, lambda _: self.stream.keep(END_OF_PROOF)),
             **dict.fromkeys(["label", "thlabel", "zlabel"], self._label),
             **dict.fromkeys("[]", self._display),
             **dict.fromkeys(LOOPS, lambda name: unroll(name, self.stream, self.macros)),
+            "proof": self._bare_proof,
             "catcode": self._catcode,
             "begin": lambda _: self.blocks.begin(self.macros.spelled(self.stream.word())),
             "end": lambda _: self.blocks.end(self.macros.spelled(self.stream.word())),
@@ -91,7 +92,7 @@ class _Reader:
         if name in self.blocks.restating or name == "getkeytheorem":
             return self._restate
         if own and own.opens_a_proof and not style:
-            return lambda _: self._bare_proof("proof")
+            return self._bare_proof
         if own:
             return self.macros.expand if self.macros.effects(name) else None
         return self._reference if not style and "ref" in name and _REFERENCE.fullmatch(name) else None
@@ -198,12 +199,9 @@ class _Reader:
             counters.start_appendix()
         self.outline.headings.append(heading)
 
-    def _bare_proof(self, name: str) -> None:
+    def _bare_proof(self, _: str) -> None:
         self.stream.keep(" ")
-        if name == "proof":
-            self.outline.proofs.append(Passage(self.stream.offset, self.stream.place))
-        else:
-            self.outline.proof_ends.append(self.stream.offset)
+        self.outline.proofs.append(Passage(self.stream.offset, self.stream.place))
 
     def _display(self, name: str) -> None:
         self.stream.keep(" ")

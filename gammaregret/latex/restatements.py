@@ -1,8 +1,9 @@
 """Statements that repeat another. A copy is not listed: its labels and its proofs go to the original.
 
 A copy names the original in its title. Or it is of the same kind, and has the original's label, number or
-text, or a like text and a label such as `thm:main-app`. A "formal version" is a result of its own, on which
-the informal one rests.
+text, or a like text and a label such as `thm:main-app`. One that has a label of its own is no copy for its
+text alone if the first has a proof. A "formal version" is a result of its own, on which the informal one
+rests.
 """
 
 import re

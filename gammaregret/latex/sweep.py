@@ -68,10 +68,9 @@ class Sweep:
 
     def _run(self) -> None:
         outline, text = self.outline, self.text
-        marks = [match.start() for match in wording.END_MARK.finditer(text)]
         promised = [each for each in self.pointed if each.is_heading and not each.name]
         events = [
-            *((position, self._end_of_proof, position) for position in outline.proof_ends + marks),
+            *((mark.end(), self._end_of_proof, mark) for mark in wording.END_MARK.finditer(text)),
             *((each.start, self._heading, each) for each in outline.headings + promised),
             *((start, self._moved, end) for start, end in outline.moved),
             *((each.start, self._statement, each) for each in outline.statements),
@@ -128,7 +127,7 @@ class Sweep:
         cited = (mentions.earlier if own else mentions.at)[position]
         self.citations.add(users, cited, IN_PROOF if scope.level is None else IN_PROSE)
 
-    def _end_of_proof(self, _: int) -> None:
+    def _end_of_proof(self, _: object) -> None:
         if (self._scopes[-1].level or 0) >= PARAGRAPH:
             self._leave()
 
@@ -149,7 +148,7 @@ class Sweep:
         self._enter(_Scope(end, self._scopes[-1].proves, stated=self._scopes[-1].stated[-RECENT:]))
 
     def _heading(self, heading: Passage) -> None:
-        level, title, pointed = heading.level or 0, heading.title, self.pointed.get(heading, [])
+        level, title, pointed = heading.level, heading.title, self.pointed.get(heading, [])
         text, start, end = self.text, heading.start, heading.start + len(title)
         if level >= PARAGRAPH and wording.STEP.match(title) and not pointed:
             return

@@ -49,7 +49,7 @@ def add_copies(mentions: Mentions) -> None:
     outline, text = mentions.outline, mentions.text
     named = [(match.end(), [match.end()]) for match in wording.BOLD_COPY.finditer(text)]
     for each in outline.headings:
-        if (each.level or 0) < PARAGRAPH and not wording.SAYS_PROOF.search(each.title):
+        if each.level < PARAGRAPH and not wording.SAYS_PROOF.search(each.title):
             end = each.start + len(each.title)
             named.append((end, wording.subjects_of_sentence(text, each.start, end)))
     outline.statements += [x.repeated_at(at) for at, found in named for x in mentions.statements(found)[:1]]

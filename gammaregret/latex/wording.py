@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .outline import REFERENCE, Draft, Passage
+from .outline import END_OF_PROOF, REFERENCE, Draft, Passage
 from .source import Source, end_of
 from .vocabulary import PROOF, family, is_kind
 
@@ -17,7 +17,7 @@ _TOOLS = {"using", "via", "assuming", "given", "based", "modulo", "see", "cf", "
 _TOOLS |= {"applying", "application", "needed", "used"}
 _NEAR_TOOLS = {"from", "by", "with", "without", "under", "following", "implies", "as", "like"}
 
-END_MARK = re.compile(r"(?:\\hfill\s*\$?|\$)\s*\\(?:square|blacksquare|Box)\s*\$")
+END_MARK = re.compile(END_OF_PROOF + r"|(?:\\hfill\s*\$?|\$)\s*\\(?:square|blacksquare|Box)\s*\$")
 SAYS_PROOF = re.compile(rf"(?<![A-Za-z])(?:{PROOF}|[Pp]roving)(?![A-Za-z])")
 _OF = r"(?:of|for|von|des|der|du|del?|della)(?: (?:the|our|la))?"
 PROOF_OF = re.compile(rf"\b(?!proofs|preuves)(?:{PROOF} (?:sketch )?{_OF}|proving(?: the| our)?) (?!concept)")
@@ -47,7 +47,7 @@ _PROMISE = re.compile(
 )
 _TOOL_BEFORE = re.compile(
     r"\b(by|from|us(e|ing)|appl(y|ying)|invok(e|ing)|combin(e|ing)|with|via"
-    r"|(thanks|according) to|in view of|(?<=\0 )and)[\s~]+(the\s+)?(\w+\.?[\s~]*)?$",
+    r"|(thanks|according) to|(view|consequence|corollary) of|(?<=\0 )and)[\s~]+(the\s+)?(\w+\.?[\s~]*)?$",
     re.I,
 )
 _GOAL = re.compile(r"\b(prov\w+|show\w*|(?<!view )of|in|this|get|obtain)[\s~]+(\w+\.?[\s~]*)?$", re.I)

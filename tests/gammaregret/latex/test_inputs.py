@@ -50,6 +50,25 @@ def test_declarations_in_a_package_beside_the_paper(read):
     assert ([each.kind for each in paper.statements], paper.notes) == (["lemma"], ())
 
 
+@pytest.mark.parametrize(
+    ("body", "preamble", "words"),
+    [
+        (r"\include{a}\include{gone}", r"\includeonly{b}", "includeonly is ignored"),
+        (r"\input{a}\input{\unknown}", "", "cannot be worked out without TeX"),
+        (r"\input{a}", r"\input{gone}", "there is no file gone beside the paper"),
+        (r"\input{a}\ifpdf\input{gone}\fi", "", "there is no file gone beside the paper"),
+        (r"\input{a}\catcode`\%=12", "", "change of a character's meaning is not followed"),
+    ],
+)
+def test_what_cannot_be_followed_is_noted(read, body, preamble, words):
+    paper = read(body, preamble, {"a.tex": A})
+    assert (paper.labels, [words in note for note in paper.notes]) == (("a",), [True])
+
+
+def test_a_file_that_the_paper_writes_itself(read):
+    assert read(r"\input{a}", rf"\begin{{filecontents}}{{a.tex}}{A}\end{{filecontents}}").labels == ("a",)
+
+
 def test_a_program_is_never_run(read, tmp_path):
     paper = read(rf"\input{{|touch {tmp_path}/ran}}\immediate\write18{{touch {tmp_path}/ran}}")
     assert "not run" in paper.notes[0]

@@ -35,6 +35,15 @@ def test_boxes_and_other_declarations(read, preamble, arguments):
     assert (found.uses, found.numbered or "mdenv" in preamble, paper.notes) == (("a",), True, ())
 
 
+def test_the_label_of_a_tcolorbox_theorem_has_its_prefix(read):
+    body = r"\begin{x}{a}{a}A\end{x}\begin{x*}{T}{B}\end{x*}"
+    found = read(body, r"\newtcbtheorem{x}{Theorem}{}{th}").statements
+    assert [(x.labels, x.title, x.text, x.numbered) for x in found] == [
+        (("th:a",), "a", "A", True),
+        ((), "T", "{B}", False),
+    ]
+
+
 def test_a_box_is_known_by_its_name_and_a_frame_is_no_statement(read):
     preamble = r"\newtcolorbox[auto counter]{lemmaBox}{title=\head}\newtcolorbox{theoremFrame}{colback=red}"
     body = r"\begin{lemmaBox}\label{c}\end{lemmaBox}\begin{theoremFrame}" + LEMMAS + r"\end{theoremFrame}"
