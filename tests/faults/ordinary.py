@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import sympy
@@ -26,6 +27,7 @@ from gammaregret.theory.strategies import (
 RIGHT = {}  # claim → verdicts
 NO_PASS = "refuted inconclusive"
 GAMMA, TIMES = 0.9, np.arange(1, 100_001)
+SETTINGS, OPTIONS, MEMO = {"gamma": 0.99}, SimpleNamespace(gamma=0.99), {}
 RADIUS = Bound(sympy.sqrt(sympy.log(2 / sympy.Symbol("delta")) / (2 * sympy.Symbol("n"))))
 
 
@@ -131,6 +133,11 @@ def wrapped_growth(n):
     return at_most(float((np.arange(1, n + 1) ** 9).sum()), n**9).up_to_constant()
 
 
+@ends("survived", {"n": (2, 10**4)})
+def a_range_by_its_index(n):
+    return at_least((np.r_[1 : n + 1] ** 5).sum(), n**6).up_to_constant()
+
+
 # Jumps
 
 
@@ -227,6 +234,27 @@ def ceiling_of_an_mdps_horizon(mdp):
     return equal(math.ceil(1 / (1 - mdp.gamma)), round(1 / (1 - mdp.gamma)))
 
 
+@ends("survived", k=st.integers(1, 20))
+def horizons_from_settings(k, *, gamma=0.99):
+    return equal([k * int(1 / (1 - each)) for each in (gamma, SETTINGS["gamma"], OPTIONS.gamma)], 100 * k)
+
+
+@ends("survived", n=st.integers(2, 20))
+def horizons_in_a_loop(n):
+    return equal([int(1 / (1 - (1 - 1 / h))) for h in range(1, n)], list(range(1, n)))
+
+
+@ends("refuted", n=st.integers(1, 60))
+def a_real_miss_behind_a_jump(n):
+    return all_of(equal(math.floor(1 / n * n), 1), at_least(abs(n - 49), 1))
+
+
+@ends("survived", m=st.integers(1, 2))
+def an_exact_tail_with_a_tie(m, rng):
+    event = rng.binomial(20 * m, 0.5) / (20 * m) - 0.5 > 0.05
+    return equal(bool(event), False).with_probability(stats.binom.cdf(11 * m, 20 * m, 0.5))
+
+
 # What integers mean
 
 
@@ -253,6 +281,30 @@ def _excess(n, shift):
 @ends("survived", n=st.integers(10**10, 10**12))
 def a_cache_keeps_no_rounding(n):
     return equal(_excess(n, 1), 0)
+
+
+class Rates:
+    @staticmethod
+    @cache
+    def third(n):
+        return (n + 1 / 3) - n
+
+
+@ends("survived", n=st.integers(1, 10**12))
+def nor_does_a_memo_or_a_method(n):
+    return equal([MEMO.setdefault(n, (n + 1 / 3) - n), Rates.third(n)], 1 / 3)
+
+
+@ends("refuted", n=st.integers(1, 100))
+def a_number_or_an_array(n):
+    return at_most((np.full(3, n) if isinstance(n, int) else n).sum(), 250)
+
+
+@ends("refuted", x=reals())
+def a_write_through_a_view(x):
+    table = np.zeros((2, 2))
+    np.ravel(table)[0] = x
+    return at_most(table.sum(), 0.9)
 
 
 # Misses that the tolerance or the arithmetic hides
@@ -410,6 +462,16 @@ def a_fifth_too_often(x, rng):
 @ends("survived", x=reals())
 def exactly_one_in_a_thousand(x, rng):
     return at_most(rng.random(), 0.999).with_probability(0.999)
+
+
+@ends(NO_PASS, t=st.integers(250, 400))
+def a_tiny_miss_in_every_trial(t, rng):
+    return at_most(0.9**t * (1 + rng.random()), 0.8**t).with_probability(0.95)
+
+
+@ends(NO_PASS, t=st.integers(250, 400))
+def a_tiny_miss_of_a_mean(t, rng):
+    return at_most(0.9**t * (1 + rng.random()), 0.8**t).in_expectation(between=(0, 1e-10))
 
 
 # Hidden constants

@@ -4,11 +4,12 @@ import contextlib
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..statements.claims import Arguments, Claim
 from .asymptotics.growth import Growth
 from .asymptotics.ladder import climb, hides_a_constant
+from .confirming.arithmetic.user_code import UserCode
 from .confirming.judge import RerunJudge
 from .heartbeat import Heartbeat
 from .instances.choices import Value
@@ -25,7 +26,7 @@ from .trials.sample import Sample
 
 def method_of(claim: Claim, heartbeat: Heartbeat) -> Method:
     kind = _FunctionClaim(claim, heartbeat, Caller(claim, heartbeat))
-    return Method(kind, kind.search, kind.call, RerunJudge, kind.prove, kind.notes)
+    return Method(kind, kind.search, kind.call, partial(RerunJudge, UserCode(claim)), kind.prove, kind.notes)
 
 
 @dataclass

@@ -67,6 +67,10 @@ class Judge:
         """How the entry's miss was confirmed, or why it was not."""
         return "The arithmetic is exact."
 
+    def other_misses(self, trial: Trial) -> list[Entry]:
+        """Broken entries of the same trial. One may be real where the first is not."""
+        return []
+
     def is_steady(self, trial: Trial, by: tuple[float, float]) -> bool:
         """Whether rounding moves the entry's value and its bound by no more than these."""
         return True

@@ -108,7 +108,7 @@ def _stages(
         if examiner.error and tester.is_news("error"):
             raise examiner.error
         if not tester.pending:
-            second_look(tester, evidence)
+            second_look(tester, evidence, None if isinstance(searched, Growth) else searched)
         if (found := tester.pending) is None:
             if isinstance(searched, Growth):
                 return verdicts.up_to_a_constant(method, tester, evidence, searched)

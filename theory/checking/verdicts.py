@@ -50,7 +50,7 @@ def broken(method: Method, evidence: Evidence, found: Found) -> Ending:
         witness = _witness(method, sample, "error", describe(found.error))
         return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "error": witness.summary}
     witness = _witness(method, sample, "error", found.summary)
-    if found.fault == "within tolerance" and sample.random:
+    if found.fault == "within tolerance" and sample.random and not sample.statistical:
         witness = replace(witness, seed=found.seed, trials=1)
     return {"verdict": Verdict.INCONCLUSIVE, "witness": witness, "note": UNCLEAR[found.fault]}
 

@@ -19,6 +19,7 @@ STEADY = 3  # Search climbs a trial that at least so many others pass.
 class Batch:
     trials: int
     failures: int = 0
+    misses: int = 0  # The failures, and the trials that only the tolerance lets pass.
     events: int = 0  # Of a mean: the trials whose value is not 0.
     score: float = 0.0  # The `ratio` of a trial near the 1 − p quantile,
     quotient: float = 0.0  # and value/bound at that quantile.
@@ -32,13 +33,13 @@ def for_a_probability(parts: Sequence[Decision], allowed: float, hides: bool) ->
     worst = []
     for part in parts:
         scores = score(part)
-        columns = part.excess, scores.constants if hides else scores.tightness, scores.ratios
+        columns = part.excess, part.miss, scores.constants if hides else scores.tightness, scores.ratios
         worst.append([_by_trial(part.relation, entries) for entries in columns])
-    excess, quotients, ratios = np.max(worst, axis=0)
+    excess, miss, quotients, ratios = np.max(worst, axis=0)
     trials, rank = len(excess), math.floor(allowed * len(excess))
     top, near = _largest(quotients, max(TOP, rank + 1)), _largest(ratios, max(rank, STEADY) + 1)[-1]
-    failures = int(np.count_nonzero(excess > 0))
-    return Batch(trials, failures, score=float(near), quotient=float(top[rank]), top=top[:TOP].copy())
+    failures, misses = (int(np.count_nonzero(each > 0)) for each in (excess, miss))
+    return Batch(trials, failures, misses, score=float(near), quotient=float(top[rank]), top=top[:TOP].copy())
 
 
 def for_a_mean(parts: Sequence[Decision]) -> Batch:

@@ -113,8 +113,8 @@ def summarize(decision: Decision) -> Outcome:
     shown = broken if is_broken else np.isnan(decision.excess) if is_nan else closest
     usual = relation.tolerance is None and relation.scale is None
     return Outcome(
-        shown=_entry(decision, shown.argmax()),
-        steepest=_entry(decision, np.where(broken, scores.constants, -1).argmax()) if is_broken else None,
+        shown=entry_at(decision, shown.argmax()),
+        steepest=entry_at(decision, np.where(broken, scores.constants, -1).argmax()) if is_broken else None,
         within_tolerance=_within_tolerance(decision) if usual and not is_broken else None,
         parts=1,
         entries=len(broken),
@@ -139,10 +139,10 @@ def _within_tolerance(decision: Decision) -> Entry | None:
         return None
     noise = NORMWISE * size.max() if decision.relation.symbol == "=" else 0
     gross = (miss > GROSS * size + noise) & (decision.bounds != 0)
-    return _entry(decision, (miss * gross if gross.any() else miss).argmax(), bool(gross.any()))
+    return entry_at(decision, (miss * gross if gross.any() else miss).argmax(), bool(gross.any()))
 
 
-def _entry(decision: Decision, place: int | np.intp, gross: bool = False) -> Entry:
+def entry_at(decision: Decision, place: int | np.intp, gross: bool = False) -> Entry:
     relation, place = decision.relation, int(place)
     index = relation.position(place)
     step = None if relation.steps is None else int(relation.steps[index[0] if index else 0])

@@ -9,6 +9,7 @@ from scipy import special
 from gammaregret import claim, equal
 from gammaregret.theory.checking.confirming.arithmetic.integers import Integers
 from gammaregret.theory.checking.confirming.arithmetic.reals import NotWide
+from gammaregret.theory.checking.confirming.arithmetic.user_code import UserCode
 from gammaregret.theory.checking.confirming.arithmetic.wide import Wide
 from gammaregret.theory.checking.confirming.evaluators import WideCaller
 from gammaregret.theory.checking.heartbeat import Heartbeat
@@ -43,6 +44,8 @@ def counted(k, n, weights):
 def aliased(v):
     view = v[1:]
     view /= 2
+    np.asarray(v)[0] += 1
+    np.ravel(v)[1] = 7
     return v
 
 
@@ -52,6 +55,18 @@ def shuffled(v, rng):
 
 
 WIDE = [
+    lambda n, x, **_: [
+        isinstance(n, int),
+        isinstance(x, (int, str)),
+        np.isscalar(x),
+        *np.r_[1:n],
+        *np.r_[x, n],
+    ],
+    lambda n, v, **_: [
+        *(1 / k + v[k] for k in range(1, n)),
+        *reversed(range(n)),
+        *np.array(range(n))[range(2)],
+    ],
     lambda n, **_: np.arange(1, n + 1) ** -0.5 + np.sqrt(np.arange(n)) + np.arange(n) / 3,
     lambda n, x, **_: filled(n, x),
     lambda n, x, k, **_: counted(k, n, x) + counted(k, n, 1),
@@ -133,7 +148,8 @@ def difference(idiom, arithmetic):
         **{name: np.copy(x) if np.ndim(x) else x for name, x in ARGUMENTS.items()},
         rng=np.random.default_rng(0),
     )
-    call = WideCaller(claim()(lambda rng, **given: equal(idiom(**given, rng=rng), expected)), Heartbeat())
+    lemma = claim()(lambda rng, **given: equal(idiom(**given, rng=rng), expected))
+    call = WideCaller(lemma, Heartbeat(), UserCode(lemma))
     with np.errstate(all="ignore"):
         return call._within(arithmetic, Instance(ARGUMENTS), np.random.default_rng(0), call.decide)
 

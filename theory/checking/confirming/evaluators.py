@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable, Container
 from dataclasses import dataclass
-from functools import cached_property
 
 from hypothesis.errors import UnsatisfiedAssumption
 
@@ -30,9 +29,7 @@ def drawn_floats(instance: Instance) -> Container[float]:
 class UnboundedCaller(Caller):
     """Its integers do not wrap."""
 
-    @cached_property
-    def code(self) -> UserCode:
-        return UserCode(self.claim)
+    code: UserCode
 
     def __call__(self, instance: Instance, rng: Rng, notes: list[str] | None = None) -> Outcome:
         state, integers = rng and rng.bit_generator.state, Integers()

@@ -7,35 +7,53 @@ from itertools import chain
 
 from ...statements.decision import decide
 from ...statements.numbers import LARGEST, double
-from ...statements.outcome import Entry, Outcome, summarize
+from ...statements.outcome import Entry, Outcome, entry_at, summarize
 from ..interfaces import Doubt, Evaluator, Judge, Restart, Trial
 from ..trials.calls import Caller
+from . import disturbing
 from .arithmetic.directed import CUTOFF
 from .arithmetic.integers import Integers
 from .arithmetic.modes import directions
+from .arithmetic.nudges import reread
+from .arithmetic.user_code import UserCode
 from .disturbing import other_arithmetics
 from .evaluators import UnboundedCaller, WideCaller
 from .reruns import Reading, Reruns, Runner, gap_of, is_near
 
-# Modules of this folder. Each has `confirm(reruns)`, which says how a miss was confirmed, or gives a
-# `Doubt`, or gives None to leave it to the next.
+# Modules of this folder, which are asked in order. Each has `confirm(reruns)`, which says how a miss
+# was confirmed, or gives a `Doubt`, or gives None to leave it to the next. The last always answers.
 CONFIRMERS = ("widening", "disturbing")
 
 SLOWER = 1 / 4  # The share of the budget's instances that is tried in wide numbers.
-MOST_MISSES = 4  # Of those that only wide numbers show in one trial, so many are examined.
+MOST_MISSES = 4  # Of the other entries of one trial, so many are examined.
+CROSS_CHECKS = 10  # So many misses that wide numbers clear must also be ones that floats could make.
 
 
 class RerunJudge(Judge):
-    def __init__(self, evaluate: Evaluator):
+    def __init__(self, code: UserCode, evaluate: Evaluator):
         assert isinstance(evaluate, Caller)
-        self._call, self._runner = evaluate, Runner(evaluate)
+        self._call, self._runner = evaluate, Runner(evaluate, code)
+        self._cross_checks = CROSS_CHECKS
         self._of_floats = evaluate.claim.arithmetic == "float"
 
     def miss(self, trial: Trial, quickly: bool = False) -> str | Doubt:
         if self._of_floats:
             return "This claim compares floats as they are computed, with no test for rounding."
         reruns = Reruns(self._runner, trial, quickly)
-        return Doubt.ROUNDING if reruns.is_unreal or self._wraps(reruns, quickly) else _finding(reruns)
+        finding = Doubt.ROUNDING if reruns.is_unreal or self._wraps(reruns, quickly) else _finding(reruns)
+        if finding is Doubt.HOLDS and self._cross_checks and not (reruns.is_subtle or quickly):
+            self._cross_checks -= 1
+            if not _is_unsteady(reruns) and isinstance(disturbing.confirm(reruns), str):
+                return Doubt.STEADY
+        return finding
+
+    def other_misses(self, trial: Trial) -> list[Entry]:
+        reruns, others = Reruns(self._runner, trial._replace(entry=None)), []
+        for part, relation in () if trial.steps or reruns.is_unreal else reruns.plain.relations.items():
+            if (decision := decide(relation)).excess.max() > 0:
+                others.append(replace(entry_at(decision, decision.excess.argmax()), part=part))
+        first = trial.entry and (trial.entry.part, trial.entry.place)
+        return sorted((e for e in others if (e.part, e.place) != first), key=lambda e: -e.miss)[:MOST_MISSES]
 
     def is_steady(self, trial: Trial, by: tuple[float, float]) -> bool:
         if self._of_floats:
@@ -107,7 +125,9 @@ class RerunJudge(Judge):
 
     def wider(self) -> Evaluator | None:
         return (
-            None if isinstance(self._call, WideCaller) else WideCaller(self._call.claim, self._call.heartbeat)
+            None
+            if isinstance(self._call, WideCaller)
+            else WideCaller(self._call.claim, self._call.heartbeat, self._runner.code)
         )
 
     def _wraps(self, reruns: Reruns, quickly: bool = False) -> bool:
@@ -116,14 +136,20 @@ class RerunJudge(Judge):
             return False
         reading = reruns.within(integers := Integers())
         if integers.wrapped and not reading.failed and not quickly:
-            raise Restart(UnboundedCaller(self._call.claim, self._call.heartbeat), reruns.trial)
+            raise Restart(
+                UnboundedCaller(self._call.claim, self._call.heartbeat, self._runner.code), reruns.trial
+            )
         return integers.wrapped
 
 
 def _is_unsteady(reruns: Reruns) -> bool:
     """Whether floats can be that far off. If not, the claim's code means something else in wide numbers."""
     plain = reruns.plain
-    readings = chain((reruns.again(mode=m) for m in directions()), (reruns.again(mix=k) for k in range(4)))
+    readings = chain(
+        (reruns.again(mode=m) for m in directions()),
+        (reruns.again(mix=k) for k in range(4)),
+        (reruns.again(reread(k), constants=reread(k)) for k in (1, 2)),
+    )
     moved = (not abs(each.gap - plain.gap) <= reruns.entry.miss / 64 for each in readings if not each.silent)
     return bool(plain.flags & {"overflow", "underflow", CUTOFF}) or any(moved)
 

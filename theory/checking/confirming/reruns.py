@@ -57,11 +57,8 @@ class Runner:
     """What the reruns of one claim share."""
 
     call: Caller
+    code: UserCode
     too_long: int = 0
-
-    @cached_property
-    def code(self) -> UserCode:
-        return UserCode(self.call.claim)
 
 
 @dataclass(frozen=True)
@@ -176,7 +173,7 @@ class Reruns:
         if self.trial.steps:
             return self._run(integers, None, mode, change, ())
         code = self.runner.code
-        settings = [directed_functions(code), *([code.with_constants(constants)] if constants else [])]
+        settings = [code.with_constants(constants), directed_functions(code)]
         return self._run(integers, tracer, mode, change, settings)
 
     def _run(
@@ -227,7 +224,8 @@ class Reruns:
             parts += comparison.count
             if entry is None or self.trial.steps:
                 outcome = both(outcome, comparison.outcome)
-            if (parts > entry.part and (outcome.broken or not self.trial.steps)) if entry else outcome.broken:
+            passed = parts > entry.part if entry else bool(self.trial.steps)
+            if passed and (outcome.broken or not self.trial.steps):
                 break
         reading.outcome = outcome if entry is None or self.trial.steps else None
 

@@ -10,12 +10,12 @@ MISSES = 24  # The most of each kind that are examined.
 MOSTLY = 9  # A claim with so many instances set aside for each that was decided has not been checked.
 
 
-def second_look(tester: Tester, evidence: Evidence) -> None:
-    """What it finds is held by the tester."""
+def second_look(tester: Tester, evidence: Evidence, worst: Sample | None) -> None:
+    """What it finds is held by the tester. `worst` is the random instance that looked worst."""
     held = any(doubt is Doubt.HOLDS for doubt, _ in tester.aside.values())
     if held and len(tester.aside) > MOSTLY * evidence.whole.instances and (wider := tester.judge.wider()):
         raise Restart(wider, share=1 / 4)
-    closest = filter(None, [evidence.whole.tightest, evidence.closest])
+    closest = filter(None, [evidence.whole.tightest, evidence.closest, worst])
     for sample in dict.fromkeys([*closest, *evidence.extremes.largest()]):
         look_again(tester, sample)
     for sample, outcome in evidence.extremes.misses(min(MISSES, 2 + evidence.whole.instances // 16)):
@@ -29,6 +29,9 @@ def look_again(tester: Tester, sample: Sample) -> None:
             tester.hold(Found("within tolerance", sample, seed=trial.seed, summary=str(entry)))
         elif not sample.statistical:
             _examine_its_miss(tester, sample, outcome)
+        elif sample.fails_within_tolerance:
+            hidden = [each for each in sample.outcomes if each.within_tolerance]
+            _examine_its_miss(tester, sample, sorted(hidden, key=lambda each: each.miss)[len(hidden) // 2])
 
 
 def _examine_its_miss(tester: Tester, sample: Sample, outcome: Outcome) -> None:

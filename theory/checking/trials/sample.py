@@ -52,6 +52,9 @@ class Sample:
     def set_aside(self) -> None:
         self.aside, self.failures, self.draws, self.outcomes, self._numbers = True, 0, 0, [], []
 
+    def show(self, outcome: Outcome, entry: Entry) -> None:
+        self.outcomes = [replace(each, shown=entry) if each is outcome else each for each in self.outcomes]
+
     def seed_of(self, outcome: Outcome | None = None) -> int:
         """Of the trial that had this outcome, or else of the last."""
         found = (k for k, each in zip(self._numbers, self.outcomes, strict=True) if each is outcome)
@@ -178,6 +181,19 @@ class Sample:
             above = statistics.mean_tail(values, first.bound + first.slack, low)
             below = statistics.mean_tail(-values, first.slack - first.bound, -high)
         return {"≤": above, "≥": below, "=": 2 * min(above, below)}[first.symbol]
+
+    @property
+    def fails_within_tolerance(self) -> bool:
+        """Whether, with no tolerance, a probability or a mean is missed by more than chance explains."""
+        hidden = [outcome for outcome in self.outcomes if outcome.within_tolerance]
+        if not hidden or self.hides:
+            return False
+        if not self.of_a_mean:
+            failures = sum(each.batch.misses if each.batch else 1 for each in hidden)
+            return statistics.binomial_tail(failures, self.draws, self.allowed) < statistics.FALSE_REFUTATION
+        gaps = np.array([outcome.value - outcome.bound for outcome in self.outcomes])
+        miss = {"≤": gaps.mean(), "≥": -gaps.mean(), "=": abs(gaps.mean())}[hidden[0].symbol]
+        return len(gaps) >= 100 and bool(6 * (gaps / miss).std() < math.sqrt(len(gaps))) and miss > 0
 
     @property
     def tightness(self) -> float | None:

@@ -9,8 +9,9 @@ from typing import Literal, get_args
 from ...._base.generators import standard_states
 from ....algorithms.running.meter import meter
 from ...statements.claims import Budget, Claim
+from ...statements.outcome import Outcome
 from ..instances.instance import Instance
-from ..interfaces import Doubt, Evaluator, Judge
+from ..interfaces import Doubt, Evaluator, Judge, Restart
 from . import statistics
 from .sample import Sample
 
@@ -20,7 +21,7 @@ SUSPICIOUS = 0.1  # four times as many while its p-value is below this, and sixt
 UNEXPLAINED = 1e-3  # If the p-value ends below this, the claim has not survived.
 GLANCE = 1 / 16  # The share of the steps that a suspect gets before it may be given up,
 GLIMPSES = (1, 2, 4)  # which can be after so few trials, where runs are long.
-JURY = 3  # So many of a random instance's failures are checked for rounding, and the majority decides.
+MANY, FEW = 100, 3  # Of a random instance's failures, so many are checked for rounding, or of its long runs.
 
 UNSEEDED = (
     "the claim gave two answers for one instance, so it draws unseeded randomness or keeps state: "
@@ -116,22 +117,48 @@ class Tester:
             sample.confirmed = "One of the trials that failed was examined. " * of_one_trial + finding
 
     def _finding(self, sample: Sample) -> str | Doubt:
-        jury = [outcome for outcome in sample.outcomes if outcome.broken][:JURY]
-        doubts, real = Counter[Doubt](), 0
+        """If rounding made some of the failures, the others alone must be too many."""
+        jury = self._jury(sample, [each for each in sample.outcomes if each.broken])
+        findings: list[str | Doubt] = []
         for outcome in jury:
-            if isinstance(finding := self.judge.miss(sample.trial(outcome)), Doubt):
-                doubts[finding] += 1
-            elif 2 * (real := real + 1) > len(jury):
-                return finding
-        return Doubt.OPEN if real else doubts.most_common()[0][0]
+            findings.append(self._finding_on_a_trial(sample, outcome, quickly=len(findings) >= FEW))
+            if findings[-1] is Doubt.HOLDS and sample.statistical:
+                self._widen()
+        real = [finding for finding in findings if isinstance(finding, str)]
+        if not real:
+            return Counter(findings).most_common()[0][0]
+        if len(real) == len(jury) or sample.steps:
+            return real[0] if 2 * len(real) > len(jury) else Doubt.OPEN
+        failures = int(sample.failures * max(len(real) - math.sqrt(len(jury)), 0) / len(jury))
+        too_many = (
+            statistics.binomial_tail(failures, sample.draws, sample.allowed) < statistics.FALSE_REFUTATION
+        )
+        return real[0] if too_many else Doubt.ROUNDING
+
+    def _finding_on_a_trial(self, sample: Sample, outcome: Outcome, quickly: bool) -> str | Doubt:
+        finding = self.judge.miss(trial := sample.trial(outcome), quickly)
+        for entry in self.judge.other_misses(trial) if isinstance(finding, Doubt) else ():
+            if isinstance(other := self.judge.miss(trial._replace(entry=entry), quickly), str):
+                sample.show(outcome, entry)
+                return other
+        return finding
 
     def _finding_on_a_mean(self, sample: Sample) -> str | Doubt:
         """The trials that pull it farthest are examined."""
         gap = sample.shown.value - sample.shown.bound
-        jury = sorted(sample.outcomes, key=lambda outcome: -gap * outcome.value)[:JURY]
+        jury = self._jury(sample, sorted(sample.outcomes, key=lambda outcome: -gap * outcome.value))
         if all(self.judge.is_steady(sample.trial(outcome), (abs(gap) / 8,) * 2) for outcome in jury):
             return "The mean misses by far more than rounding moves a trial."
+        if not sample.steps:
+            self._widen()
         return Doubt.ROUNDING
+
+    def _jury(self, sample: Sample, outcomes: list[Outcome]) -> list[Outcome]:
+        return outcomes[: FEW if sample.steps or not sample.statistical else MANY]
+
+    def _widen(self) -> None:
+        if wider := self.judge.wider():
+            raise Restart(wider, share=1 / 4)
 
     def audit(self, sample: Sample) -> None:
         """Run the sample's last trial again."""

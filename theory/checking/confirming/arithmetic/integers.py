@@ -20,6 +20,7 @@ Function = Callable[..., Any]
 Options = dict[str, Any]
 
 LIBRARIES = ("numpy", "scipy", "math")
+INDEXED = ("r_", "c_", "mgrid", "ogrid")
 
 
 class Integers:
@@ -65,6 +66,8 @@ class Integers:
         """The other way."""
         if isinstance(value, Proxy):
             return value.original
+        if isinstance(value, slice):
+            return slice(*map(self.release, (value.start, value.stop, value.step)))
         return (
             value.view(np.ndarray)
             if isinstance(value, Array)
@@ -165,7 +168,11 @@ class Proxy:
         value = getattr(self.original, name)
         if name.startswith("_") or isinstance(value, type):
             return self._arithmetic.proxy(value) if isinstance(value, type) else value
-        return Proxy(value, self._arithmetic) if callable(value) or isinstance(value, ModuleType) else value
+        makes_arrays = callable(value) or isinstance(value, ModuleType) or name in INDEXED
+        return Proxy(value, self._arithmetic) if makes_arrays else value
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._arithmetic.call(self.original.__getitem__, index)
 
     def __call__(self, *args: Any, **options: Any) -> Any:
         return self._arithmetic.call(self.original, *args, **options)

@@ -3,9 +3,10 @@
 import contextlib
 import dis
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from types import CellType, CodeType, FunctionType, ModuleType
+from types import CellType, CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 from ....statements.claims import Claim
@@ -13,6 +14,8 @@ from ...instances.values import mapped
 
 Names = dict[str, Any]
 Change = Callable[[Any], Any]
+
+LARGE = 1000  # A list or a dict with more items is data, and is left alone.
 
 _CACHED = type(cache(id))
 _UNSET = object()
@@ -32,6 +35,8 @@ class UserCode:
                         self.modules.append(other)
         self.functions: list[FunctionType] = []  # Those that the claim names, at any depth.
         self._variables: dict[tuple[int, str], Names] = {}  # And the globals that those name.
+        self._containers: dict[int, tuple[Any, Any]] = {}  # Its lists and dicts, with what they hold now.
+        self._classes: set[type] = set()
         self._imported: set[str] = set()  # For an `import math` inside a function.
         self._visit(claim.function)
 
@@ -46,7 +51,23 @@ class UserCode:
     def _has(self, names: Names) -> bool:
         return any(names is each for each in self.modules)
 
+    def _note(self, value: object) -> None:
+        """The attributes of an object of the user's count as a dict."""
+        is_users = self._has(vars(sys.modules.get(type(value).__module__, sys)))
+        held: Any = getattr(value, "__dict__", None) if is_users or type(value) is SimpleNamespace else value
+        if (
+            type(held) in (list, dict, defaultdict)
+            and id(held) not in self._containers
+            and len(held) <= LARGE
+        ):
+            self._containers[id(held)] = held, held.copy()
+            for item in held.values() if isinstance(held, dict) else held:
+                self._visit(item)
+
     def _visit(self, value: object) -> None:
+        self._note(value)
+        if isinstance(value, type) and self._has(vars(sys.modules.get(value.__module__, sys))):
+            self._classes.add(value)
         for part in vars(value).values() if isinstance(value, type) else [value]:
             function = _unwrapped(part)
             if not isinstance(function, FunctionType) or function in self.functions:
@@ -55,6 +76,8 @@ class UserCode:
                 self._visit(getattr(function, "__wrapped__", None))
                 continue
             self.functions.append(function)
+            for defaults in (function.__kwdefaults__, *(function.__defaults__ or ())):
+                self._note(defaults)
             for cell in _cells(function):
                 self._visit(cell.cell_contents)
             used, places = set(_names(function.__code__)), [function.__globals__]
@@ -74,7 +97,7 @@ class UserCode:
         with contextlib.ExitStack() as undo:
             for names in (*self.modules, *others):
                 for name, value in list(names.items()):
-                    new = cache(value.__wrapped__) if isinstance(value, _CACHED) else change(value)
+                    new = _uncached(value) if isinstance(value, _CACHED) else change(value)
                     _put(undo, names, name, new)
             for names in self.modules:
                 for name in builtins.keys() - names.keys():
@@ -86,9 +109,21 @@ class UserCode:
             yield
 
     @contextlib.contextmanager
-    def with_constants(self, change: Change) -> Iterator[None]:
-        """The floats that are typed in the code, and the values of the variables that it names."""
+    def with_constants(self, change: Change | None) -> Iterator[None]:
+        """The floats that are typed in the code, and the values of the variables that it names.
+
+        Its lists and dicts hold what they did before the check, so a memo gives back no rounded result.
+        """
+        change = change or _same
         with contextlib.ExitStack() as undo:
+            for container, first in self._containers.values():
+                undo.callback(_fill, container, container.copy(), _same)
+                _fill(container, first, partial(_changed, change))
+            for owner, name in ((each, name) for each in self._classes for name in list(vars(each))):
+                value = vars(owner)[name]
+                if isinstance(value, float) or isinstance(getattr(value, "__func__", value), _CACHED):
+                    undo.callback(setattr, owner, name, value)
+                    setattr(owner, name, change(value) if isinstance(value, float) else _uncached(value))
             for (_, name), names in self._variables.items():
                 _put(undo, names, name, _changed(change, names[name]))
             for function in self.functions:
@@ -100,8 +135,27 @@ class UserCode:
 
 
 def _changed(change: Change, value: object) -> Any:
-    """A list or a dict may be the claim's own record, so it stays the same object."""
+    """A list or a dict stays the same object, and is filled apart."""
     return value if isinstance(value, list | dict) else mapped(change, value)
+
+
+def _fill(container: Any, items: Any, change: Change) -> None:
+    container.clear()
+    if isinstance(container, dict):
+        container.update({key: change(item) for key, item in items.items()})
+    else:
+        container.extend(map(change, items))
+
+
+def _uncached(function: Any) -> Any:
+    """With an empty cache of its own."""
+    if isinstance(function, staticmethod | classmethod):
+        return type(function)(_uncached(function.__func__))
+    return cache(function.__wrapped__)
+
+
+def _same(value: object) -> object:
+    return value
 
 
 def _put(undo: contextlib.ExitStack, names: Names, name: str, new: object) -> None:

@@ -9,7 +9,7 @@ are.
 import contextlib
 import decimal
 import math
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -63,7 +63,9 @@ class Wide(Integers):
     @contextlib.contextmanager
     def in_force(self, code: UserCode) -> Iterator[None]:
         digits = context().workprec(BITS + 7 * (self._variant or 0))
-        names = code.standing_in(self.proxy, float=_Float)
+        names = code.standing_in(
+            self.proxy, float=_Float, isinstance=_isinstance, range=partial(_Range, self)
+        )
         try:
             self.running = True
             with digits, decimal.localcontext(prec=BITS // 3), code.with_constants(self.constant), names:
@@ -141,6 +143,8 @@ class Wide(Integers):
     def release(self, value: Any) -> Any:
         if isinstance(value, Real) and isinstance(value.number, int):
             return value.number
+        if isinstance(value, _Range):
+            return value.plain
         is_our_type = value is _Float or value is Real or (isinstance(value, np.dtype) and value.kind == "O")
         return float if is_our_type else super().release(value)
 
@@ -163,6 +167,8 @@ class Wide(Integers):
             has_operands = is_ufunc(function) or any(isinstance(each, np.ndarray | list) for each in args)
             if not (is_floating(result) and has_operands):
                 return result
+        if name == "isscalar":
+            return isinstance(args[0], Real)
         wide = mapped(self._widened, tuple(operands(self.reals, function, args)))
         if isinstance(function, np.ufunc) and name in FUNCTIONS | COMPOSED | WHOLE and not options:
             entries = np.frompyfunc(partial(self._entry, function), function.nin, 1)(*map(_boxed, wide))
@@ -188,6 +194,10 @@ class Wide(Integers):
         return function(*args, **options)  # As for `np.linspace(0, 1)`, whose doubles are then rough.
 
     def _widened(self, value: Any) -> Any:
+        """An array that is wide stays the same array, since it may be a view."""
+        if isinstance(value, np.ndarray) and _is_wide(value) and value.flags.writeable:
+            value.flat[:] = [self.real(each) for each in value.flat]
+            return value
         is_array = isinstance(value, np.ndarray) and value.dtype.kind in "fO"
         return self.reals(value) if is_array else self.number(value) if is_floating(value) else value
 
@@ -235,12 +245,27 @@ def _rounded(value: Any) -> Any:
     return float(value.number) if isinstance(value, Real) else value
 
 
-class _AnyFloat(type):
-    def __instancecheck__(cls, value: object) -> bool:
-        return isinstance(value, float) or (isinstance(value, Real) and not isinstance(value.number, int))
+def _isinstance(value: object, kinds: Any) -> bool:
+    """A wide number passes for the int or the float that it stands for."""
+    if isinstance(value, Real):
+        value = value.number if isinstance(value.number, int) else 0.0
+    return isinstance(value, mapped(lambda kind: float if kind is _Float else kind, kinds))
 
 
-class _Float(metaclass=_AnyFloat):
+class _Range(Sequence[Any]):
+    """Stands in for `range`, so that 1/k is wide in a loop over k."""
+
+    def __init__(self, arithmetic: Wide, *ends: int):
+        self._arithmetic, self.plain = arithmetic, range(*ends)
+
+    def __len__(self) -> int:
+        return len(self.plain)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._arithmetic.adopt(self.plain[index])
+
+
+class _Float:
     """Stands in for `float`, which keeps a wide number as it is."""
 
     def __new__(cls, value: Any = 0.0) -> Any:
