@@ -1,8 +1,10 @@
 """How much the checker catches: `make power` prints the rows of docs/power.md's table, and writes them there.
 
-With some of the names in `SECTIONS` as arguments, it measures only those.
+With some of the names in `SECTIONS` as arguments, it measures only those. `SEEDS=2` in the environment
+allows a case only so many seeds.
 """
 
+import os
 import sys
 from dataclasses import replace
 from functools import partial
@@ -112,7 +114,7 @@ def unshrunk(work, job):
 
 
 def measured(work, names, seeds):
-    jobs = list(product(names, seeds))
+    jobs = list(product(names, seeds := seeds[: int(os.environ.get("SEEDS", len(seeds)))]))
     found = run_all("power", partial(unshrunk, work), jobs, workers=None)
     return {name: found[k * len(seeds) : (k + 1) * len(seeds)] for k, name in enumerate(names)}
 

@@ -55,6 +55,7 @@ def shuffled(v, rng):
 
 
 WIDE = [
+    lambda k, n, **_: np.zeros([2, n]) + np.ones_like(k, float) + np.mean([1, 2]) + k.astype(float),
     lambda n, x, **_: [
         isinstance(n, int),
         isinstance(x, (int, str)),
@@ -134,6 +135,8 @@ WIDE = [
     lambda k, **_: np.bincount(k) / k.sum() + np.sqrt(1 / np.maximum(k, 1)),
 ]
 NARROW = [
+    lambda n, **_: special.factorial(n),
+    lambda k, **_: np.linalg.eigvals(np.diag(k)),
     lambda v, **_: special.logsumexp(v),
     lambda v, **_: np.isclose(v, 0.1),
     lambda a, **_: np.linalg.cholesky(a),

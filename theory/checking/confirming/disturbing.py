@@ -27,6 +27,7 @@ ULPS, MANY_ULPS, HALF_THE_DIGITS = 4, 4096, 2**26
 HUGE, LAST_PLACES = 1e6, 1e-11  # An input this large may have swallowed a miss below this share of it.
 NOISE = 1e-13  # No disturbance can tell a miss of this share of the sides from rounding.
 SAME_STEP = 1e-4  # Two steps of a long run that are within this share of each other count as one.
+MANY_DOUBTS = 30
 ENOUGH = 8  # Readings, in which a miss that wobbles a little is no accident.
 
 DIRECTED = "with every operation rounded up or down"
@@ -34,6 +35,23 @@ MOVED = "with the inputs moved in their last places"
 
 
 def confirm(reruns: Reruns) -> str | Doubt:
+    """After many doubts, a miss that cannot be confirmed is taken to be of their usual kind."""
+    doubts = reruns.runner.doubts
+    usual = (
+        doubts.most_common()[0][0]
+        if doubts.total() >= MANY_DOUBTS and not reruns.is_long and not reruns.is_subtle
+        else None
+    )
+    if usual and _is_out_of_range(reruns):
+        return usual
+    if isinstance(finding := _examine(reruns, usual), Doubt) and not (
+        usual or reruns.is_subtle or reruns.quickly
+    ):
+        doubts[finding] += 1
+    return finding
+
+
+def _examine(reruns: Reruns, usual: Doubt | None) -> str | Doubt:
     entry, gap = reruns.entry, reruns.gap
     if reruns.is_subtle and entry.miss < NOISE * max(abs(entry.value), abs(entry.bound)):
         return Doubt.ROUNDING
@@ -55,6 +73,8 @@ def confirm(reruns: Reruns) -> str | Doubt:
             return Doubt.ROUNDING
         if reruns.misses(reading):
             wobbles.append(is_near(reading.gap, gap, 1 / 2))
+        elif usual:
+            return usual
         else:
             vanished += 1
         # A miss at a tie is all or nothing, and the side on which rounding mostly puts it says something.

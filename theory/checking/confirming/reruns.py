@@ -3,6 +3,7 @@
 import contextlib
 import math
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -19,7 +20,7 @@ from ...statements.relation import Relation
 from ..instances.engines import engine
 from ..instances.instance import Instance
 from ..instances.values import can_be_copied, leaves
-from ..interfaces import LONG_RUN, Trial
+from ..interfaces import LONG_RUN, Doubt, Trial
 from ..trials.calls import Caller, generator
 from .arithmetic.directed import directed_functions
 from .arithmetic.integers import Integers
@@ -59,6 +60,7 @@ class Runner:
     call: Caller
     code: UserCode
     too_long: int = 0
+    doubts: Counter[Doubt] = field(default_factory=Counter)  # That disturbing has ended with.
 
 
 @dataclass(frozen=True)

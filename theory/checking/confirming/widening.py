@@ -9,7 +9,7 @@ LAST_PLACE = 2**-52  # An equation may be off by this, as a series is that was s
 
 
 def confirm(reruns: Reruns) -> str | Doubt | None:
-    if (wide := reruns.wide()) is None:
+    if (wide := reruns.wide()) is None or not context().isfinite(wide.gap):
         return None
     entry = reruns.entry
     if entry.symbol == "=" and abs(wide.gap) < min(LAST_PLACE * abs(entry.bound), TOLERANCE):

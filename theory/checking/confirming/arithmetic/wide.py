@@ -165,6 +165,8 @@ class Wide(Integers):
         if not any(map(_is_real, leaves((args, options)))):
             result = super().compute(function, args, options)
             has_operands = is_ufunc(function) or any(isinstance(each, np.ndarray | list) for each in args)
+            if any(map(is_floating, leaves(result))) and not (home.startswith("numpy") or is_ufunc(function)):
+                raise NotWide  # scipy gives Φ(9) = 1 and 171! = ∞.
             if not (is_floating(result) and has_operands):
                 return result
         if name == "isscalar":
@@ -184,14 +186,12 @@ class Wide(Integers):
     def _by_numpy(
         self, function: Function, args: tuple[Any, ...], wide: tuple[Any, ...], options: Options
     ) -> Any:
-        """An array of integers may be indices or counts, so beside wide numbers it is first left as it is."""
+        """Integers may be indices or sizes, so beside wide numbers they are left as they are."""
         if is_ufunc(function):
             return function(*map(_boxed, wide), **options)
-        if any(map(_is_wide, leaves(args))):
+        if any(map(_is_wide, leaves(args))) or function.__name__ in ("zeros", "ones", "empty"):
             return function(*args, **options)
-        with contextlib.suppress(Exception):
-            return function(*wide, **options)
-        return function(*args, **options)  # As for `np.linspace(0, 1)`, whose doubles are then rough.
+        return function(*wide, **options)
 
     def _widened(self, value: Any) -> Any:
         """An array that is wide stays the same array, since it may be a view."""
