@@ -118,7 +118,8 @@ T, gap = sympy.symbols("T gap", positive=True)
 )
 @pytest.mark.usefixtures("unshrunk")
 def test_a_bound_may_depend_on_the_gap(bound):
-    arms = st.just(bandit(setting=AverageReward(), mean=0.3, gap=0.4))
+    """The rewards are fixed, since the bound has no term for their noise, which grows as √T."""
+    arms = st.just(bandit(setting=AverageReward(), mean=0.3, gap=0.4, bernoulli=False))
     assert quickly(UCB1(), regret_at_most=bound, mdps=arms).verdict == "survived"
     assert quickly(UCB1(c=50), regret_at_most=bound, mdps=arms).verdict == "refuted"
 

@@ -13,6 +13,7 @@ from .sample import Sample
 from .tester import FIRST_LOOK, Tester
 
 CANDIDATES = 128  # The most instances that get more trials than search gave them.
+TINY_P = 3000  # The trials that it takes to confirm p = 10⁻³.
 RARE = 3  # Budgets of trials, for a failure that is too rare for one.
 SPARE = 0.25  # The share of its means that a race adds for the tightest instance, and again for the regimes.
 
@@ -32,7 +33,11 @@ class Race:
             return None
         worst = self._race(self._affordable(candidates))
         # If p is too small to confirm, cheap trials go on, unless they show that the bound is far off.
-        if worst.draws < worst.enough and not worst.steps and not 0 < (worst.tightness or 0) < NEAR:
+        if (
+            worst.enough > max(worst.draws, TINY_P)
+            and not worst.steps
+            and not 0 < (worst.tightness or 0) < NEAR
+        ):
             least = min(RARE * self.tester.budget.trials, worst.enough)
             worst = self.tester.test(worst.instance, least, worst) if least > 2 * worst.trials else worst
         leaders = self.evidence.leaders()

@@ -96,7 +96,10 @@ def allowances(sizes: Floats, moves: Floats) -> st.SearchStrategy[float]:
     seen="recalled",
     over={"sizes": step_sizes(), "moves": rises_and_falls(deepest=10), "v": allowances, "delta": deltas()},
     regimes=REGIMES,
-    examples=[{"sizes": np.ones(100), "moves": np.ones((2, 2)), "v": 100.0, "delta": 0.01}],
+    examples=[
+        {"sizes": np.ones(steps), "moves": np.ones((2, 2)), "v": float(steps), "delta": 1 / steps}
+        for steps in (100, 200)
+    ],
     bound=FREEDMAN,
     budget=BUDGET,
     note=NOTE,
