@@ -113,8 +113,9 @@ def _stages(
             if isinstance(searched, Growth):
                 return verdicts.up_to_a_constant(method, tester, evidence, searched)
             return verdicts.unbroken(method, tester, evidence, searched)
-    except Found as suspect:
-        found = suspect
+    except Found as suspect:  # An error that the claim raised earlier says more than that it keeps state.
+        held = tester.pending
+        found = held if held and held.error and suspect.fault == "unseeded" else suspect
     return verdicts.broken(method, evidence, shrink(tester, method.instances, found))
 
 

@@ -41,7 +41,7 @@ BREAKS = [
     ("jaksch10/prop-18", "log(8 * T", "log(3.9 * T"),
     ("jaksch10/lem-19", "sqrt(2) + 1)", "sqrt(2) + 0.999)"),
     ("jaksch10/thm-2", "UCRL2(delta=P)", "UCRL2(delta=P, scale=100)"),
-    ("jaksch10/thm-2", "Bound(34 *", "Bound(0.2 *"),
+    ("jaksch10/thm-2", "34 * D * S", "0.2 * D * S"),
     ("he21/lem-5.1", "DiscountedUCBVI(delta)", "DiscountedUCBVI(delta, scale=0.01)"),
     ("he21/thm-4.3", "T=steps, delta=P)", "T=steps, delta=P, U=0.001)"),
 ]
