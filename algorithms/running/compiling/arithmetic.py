@@ -161,7 +161,7 @@ _HUGE = _unless(
     lambda a, b: b == 0 or not abs(a) < 2.0**53, "it divided by zero, or a float lacked digits", _all(*REAL)
 )
 _NEGATIVE = _unless(
-    lambda a, b: np.any(np.asarray(b) < 0),
+    lambda a, b: (np.asarray(b).ravel() < 0).sum() > 0,  # numba 0.61 has no `any` of an array of no axes.
     "whole numbers had a negative power",
     lambda *kinds: len(kinds) == 2 and _all(*WHOLE)(*map(_entries, kinds)),
 )
