@@ -2,7 +2,6 @@
 
 import math
 import sys
-from abc import ABC, abstractmethod
 from fractions import Fraction
 from numbers import Rational
 from typing import Any
@@ -18,12 +17,12 @@ Numbers = NDArray[Any]
 LARGEST, SMALLEST = sys.float_info.max, math.ulp(0.0)
 
 
-class WideNumber(ABC):
+class WideNumber:
     """A number of more digits than a double, which the checker passes to a claim."""
 
-    @abstractmethod
     def rounded(self) -> float:
         """The nearest double, for a report. Unlike `float`, it is no step of the claim's arithmetic."""
+        raise NotImplementedError
 
 
 def double(number: Number) -> float:

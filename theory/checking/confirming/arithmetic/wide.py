@@ -226,7 +226,7 @@ class Wide(Integers):
 
 def _is_wide(value: Any) -> bool:
     if isinstance(value, np.ndarray) and value.dtype.kind == "O":
-        return any(isinstance(each, Real | float) for each in value.flat)
+        return any(issubclass(kind, Real | float) for kind in set(map(type, value.flat)))
     return isinstance(value, Real)
 
 
