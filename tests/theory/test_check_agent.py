@@ -1,3 +1,4 @@
+import itertools
 import math
 import subprocess
 import sys
@@ -34,6 +35,12 @@ class Stubborn:
 
 def variant(**changes):
     return type("Mine", (Stubborn,), changes)
+
+
+def unseeded():
+    """Its generator owes nothing to the task's, and goes on from one run to the next."""
+    own = np.random.default_rng(0)
+    return variant(act=lambda self, s: own.integers(self.task.n_actions))
 
 
 def test_a_difference_comes_with_the_smallest_mdp_the_first_step_and_both_values():
@@ -85,7 +92,7 @@ def test_a_reference_without_values_is_compared_by_actions():
     [
         (HasseltDoubleQ(), "are randomized too"),
         (Uniform(), "values that do not change"),
-        (variant(act=lambda self, s: np.random.default_rng().integers(self.task.n_actions)), "two runs"),
+        (unseeded(), "two runs"),
     ],
 )
 def test_a_reference_that_could_tell_nothing_is_refused(reference, cause):
@@ -210,13 +217,26 @@ def test_a_bound_of_nan_never_passes():
         (variant(q_values=lambda self, s: np.zeros((2, 2))), "must give 1 numbers"),
         (variant(value=math.nan), "no NaN"),
         (variant(act=lambda self, s: 0.0), "must be an integer"),
-        (variant(act=lambda self, s: np.random.default_rng().integers(self.task.n_actions)), "task.rng"),
+        (unseeded(), "task.rng"),
     ],
 )
 def test_a_breach_of_the_protocol_says_what_to_change(agent, advice):
     result = check_agent(agent, optimistic=True)
     assert result.verdict == "inconclusive"
     assert advice in result.error
+
+
+def test_an_agent_whose_runs_agree_only_in_pairs_is_told_what_to_change():
+    """The protocol's own two runs agree, so it is the checker's repetition that sees the difference."""
+    learners = itertools.count()
+
+    def __init__(self, task):
+        self.task, self.action = task, next(learners) // 2 % task.n_actions
+
+    agent = variant(__init__=__init__, act=lambda self, s: self.action)
+    assert "two runs from one seed differ" in check_agent(agent).error
+    with pytest.raises(ValueError, match=r"deterministic reference.*two runs"):
+        check_agent(Stubborn, like=agent)
 
 
 @pytest.mark.parametrize("act", [lambda self, state: 1 // (1 - state) - 1, lambda self, state: -state])

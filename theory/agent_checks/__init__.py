@@ -12,14 +12,13 @@ from ...algorithms.running.protocol import made_for, name_of
 from ...mdps import Discounted, TabularMDP
 from ...mdps.settings import Setting
 from ..checking import Result, check
-from ..checking.trials.tester import UNSEEDED
 from ..checking.witnesses.witness import FOLDER
 from ..statements import Budget, Claim, Verdict
 from ..strategies.settings import OF_A_KIND, drawn_settings
 from .instances import fixed_sizes, suitable_mdps, takes_random_rewards
 from .long_run import long_runs
 from .optimism import stays_optimistic
-from .protocol import SEED_IT, follows_the_protocol
+from .protocol import follows_the_protocol
 from .reference_match import ALL_TIED, ONLY_VALUES, behaves_like, in_single_precision, is_randomized
 from .regret import GivenBound, any_mdp, keeps_its_bound, on_mdps
 from .subjects import address, mark
@@ -79,12 +78,7 @@ def check_agent(
 
     def checked(claim: Claim, against: object = None) -> Result:
         names = {"agent": address(agent), "like": like and address(like), "mark": mark(agent, against)}
-        result = check(replace(claim, subject=names | options), seed, effort, witnesses=witnesses)
-        return (
-            replace(result, note=f"For an agent, that means: {SEED_IT}.")
-            if UNSEEDED in (result.error or "")
-            else result
-        )
+        return check(replace(claim, subject=names | options), seed, effort, witnesses=witnesses)
 
     result = checked(follows_the_protocol(agent, mdps, needs_values=optimistic or randomized))
     if (

@@ -7,16 +7,17 @@ from ..._base.checks import Floats
 from ..._base.errors import InputError
 from ...algorithms import Agent, watch
 from ...mdps import AverageReward, TabularMDP, solve
-from ..statements import Budget, Claim, Comparison, all_of, at_least, claim
+from ..statements import Budget, Claim, Comparison, all_of, at_least
 from ..strategies import lengths
-from .protocol import by_its_methods, claim_id
+from .protocol import by_its_methods, claim_about
 
 
 def stays_optimistic(
     agent: Agent, mdps: st.SearchStrategy[TabularMDP], p: float, tolerance: float, longest: int
 ) -> Claim:
-    @claim(
-        claim_id(agent, "optimistic"),
+    @claim_about(
+        agent,
+        "optimistic",
         over={"mdp": mdps, "steps": lengths(300) | lengths(longest)},
         budget=Budget(instances=400, trials=2000, steps=60_000_000),
     )

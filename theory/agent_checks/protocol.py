@@ -1,6 +1,7 @@
 """Whether an object is an agent at all. A failure says what to change."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
@@ -15,16 +16,19 @@ from ...algorithms.running.learners import learner_for, own_loop
 from ...algorithms.running.protocol import name_of
 from ...mdps import TabularMDP
 from ..statements import Budget, Claim, Comparison, claim, equal
+from ..statements.claims import Statement
 
-SEED_IT = (
-    "seed any generator of its own from task.rng, and keep tables in the learner that __init__ makes, "
-    "not in its class or in a global"
+UNSEEDED = (
+    "two runs from one seed differ: seed any generator of its own from task.rng, and keep tables in the "
+    "learner that __init__ makes, not in its class or in a global"
 )
 METHODS = {"act": ["state"], "observe": ["state", "action", "reward", "next_state"], "q_values": ["state"]}
 
 
-def claim_id(agent: Agent, what: str) -> str:
-    return f"agent/{name_of(agent)}/{what}"
+def claim_about(agent: Agent, what: str, **options: Any) -> Callable[[Statement], Claim]:
+    """As `@claim`, but what differs between two runs is laid to the agent."""
+    make = claim(f"agent/{name_of(agent)}/{what}", **options)
+    return lambda function: replace(make(function), if_unseeded=UNSEEDED)
 
 
 def by_its_methods(agent: Agent, planned: int | None = None) -> Agent:
@@ -38,8 +42,9 @@ def by_its_methods(agent: Agent, planned: int | None = None) -> Agent:
 
 
 def follows_the_protocol(agent: Agent, mdps: st.SearchStrategy[TabularMDP], needs_values: bool) -> Claim:
-    @claim(
-        claim_id(agent, "protocol"),
+    @claim_about(
+        agent,
+        "protocol",
         over={"mdp": mdps, "steps": st.integers(1, 40)},
         budget=Budget(instances=40, trials=40),
         arithmetic="float",
@@ -55,7 +60,7 @@ def follows_the_protocol(agent: Agent, mdps: st.SearchStrategy[TabularMDP], need
 
         (one,), (other,) = (watch(inspected, mdp, steps, seed, tables=False) for _ in range(2))
         if learners[0].seen != learners[1].seen:
-            raise InputError(f"two runs from one seed differ: {SEED_IT}")
+            raise InputError(UNSEEDED)
         if is_compiled(learners[0].learner):  # So far it ran as Python.
             rollout(agent, mdp, steps, seed)
         return equal(one.actions, other.actions)

@@ -18,10 +18,10 @@ from ...algorithms.running.protocol import task_for
 from ...mdps import TabularMDP
 from ..checking import check
 from ..checking.instances.engines import pilot
-from ..statements import Budget, Claim, Comparison, all_of, claim, equal
+from ..statements import Budget, Claim, Comparison, all_of, equal
 from ..statements.claims import Arguments
 from ..strategies import reals
-from .protocol import by_its_methods, claim_id, follows_the_protocol
+from .protocol import by_its_methods, claim_about, follows_the_protocol
 
 VALUES = "q_values[state, action] before acting, yours against the reference's"
 ONLY_VALUES = (
@@ -43,8 +43,9 @@ def behaves_like(
     longest: int = 1,
     examples: Sequence[Arguments] = (),
 ) -> Claim:
-    @claim(
-        claim_id(agent, "like"),
+    @claim_about(
+        agent,
+        "like",
         over={"mdp": mdps, "steps": lambda mdp: _lengths(mdp, longest)},
         examples=examples,
         budget=Budget(instances=400, trials=800, steps=40_000_000),

@@ -21,7 +21,7 @@ from ...mdps import TabularMDP
 from ...mdps.families import deterministic
 from ..checking.instances.engines import pilot
 from ..quantities.losses import worst_policy, worst_regret
-from ..statements import Bound, Budget, Claim, Comparison, at_most, claim
+from ..statements import Bound, Budget, Claim, Comparison, at_most
 from ..statements.claims import Arguments
 from ..statements.measuring import steps_across
 from ..strategies import regret_horizons, regret_mdps, regret_regimes
@@ -29,7 +29,7 @@ from ..strategies.horizons import RegretBound, horizon, rate
 from ..strategies.planning import any_of
 from ..strategies.regimes import Regime, regimes_in
 from ..strategies.settings import Settings, drawn_settings
-from .protocol import claim_id, takes
+from .protocol import claim_about, takes
 
 # A function of S, A, then γ or H or D, and T, or one of the MDP and T.
 GivenBound = Callable[[int, int, float, int], float] | RegretBound | Bound
@@ -64,7 +64,7 @@ def on_mdps(bound: GivenBound, agent: Agent) -> RegretBound:
 
 
 def regret_claim(agent: Agent, most: RegretBound, p: float) -> Claim:
-    @claim(claim_id(agent, "regret"), budget=BUDGET)
+    @claim_about(agent, "regret", budget=BUDGET)
     def regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:
         """With probability 1 − p, Regret(T) is at most the bound."""
         assume(not cannot_learn(agent, mdp))

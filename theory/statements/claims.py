@@ -84,6 +84,7 @@ class Claim:
     seen: Seen = ""
     label: str | Sequence[str] = ()
     subject: dict[str, Any] | None = None  # What its witnesses keep of the agent that `check_agent` got.
+    if_unseeded: str = ""  # The error for two answers to one instance, if not the usual one.
 
     def __call__(self, *args: object, **kwargs: object) -> Comparison | Iterable[Comparison]:
         return self.function(*args, **kwargs)

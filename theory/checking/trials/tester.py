@@ -163,13 +163,14 @@ class Tester:
     def audit(self, sample: Sample) -> None:
         """Run the sample's last trial again."""
         state, again = standard_states(), Sample(self.claim, self.evaluate, sample.instance, sample.seed_of())
+        unseeded = Found("unseeded", sample, RuntimeError(self.claim.if_unseeded or UNSEEDED))
         try:
             again.extend(1)
         except Exception:
-            raise Found("unseeded", sample, RuntimeError(UNSEEDED)) from None
+            raise unseeded from None
         self.trials += again.draws * again.random
         if repr(again.outcomes) != repr(sample.outcomes[-1:]) or standard_states() != state:
-            raise Found("unseeded", sample, RuntimeError(UNSEEDED))
+            raise unseeded
 
     def accuse(self, sample: Sample, trials: int = 0) -> None:
         """Raise `Found` if the sample is settled, or if its instance fails a test of at least `trials`."""
