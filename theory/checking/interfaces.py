@@ -83,9 +83,8 @@ class Judge:
         """A real miss within the tolerance, which the outcome does not show. Any other raises `Restart`."""
         return None
 
-    def wider(self) -> Evaluator | None:
-        """One that decides what the present evaluator leaves to the judge."""
-        return None
+    def widen(self, trial: Trial | None = None) -> None:
+        """Raise `Restart`, if another evaluator decides what the present one leaves to the judge."""
 
 
 class Restart(BaseException):

@@ -1,9 +1,12 @@
 """In each arithmetic, ordinary numpy gives what it gives in floats, or else gives up."""
 
+import itertools
 import math
 
 import numpy as np
 import pytest
+from hypothesis import assume
+from hypothesis.errors import UnsatisfiedAssumption
 from scipy import special
 
 from gammaregret import claim, equal
@@ -14,6 +17,7 @@ from gammaregret.theory.checking.confirming.arithmetic.wide import Wide
 from gammaregret.theory.checking.confirming.evaluators import WideCaller
 from gammaregret.theory.checking.heartbeat import Heartbeat
 from gammaregret.theory.checking.instances.instance import Instance
+from gammaregret.theory.checking.instances.values import copied
 
 ARGUMENTS = {
     "n": 4,
@@ -154,7 +158,7 @@ def difference(idiom, arithmetic):
     lemma = claim()(lambda rng, **given: equal(idiom(**given, rng=rng), expected))
     call = WideCaller(lemma, Heartbeat(), UserCode(lemma))
     with np.errstate(all="ignore"):
-        return call._within(arithmetic, Instance(ARGUMENTS), np.random.default_rng(0), call.decide)
+        return call._within(arithmetic, np.random.default_rng(0), copied(ARGUMENTS))
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -170,3 +174,17 @@ def test_what_needs_doubles_is_given_up(idiom):
     assert not difference(idiom, Integers()).broken
     with pytest.raises((NotWide, TypeError, ValueError)):
         difference(idiom, Wide(()))
+
+
+def test_wide_numbers_decide_a_hypothesis_in_one_call():
+    calls = itertools.count()
+
+    @claim()
+    def lemma(x):
+        next(calls)
+        assume(x + 1 == 1)  # It holds only in floats.
+        return equal(x, 0)
+
+    with pytest.raises(UnsatisfiedAssumption):
+        WideCaller(lemma, Heartbeat(), UserCode(lemma))(Instance({"x": 1e-20}), None)
+    assert next(calls) == 1

@@ -102,11 +102,10 @@ class RerunJudge(Judge):
             return None
         if (wide := reruns.wide()) is None or wide.outcome is None:
             return None
-        wider = self.wider()
         if outcome.hides:
             first, second = (max(each.constant, 0) for each in (outcome, wide.outcome))
-            if wider and not wide.unsure and not is_near(first, second, 1 / 8):
-                raise Restart(wider, share=SLOWER)
+            if not wide.unsure and not is_near(first, second, 1 / 8):
+                self.widen()
             return None
         misses = []
         for part, relation in wide.relations.items():
@@ -117,18 +116,18 @@ class RerunJudge(Judge):
             unseen = Reruns(self._runner, trial._replace(entry=entry), unseen=True)
             if not isinstance(_finding(unseen), str):
                 continue
-            if entry.miss <= entry.slack or not wider:
+            if entry.miss <= entry.slack or isinstance(self._call, WideCaller):
                 return entry
             if _is_unsteady(unseen):
-                raise Restart(wider, trial, SLOWER)
+                self.widen(trial)
         return None
 
-    def wider(self) -> Evaluator | None:
-        return (
-            None
-            if isinstance(self._call, WideCaller)
-            else WideCaller(self._call.claim, self._call.heartbeat, self._runner.code)
-        )
+    def widen(self, trial: Trial | None = None) -> None:
+        if not isinstance(self._call, WideCaller):
+            self._restart(WideCaller, trial, SLOWER)
+
+    def _restart(self, kind: type[UnboundedCaller], trial: Trial | None, share: float = 1) -> None:
+        raise Restart(kind(self._call.claim, self._call.heartbeat, self._runner.code), trial, share)
 
     def _wraps(self, reruns: Reruns, quickly: bool = False) -> bool:
         """If the claim can run with integers that do not, all is checked again with those."""
@@ -136,9 +135,7 @@ class RerunJudge(Judge):
             return False
         reading = reruns.within(integers := Integers())
         if integers.wrapped and not reading.failed and not quickly:
-            raise Restart(
-                UnboundedCaller(self._call.claim, self._call.heartbeat, self._runner.code), reruns.trial
-            )
+            self._restart(UnboundedCaller, reruns.trial)
         return integers.wrapped
 
 

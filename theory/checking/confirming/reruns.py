@@ -195,7 +195,7 @@ class Reruns:
                 for setting in settings:
                     stack.enter_context(setting)
                 if arithmetic:
-                    arguments, rng = changed(arithmetic.argument, arguments), arithmetic.adopt(rng)
+                    arguments, rng = arithmetic.inputs(arguments, rng)
                     stack.enter_context(arithmetic.in_force(self.runner.code))
                 with rounding(mode), tracer.tracing() if tracer else contextlib.nullcontext():
                     call.read(arguments, rng, lambda stated: self._read(stated, reading))

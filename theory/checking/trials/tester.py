@@ -11,7 +11,7 @@ from ....algorithms.running.meter import meter
 from ...statements.claims import Budget, Claim
 from ...statements.outcome import Outcome
 from ..instances.instance import Instance
-from ..interfaces import Doubt, Evaluator, Judge, Restart
+from ..interfaces import Doubt, Evaluator, Judge
 from . import statistics
 from .sample import Sample
 
@@ -50,13 +50,8 @@ class Found(Exception):
 
 class Tester:
     def __init__(self, claim: Claim, evaluate: Evaluator, judge: Judge, budget: Budget, random: Random):
-        self.claim, self.evaluate, self.judge, self.budget, self.random = (
-            claim,
-            evaluate,
-            judge,
-            budget,
-            random,
-        )
+        self.claim, self.evaluate, self.judge = claim, evaluate, judge
+        self.budget, self.random = budget, random
         self.trials = self._tests = 0
         self.pending: Found | None = None  # It is the verdict, unless search goes on to find something worse.
         self.aside: dict[Instance, tuple[Doubt, str]] = {}  # With what each looked like.
@@ -123,7 +118,7 @@ class Tester:
         for outcome in jury:
             findings.append(self._finding_on_a_trial(sample, outcome, quickly=len(findings) >= FEW))
             if findings[-1] is Doubt.HOLDS and sample.statistical:
-                self._widen()
+                self.judge.widen()
         real = [finding for finding in findings if isinstance(finding, str)]
         if not real:
             return Counter(findings).most_common()[0][0]
@@ -150,15 +145,11 @@ class Tester:
         if all(self.judge.is_steady(sample.trial(outcome), (abs(gap) / 8,) * 2) for outcome in jury):
             return "The mean misses by far more than rounding moves a trial."
         if not sample.steps:
-            self._widen()
+            self.judge.widen()
         return Doubt.ROUNDING
 
     def _jury(self, sample: Sample, outcomes: list[Outcome]) -> list[Outcome]:
         return outcomes[: FEW if sample.steps or not sample.statistical else MANY]
-
-    def _widen(self) -> None:
-        if wider := self.judge.wider():
-            raise Restart(wider, share=1 / 4)
 
     def audit(self, sample: Sample) -> None:
         """Run the sample's last trial again."""

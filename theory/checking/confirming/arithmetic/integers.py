@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ...instances.values import leaves, mapped
+from .nudges import changed
 from .user_code import UserCode
 
 Function = Callable[..., Any]
@@ -43,6 +44,9 @@ class Integers:
         return (
             Proxy(value, self) if is_theirs and (callable(value) or isinstance(value, ModuleType)) else value
         )
+
+    def inputs(self, arguments: Options, rng: np.random.Generator | None) -> tuple[Options, Any]:
+        return changed(self.argument, arguments), self.adopt(rng)
 
     def argument(self, value: Any) -> Any:
         return self.adopt(value)

@@ -189,13 +189,13 @@ class Wide(Integers):
         """Integers may be indices or sizes, so beside wide numbers they are left as they are."""
         if is_ufunc(function):
             return function(*map(_boxed, wide), **options)
-        if any(map(_is_wide, leaves(args))) or function.__name__ in ("zeros", "ones", "empty"):
+        if any(map(_is_widened, leaves(args))) or function.__name__ in ("zeros", "ones", "empty"):
             return function(*args, **options)
         return function(*wide, **options)
 
     def _widened(self, value: Any) -> Any:
         """An array that is wide stays the same array, since it may be a view."""
-        if isinstance(value, np.ndarray) and _is_wide(value) and value.flags.writeable:
+        if isinstance(value, np.ndarray) and _is_widened(value) and value.flags.writeable:
             value.flat[:] = [self.real(each) for each in value.flat]
             return value
         is_array = isinstance(value, np.ndarray) and value.dtype.kind in "fO"
@@ -224,14 +224,15 @@ class Wide(Integers):
         return COMPOSED[name](*numbers) if name in COMPOSED else function(name, *numbers)
 
 
-def _is_wide(value: Any) -> bool:
+def _is_widened(value: Any) -> bool:
+    """Of a wide number, or an array for them. That may hold only ∞s and NaNs, which stay floats."""
     if isinstance(value, np.ndarray) and value.dtype.kind == "O":
         return any(issubclass(kind, Real | float) for kind in set(map(type, value.flat)))
     return isinstance(value, Real)
 
 
 def _is_real(value: Any) -> bool:
-    return _is_wide(value) or (isinstance(value, np.ndarray) and is_floating(value))
+    return _is_widened(value) or (isinstance(value, np.ndarray) and is_floating(value))
 
 
 def _boxed(value: Any) -> Any:
@@ -240,7 +241,7 @@ def _boxed(value: Any) -> Any:
 
 
 def _rounded(value: Any) -> Any:
-    if isinstance(value, np.ndarray) and _is_wide(value):
+    if isinstance(value, np.ndarray) and _is_widened(value):
         return np.array([_rounded(each) for each in value.flat], float).reshape(value.shape)
     return float(value.number) if isinstance(value, Real) else value
 
