@@ -142,14 +142,11 @@ def _number(strategy: Any) -> Plan:
 
 
 def _tuple(strategy: Any) -> Plan:
-    parts = list(
-        enumerate(strategy.element_strategies)
-    )  # Their plans wait, since a strategy may contain itself.
-    plans: list[tuple[int, Plan]] = []
+    plans: list[tuple[int, Plan]] = []  # They wait for the first draw, since a strategy may contain itself.
 
     def draw(data: QuickData, at: Address) -> tuple[Any, ...]:
         if not plans:
-            plans.extend([(place, _plan(part)) for place, part in parts])
+            plans.extend(enumerate([_plan(part) for part in strategy.element_strategies]))
         return tuple([plan(data, (*at, place)) for place, plan in plans])
 
     return draw

@@ -21,11 +21,7 @@ Function = Callable[..., Number]
 
 CUTOFF = "cutoff"  # Our own flag, beside numpy's: a singular value is too small to trust, yet is not 0.
 BLUR = 64  # Units in the last place of the largest singular value.
-MODULES = (
-    "numpy.linalg",
-    "scipy.linalg",
-    "scipy.special",
-)  # Those that the claim has not loaded are left so.
+MODULES = ("numpy.linalg", "scipy.linalg", "scipy.special")  # Only those that are loaded already.
 MOST_ENTRIES = 400  # A larger matrix is assumed to have full rank.
 
 # Their value at a double is never a double, except where the argument or the value is 0.

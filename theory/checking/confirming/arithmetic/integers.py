@@ -72,13 +72,9 @@ class Integers:
             return value.original
         if isinstance(value, slice):
             return slice(*map(self.release, (value.start, value.stop, value.step)))
-        return (
-            value.view(np.ndarray)
-            if isinstance(value, Array)
-            else int(value)
-            if type(value) is Whole
-            else value
-        )
+        if isinstance(value, Array):
+            return value.view(np.ndarray)
+        return int(value) if type(value) is Whole else value
 
     def call(self, function: Function, /, *args: Any, **options: Any) -> Any:
         out = outs[0] if type(outs := options.get("out")) is tuple and len(outs) == 1 else None
@@ -127,6 +123,10 @@ class Integers:
                     self.wrapped = True
                     return _narrowed(np.frompyfunc(int, 1, 1)(array))
         return array.astype(kind)
+
+
+def method_of(ufunc: np.ufunc, method: str) -> Function:
+    return ufunc if method == "__call__" else getattr(ufunc, method)
 
 
 def is_ufunc(function: Function) -> bool:
@@ -189,9 +189,7 @@ class Array(np.ndarray[Any, Any]):
         self.arithmetic = getattr(parent, "arithmetic", None)  # type: ignore[assignment]
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
-        return self.arithmetic.call(
-            ufunc if method == "__call__" else getattr(ufunc, method), *inputs, **options
-        )
+        return self.arithmetic.call(method_of(ufunc, method), *inputs, **options)
 
     def __array_function__(self, function: Function, types: Any, args: Any, options: Any) -> Any:
         return self.arithmetic.call(function, *args, **options)

@@ -7,7 +7,6 @@ is noted.
 
 import math
 import operator
-from collections.abc import Callable
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, cast
 
@@ -15,11 +14,10 @@ import mpmath
 import numpy as np
 
 from ....statements.numbers import Number, WideNumber, fraction, is_rational
+from .integers import Function, method_of
 
 if TYPE_CHECKING:
     from .wide import Wide
-
-Function = Callable[..., Any]
 
 BITS = 2200  # The sum of any two doubles is exact.
 TIE = 2000  # A difference is 0 if it cancels so many bits.
@@ -103,9 +101,7 @@ class Real(WideNumber):
         return hash(self.number if isinstance(self.number, int) else float(self.number))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **options: Any) -> Any:
-        return self.arithmetic.call(
-            ufunc if method == "__call__" else getattr(ufunc, method), *inputs, **options
-        )
+        return self.arithmetic.call(method_of(ufunc, method), *inputs, **options)
 
     def __getattr__(self, name: str) -> Any:
         """numpy looks for `sqrt` on an object, and a claim for the methods of numpy's scalars."""

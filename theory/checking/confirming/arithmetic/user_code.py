@@ -194,16 +194,9 @@ def _cells(function: FunctionType) -> Iterator[CellType]:
 
 
 def _unwrapped(value: Any) -> Any:
-    while isinstance(value, partial | Claim | _CACHED | staticmethod):
-        inner = (
-            "func"
-            if isinstance(value, partial)
-            else "function"
-            if isinstance(value, Claim)
-            else "__wrapped__"
-        )
-        value = getattr(value, inner)
-    return value
+    if isinstance(value, partial | Claim):
+        return _unwrapped(value.func if isinstance(value, partial) else value.function)
+    return _unwrapped(value.__wrapped__) if isinstance(value, _CACHED | staticmethod) else value
 
 
 def _globals(value: object) -> Names:
