@@ -1,0 +1,163 @@
+"""Arrays of the real numbers of `reals.py`, and their linear algebra by FLINT."""
+
+import operator
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from . import reals
+from .arithmetic import MISSING, Array
+from .reals import UNDEFINED, UNKNOWN, Real
+
+BLOCK = 64  # So many terms are added or multiplied before their result is shortened.
+
+
+def _ufunc(function: Callable[..., Real], count: int = 1) -> Any:
+    return np.frompyfunc(function, count, 1)
+
+
+def _matrix(entries: Array) -> Any:
+    kind = fmpq_mat if all(isinstance(each, fmpq) for each in entries.flat) else arb_mat
+    return kind(entries.tolist())
+
+
+def _for_each(function: Callable[[Array], Any], rank: int) -> Callable[[Array], Array]:
+    """It gives a number for each matrix, or a matrix if `rank` is 2."""
+
+    def applied(matrices: Array) -> Array:
+        result = np.empty(matrices.shape[: matrices.ndim - 2 + rank], object)
+        for at in np.ndindex(matrices.shape[:-2]):
+            entries = matrices[at]
+            result[at] = UNDEFINED if any(each is UNDEFINED for each in entries.flat) else function(entries)
+        return result
+
+    return applied
+
+
+def _inverse(entries: Array) -> Any:
+    try:
+        return np.array((matrix := _matrix(entries)).inv().tolist(), object)
+    except ZeroDivisionError:
+        return UNDEFINED if isinstance(matrix, fmpq_mat) else UNKNOWN
+
+
+def _middle(entries: Array) -> Array:
+    return _ufunc(lambda x: reals.exact(reals.fraction(x)))(entries)  # type: ignore[no-any-return]
+
+
+def _frobenius(entries: Array) -> Real:
+    return sum((arb(each).abs_upper() ** 2 for each in entries.flat), arb(0)).sqrt().upper()
+
+
+def _is_symmetric(entries: Array) -> bool:
+    """Balls cannot show that it is, so for them it is enough that nothing shows that it is not."""
+    return not any(reals.sign(each) for each in (entries - entries.T).flat)
+
+
+def _eigenvalues(entries: Array) -> list[Real]:
+    """The roots of the characteristic polynomial. For balls, those of their middles, by Weyl's inequality."""
+    if isinstance(matrix := _matrix(entries), arb_mat):
+        if not (_is_symmetric(entries) and all(arb(each).is_finite() for each in entries.flat)):
+            return [UNKNOWN]
+        middle = _middle((entries + entries.T) * fmpq(1, 2))
+        return [each + arb(0, 1) * _frobenius(entries - middle) for each in _eigenvalues(middle)]
+    found = []
+    for factor, _ in matrix.charpoly().factor()[1]:
+        if factor.degree() == 1:
+            found.append(-factor[0] / factor[1])
+        else:
+            found += [root.real if root.imag == 0 else UNDEFINED for root, _ in factor.complex_roots()]
+    return found
+
+
+def _extreme_eigenvalue(name: str) -> Callable[[Array], Real]:
+    return lambda entries: _FOLDS[name].reduce(np.array(_eigenvalues(entries), object))
+
+
+def _matrix_root(entries: Array) -> Any:
+    """For X, A ⪰ 0, ‖X − √A‖² ≤ ‖X² − A‖. Newton's method gives a close X, which is then checked."""
+    least = _extreme_eigenvalue("min")(entries)
+    if not _is_symmetric(entries) or least is UNDEFINED or least < 0:
+        return UNDEFINED
+    if not least >= 0:
+        return UNKNOWN
+    if all(each == 0 for each in entries[~np.eye(len(entries), dtype=bool)]):
+        return _ufunc(reals.sqrt)(entries)
+    identity, size = (
+        np.eye(len(entries), dtype=int) * fmpq(1),
+        reals.exact(reals.fraction(_frobenius(entries))),
+    )
+    root, inverse = arb_mat((entries + identity * size / 2**ctx.prec).tolist()), arb_mat(identity.tolist())
+    with ctx.workprec(3 * ctx.prec):
+        for _ in range(ctx.prec // 3 + abs(size.p.bit_length() - size.q.bit_length())):
+            root, inverse = ((root + inverse.inv()) / 2).mid(), ((inverse + root.inv()) / 2).mid()
+    guess = _middle(np.array(((root + root.transpose()) / 2).tolist(), object))
+    if not _extreme_eigenvalue("min")(guess) >= 0:
+        return UNKNOWN
+    return guess + arb(0, 1) * _frobenius(guess @ guess - entries).sqrt()
+
+
+_shortened = _ufunc(reals.shortened)
+_FOLDS = {
+    "sum": np.add,
+    "prod": np.multiply,
+    **{name: _ufunc(*reals.FUNCTIONS[name]) for name in ("max", "min")},
+}
+
+
+class Exact:
+    most_entries = 3 * 10**6
+    undefined = UNDEFINED
+
+    def __init__(self) -> None:
+        self.entrywise: dict[str, Callable[..., Array]] = {
+            **{name: _ufunc(*each) for name, each in reals.FUNCTIONS.items()},
+            "log": lambda *args: _ufunc(reals.log, len(args))(*args),
+        }
+        self.of_matrices = {
+            "inverse": _for_each(_inverse, 2),
+            "det": _for_each(lambda entries: _matrix(entries).det(), 0),
+            "eigmin": _for_each(_extreme_eigenvalue("min"), 0),
+            "eigmax": _for_each(_extreme_eigenvalue("max"), 0),
+            "matrix root": _for_each(_matrix_root, 2),
+        }
+
+    def constant(self, value: Fraction | str) -> Array:
+        named = isinstance(value, str) and (arb.const_e() if value == "e" else arb.pi())
+        return np.array([named if isinstance(value, str) else reals.exact(value)], object)
+
+    def from_integers(self, values: Array) -> Array:
+        return _ufunc(lambda n: UNDEFINED if n == MISSING else fmpq(n))(values)  # type: ignore[no-any-return]
+
+    def to_integers(self, values: Array) -> Array:
+        def whole(x: Real) -> int:
+            if isinstance(x, arb):
+                raise Undecided
+            return int(x.p) if x is not UNDEFINED and x.q == 1 and abs(x) < 2**49 else MISSING
+
+        return _ufunc(whole)(values).astype(np.int64)  # type: ignore[no-any-return]
+
+    def fold(self, op: str, values: Array, axis: int) -> Array:
+        while values.shape[axis] > BLOCK:
+            values = _shortened(_FOLDS[op].reduceat(values, range(0, values.shape[axis], BLOCK), axis=axis))
+        return _FOLDS[op].reduce(values, axis=axis)  # type: ignore[no-any-return]
+
+    def running(self, op: str, values: Array) -> Array:
+        step = {"sum": operator.add, "prod": operator.mul}.get(op) or reals.FUNCTIONS[op][0]
+        return _ufunc(lambda a, b: reals.shortened(step(a, b)), 2).accumulate(values, axis=0)  # type: ignore[no-any-return]
+
+    def solve(self, matrices: Array, vectors: Array) -> Array:
+        return self.fold("sum", self.of_matrices["inverse"](matrices) * vectors[..., None, :], -1)
+
+    def shortened(self, values: Array) -> Array:
+        return _shortened(values)  # type: ignore[no-any-return]
+
+
+class Undecided(Exception):
+    """A ball stands where an index must."""
+
+
+EXACT = Exact()
