@@ -11,5 +11,6 @@ from .theory.statements import at_least as at_least
 from .theory.statements import at_most as at_most
 from .theory.statements import claim as claim
 from .theory.statements import equal as equal
+from .theory.statements import formula as formula
 from .theory.statements.obligations import Obligation as Obligation
 from .theory.statements.obligations import Range as Range

@@ -40,6 +40,8 @@ class Record:
     constant: float | None = None
     exponents: Mapping[str, float | None] = field(default_factory=dict)
     ratios: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
+    reading: str | None = None
+    proof: Sequence[str] | None = None
     details: Sequence[str] = ()
     witness: Json | None = None
     witness_file: str | None = None
@@ -69,6 +71,22 @@ class Options:
         words = ["./" * pattern.startswith("-") + pattern, "--seed", str(self.seed), "--effort", self.effort]
         words += [*["--mdp"] * bool(self.mdp), *self.mdp, *["--no-stored"] * (not self.stored)]
         return shlex.join(["gammaregret", "verify", *words])
+
+    def command_of(self, latex: Json) -> str:
+        """The same for a formula that is in no file."""
+        facts = [word for fact in latex["given"] for word in ("--given", fact)]
+        return shlex.join(
+            [
+                "gammaregret",
+                "check",
+                latex["formula"],
+                *facts,
+                "--seed",
+                str(self.seed),
+                "--effort",
+                self.effort,
+            ]
+        )
 
 
 @dataclass(frozen=True)

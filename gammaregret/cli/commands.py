@@ -45,6 +45,34 @@ app = typer.Typer(
 )
 
 
+@app.command(context_settings={"ignore_unknown_options": True})  # A formula may start with a minus.
+def check(
+    formula: Annotated[
+        str, Argument(help="A statement in LaTeX, such as '\\sqrt{x + y} \\le \\sqrt{x} + \\sqrt{y}'.")
+    ],
+    given: Annotated[
+        list[str] | None, Option(metavar="FACT", help="Facts, parted by semicolons. It may be repeated.")
+    ] = None,
+    effort: Effort = "standard",
+    seed: Seed = 0,
+    json: Json = None,
+    html: Html = None,
+) -> None:
+    """Prove a formula, or refute it with an exact counterexample."""
+    from ..reports.tables import print_formula
+    from ..runner.formulas import check_formula, claim_of
+
+    require_outputs({"--json": json, "--html": html})
+    report = check_formula(claim := claim_of(formula, given or []), Options(seed, effort))
+    write_json(json, report.to_json())
+    print_formula(_console(json), report.records[0])
+    if html is not None:
+        from ..reports.html.page import write_report
+
+        write_report(html, report, claims=[claim])
+    raise typer.Exit(_status(report))
+
+
 @app.command()
 def verify(
     patterns: Annotated[

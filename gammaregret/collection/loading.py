@@ -21,6 +21,7 @@ from types import ModuleType
 from typing import Any
 
 from .._base.errors import InputError
+from ..theory.formulas.errors import FormulaError
 from .discovery import parsed
 
 ALIAS = "_beside_the_claims"  # The package of a user's modules whose names are taken, such as `random`.
@@ -212,4 +213,5 @@ def _describe(error: BaseException, file: Path) -> str:
     cause = f"{type(error).__name__}: {error}"
     if isinstance(error, SystemExit):
         cause = f'sys.exit({error.code!r}) was called at import: put it under `if __name__ == "__main__":`'
-    return " ".join(f"{place}: {cause}".split())
+    quotes_a_formula = isinstance(error, FormulaError)  # Its caret must stay under the place.
+    return f"{place}: {error}" if quotes_a_formula else " ".join(f"{place}: {cause}".split())

@@ -1,6 +1,7 @@
 """Where output goes, on the command line and under pytest: files that options name, and `-`, the console."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from itertools import combinations
@@ -72,7 +73,9 @@ def write_json(path: Path | None, content: Json) -> None:
 
 
 def complain(cause: str) -> None:
-    """One line. Of a long one, it is the middle that quotes the input."""
+    """One line, and any formula with its caret. Of a long line, it is the middle that quotes the input."""
+    cause, *quoted = re.split(r"(\n  .*\n  +\^+)(?!\S)", cause, maxsplit=1)
+    cause += "".join(quoted[1:])
     line, half = " ".join(cause.split()), LONGEST_COMPLAINT // 2
     line = line if len(line) <= LONGEST_COMPLAINT else f"{line[:half]} … {line[-half:]}"
-    print("gammaregret:", printable(line), file=sys.stderr)
+    print("gammaregret:", printable(line + "".join(quoted[:1])), file=sys.stderr)

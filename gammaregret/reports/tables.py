@@ -68,7 +68,7 @@ def print_verdicts(console: Console, rows: Sequence[Record]) -> None:
     console.print(table)
     _print_by_gamma(console, [row for row in rows if by_gamma(row)])
     for row in rows:
-        if row.verdict == "refuted" or not row.as_expected or row.note:
+        if row.verdict == "refuted" or not row.as_expected or row.note or (row.reading and row.file):
             console.print()
             print_details(console, row, brief=True)
     if lines := [line for row in rows for line in _doubtful_steps(row)]:
@@ -125,8 +125,27 @@ def print_details(console: Console, row: Record, brief: bool = False) -> None:
     replay = [f"gammaregret replay {shlex.quote(row.witness_file)}"] if row.witness_file else []
     # A survivor's note needs its instance only where that looks broken.
     quiet = row.as_expected and row.verdict in UNBROKEN and (row.tightness or 0) <= 1 and brief
-    for line in row.note.splitlines() if quiet else [*row.details, *replay]:
+    reading = row.reading.splitlines() if row.reading and row.file else []
+    for line in [*reading, *row.note.splitlines()] if quiet else [*row.details, *replay]:
         console.print(f"  {line}")
+
+
+def print_formula(console: Console, row: Record) -> None:
+    """With what was at stake, if it is only evidence."""
+    stakes = [f"{row.instances:,} points", f"tightness {tightness(row)}" * (row.tightness is not None)]
+    stakes += [tightness(row)] * (row.constant is not None)
+    verdict = Text(
+        "inconclusive (error)" if row.error else row.verdict, f"bold {COLOURS.get(row.verdict, 'red')}"
+    )
+    console.print(
+        Text.assemble(verdict, f" on {', '.join(filter(None, stakes))}" * (row.verdict == "survived"))
+    )
+    replay = (
+        [f"gammaregret replay {shlex.quote(row.witness_file)}"]
+        if row.witness_file and row.verdict == "refuted"
+        else []
+    )
+    console.print(*row.details, *replay, sep="\n")
 
 
 def informative(row: Record) -> str:

@@ -19,7 +19,8 @@ from ..theory import checking
 from ..theory.checking import Result, Witness, load_witness
 from ..theory.checking.witnesses.codec import decode
 from ..theory.checking.witnesses.witness import FOLDER
-from ..theory.statements import Verdict
+from ..theory.statements import Claim, Verdict
+from .formulas import claim_of
 
 if TYPE_CHECKING:
     from ..algorithms import Agent
@@ -53,12 +54,21 @@ def _replay(job: Replay, heartbeat: Heartbeat) -> Record:
     elif job.agent or job.like:
         raise InputError(f"--agent and --like are for a witness of check_agent, and {job.path} is none")
     else:
-        claim = claim_to_replay(_claims_file(job, witness), witness)
+        claim = _written_formula(job, witness) or claim_to_replay(_claims_file(job, witness), witness)
         heartbeat(0)
         result = checking.replay(claim, witness, heartbeat)
     agrees = (result.verdict == Verdict.REFUTED) == (result.claim.expected == Verdict.REFUTED)
     as_expected = agrees and result.verdict != Verdict.INCONCLUSIVE
     return replace(Record(**result.to_json()), as_expected=as_expected, witness_file=None)
+
+
+def _written_formula(job: Replay, witness: Witness) -> Claim | None:
+    """The witness's own LaTeX, which is no code, unless today's claim of that name is at hand."""
+    match witness.subject:
+        case {"formula": str(statement), "given": list(given), **rest} if not job.claims:
+            if "mark" in rest or (witness.file and not _store_of(job.path)):
+                return claim_of(statement, given, witness.claim)
+    return None
 
 
 def _claims_file(job: Replay, witness: Witness) -> Path | None:
@@ -98,11 +108,16 @@ def _agent(job: Replay, witness: Witness, role: str, given: str | None) -> "Agen
     return named_agent(address, folder)
 
 
+def _store_of(path: Path) -> Path | None:
+    """The current folder, or one above it, whose store holds the witness."""
+    folders = (Path.cwd(), *Path.cwd().parents)
+    return next((each for each in folders if path.resolve().is_relative_to((each / FOLDER).resolve())), None)
+
+
 def _folder_of_run(path: Path, code: str, option: str) -> Path:
-    """The current folder, or one above it, whose store holds the witness. The witness's paths start there."""
-    for folder in (Path.cwd(), *Path.cwd().parents):
-        if path.resolve().is_relative_to((folder / FOLDER).resolve()):
-            return folder
+    """Where the witness's paths start."""
+    if folder := _store_of(path):
+        return folder
     raise InputError(
         f"{shown(path)} is not in this folder's {FOLDER}, so the code that it names is not run. "
         f"If you trust that code, name it yourself, as in {option} {shlex.quote(code)}"

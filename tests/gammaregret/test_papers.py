@@ -105,8 +105,8 @@ def test_a_paper_or_a_bound_that_is_badly_made_says_why():
         Paper("Mine", agents={"peek": dict}, bounds={"peak": lemma})
     with pytest.raises(InputError, match="bound= takes a Bound"):
         claim(bound=1)
-    with pytest.raises(InputError, match="sympy Symbol"):
-        Bound(1, trivial=2, horizon="T")
+    with pytest.raises(InputError, match="must be one symbol"):
+        Bound(1, trivial=2, horizon="2T")
 
 
 def edit(old, new):

@@ -17,16 +17,19 @@ from .instances.engines import source_of
 from .instances.instance import Instance
 from .instances.simplifying import simplify
 from .instances.source import Source
-from .interfaces import Method, Trial
+from .interfaces import LONG_RUN, Method, Proof, Trial
 from .search.examiner import Examiner
 from .search.schedule import Schedule
 from .trials.calls import Caller, generator
 from .trials.sample import Sample
+from .witnesses.witness import Witness
 
 
 def method_of(claim: Claim, heartbeat: Heartbeat) -> Method:
     kind = _FunctionClaim(claim, heartbeat, Caller(claim, heartbeat))
-    return Method(kind, kind.search, kind.call, partial(RerunJudge, UserCode(claim)), kind.prove, kind.notes)
+    return Method(
+        kind, kind.search, kind.call, partial(RerunJudge, UserCode(claim)), kind.prove, kind.annotate
+    )
 
 
 @dataclass
@@ -73,17 +76,18 @@ class _FunctionClaim:
             return Schedule(examiner, self.source).run()
         return climb(examiner, lambda growing: self._source(replace(self.claim, growing=growing)))
 
-    def prove(self) -> tuple[bool, str]:
+    def prove(self) -> Proof:
         if self.claim.proof is None:
-            return False, ""
+            return Proof()
         obligations = list(self.claim.proof())
         if obligations and not (unproved := [each for each in obligations if not each.holds()]):
-            return True, ""
-        return False, f"sympy did not establish {unproved[0] if obligations else 'anything'}."
+            return Proof(tuple(f"Your obligation holds: {each}." for each in obligations))
+        return Proof(note=f"sympy did not establish {unproved[0] if obligations else 'anything'}.")
 
-    def notes(self, trial: Trial) -> list[str]:
-        """What the strategies and one more call of the claim pass to `hypothesis.note`."""
+    def annotate(self, witness: Witness, trial: Trial) -> Witness:
+        """With what the strategies and one more call of the claim pass to `hypothesis.note`."""
         notes: list[str] = []
-        with contextlib.suppress(Exception):
-            self.call(trial.instance, generator(self.claim, trial.seed), notes)
-        return notes
+        if trial.steps <= LONG_RUN:
+            with contextlib.suppress(Exception):
+                self.call(trial.instance, generator(self.claim, trial.seed), notes)
+        return replace(witness, notes=notes)

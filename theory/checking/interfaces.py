@@ -1,6 +1,7 @@
 """What the checker needs to know of a kind of claim: how to propose, evaluate, shrink, confirm and prove.
 
-`function_claims.py` gives these for a claim that is a Python function. No other stage asks what kind it has.
+`function_claims.py` gives these for a Python function, and `formulas/method.py` for a formula. No stage asks
+which kind it has.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from ..statements.claims import Arguments
+from ..statements.claims import Arguments, Verdict
 from ..statements.outcome import Entry, Outcome
 from .instances.choices import Value
 from .instances.instance import Instance
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from .asymptotics.growth import Growth
     from .search.examiner import Examiner
     from .trials.sample import Sample
+    from .witnesses.witness import Witness
 
 LONG_RUN = 100_000  # A trial that simulates more steps is too dear to be run dozens of times.
 
@@ -26,8 +28,14 @@ LONG_RUN = 100_000  # A trial that simulates more steps is too dear to be run do
 Search = Callable[["Examiner"], "Sample | Growth | None"]
 # It raises `UnsatisfiedAssumption` outside the claim's hypotheses.
 Evaluator = Callable[[Instance, np.random.Generator | None], Outcome]
-# Whether the claim is proved, and a note if there is something to say.
-Prover = Callable[[], tuple[bool, str]]
+
+
+class Proof(NamedTuple):
+    """What can be said of a claim beyond its instances, none of which broke it."""
+
+    lines: tuple[str, ...] | None = None  # If it is proved.
+    note: str = ""
+    verdict: Verdict | None = None  # If it has not even survived.
 
 
 class Instances(Protocol):
@@ -100,5 +108,7 @@ class Method:
     search: Search
     evaluate: Evaluator
     judge: Callable[[Evaluator], Judge] = lambda _: Judge()
-    prove: Prover = lambda: (False, "")
-    notes: Callable[[Trial], list[str]] = lambda _: []  # To print with a witness.
+    prove: Callable[[], Proof] = Proof
+    annotate: "Callable[[Witness, Trial], Witness]" = lambda witness, _: (
+        witness
+    )  # With what to print beside it.

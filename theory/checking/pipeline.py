@@ -17,7 +17,6 @@ from ..statements.claims import Budget, Claim, Verdict
 from . import verdicts
 from .asymptotics.growth import Growth
 from .confirming.second_look import look_again, second_look
-from .function_claims import method_of
 from .heartbeat import Heartbeat, Listener
 from .instances.instance import Instance
 from .instances.values import leaves, mapped
@@ -35,6 +34,15 @@ from .witnesses.witness import FOLDER, Witness, saved_counterexample, witness_pa
 Kind = Callable[[Claim, Heartbeat], Method]
 
 
+def method_of(claim: Claim, heartbeat: Heartbeat) -> Method:
+    """Each kind is imported when it is met, as neither needs the libraries of the other."""
+    if claim.formula is None:
+        from .function_claims import method_of
+    else:
+        from .formulas.method import method_of
+    return method_of(claim, heartbeat)
+
+
 def check(
     claim: Claim,
     seed: int = 0,
@@ -49,7 +57,9 @@ def check(
     search. With `stored=False` there is only search.
     """
     if not isinstance(claim, Claim):
-        raise TypeError(f"check needs a function decorated with @claim(…), not {type(claim).__name__}")
+        raise TypeError(
+            f"check needs a formula(…), or a function decorated with @claim(…), not {type(claim).__name__}"
+        )
     return run(claim, seed, effort, stored, None if witnesses is None else Path(witnesses))
 
 

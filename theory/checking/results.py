@@ -1,5 +1,6 @@
 """How a claim ended."""
 
+import textwrap
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -34,6 +35,16 @@ class Result:
     constant: float | None = None
     exponents: dict[str, float | None] = field(default_factory=dict)
     ratios: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    proof: tuple[str, ...] | None = None  # The rules that proved it, in order.
+
+    @property
+    def reading(self) -> str | None:
+        """A formula and its facts as they were read, with the brackets and the ranges that were assumed."""
+        if self.claim.formula is None:
+            return None
+        from .formulas.orders import reading_of
+
+        return reading_of(self.claim.formula)
 
     @property
     def informative(self) -> int:
@@ -41,7 +52,9 @@ class Result:
 
     @property
     def as_expected(self) -> bool:
-        return self.verdict == self.claim.expected and self.error is None
+        """A claim that should survive may also be proved."""
+        better = (self.verdict, self.claim.expected) == (Verdict.PROVED, Verdict.SURVIVED)
+        return (better or self.verdict == self.claim.expected) and self.error is None
 
     def require(self) -> None:
         """Assert that the claim ended as expected."""
@@ -55,13 +68,19 @@ class Result:
         return f"<Result {self.claim.id}: {self.verdict}>"
 
     def __str__(self) -> str:
-        expected = "" if self.verdict == self.claim.expected else f" (expected {self.claim.expected})"
+        expected = (
+            ""
+            if self.as_expected or self.verdict == self.claim.expected
+            else f" (expected {self.claim.expected})"
+        )
         counts = (
             f"{self.informative:,} of {self.instances:,} instances informative{_tightness(self.tightness)}"
         )
         counts += "" if self.constant is None else f", constant {self.constant:.3g}"
-        closest = ". The one that came closest:" if self.witness and self.witness.kind == "tightest" else ""
-        head = f"{self.claim.id}: {self.verdict}{expected}, {counts}{closest}"
+        shows_one = self.witness and self.witness.kind == "tightest" and not (self.reading or self.proof)
+        head = f"{self.claim.id}: {self.verdict}{expected}, {counts}" + ". The one that came closest:" * bool(
+            shows_one
+        )
         groups = [*self.regimes.items(), *self.by_gamma.items()] if self.verdict in UNBROKEN else []
         rows = [
             f"{name}: {row['informative']:,} informative{_tightness(row['tightness'])}"
@@ -72,7 +91,13 @@ class Result:
     def details(self) -> list[str]:
         shown = str(self.witness or "")
         error = "" if self.error and self.error in shown else self.error
-        return "\n".join(filter(None, [shown, error, self.note])).splitlines()
+        if self.proof:
+            shown = _under("Proof:", "\n".join(self.proof))
+        elif self.reading and self.witness:
+            titles = {"counterexample": "Counterexample:", "tightest": "The point that came closest:"}
+            shown = _under(titles.get(self.witness.kind, "At this point:"), shown)
+        reading = self.reading and _under("Read as:", self.reading)
+        return "\n".join(filter(None, [reading, shown, error, self.note])).splitlines()
 
     def to_json(self) -> Json:
         try:
@@ -102,10 +127,16 @@ class Result:
             "constant": self.constant,
             "exponents": self.exponents,
             "ratios": {name: list(map(list, points)) for name, points in self.ratios.items()},
+            "reading": self.reading,
+            "proof": self.proof and list(self.proof),
             "details": self.details(),
             "witness": witness,
             "witness_file": self.witness.path.as_posix() if self.witness and self.witness.path else None,
         }
+
+
+def _under(title: str, text: str) -> str:
+    return f"{title}\n{textwrap.indent(text, '  ')}"
 
 
 def _tightness(tightness: float | None) -> str:

@@ -9,7 +9,7 @@ from ..._base.errors import describe
 from ..statements.claims import Verdict
 from .asymptotics.growth import FEWEST, Growth, exponent
 from .confirming.second_look import MOSTLY
-from .interfaces import LONG_RUN, Doubt, Method, Trial
+from .interfaces import Doubt, Method, Trial
 from .results import Result
 from .trials import statistics
 from .trials.evidence import Evidence, Tally
@@ -84,7 +84,12 @@ def of_one_instance(tester: Tester, sample: Sample, witness: Witness) -> Result:
         informative_stored=int(sample.informative),
         set_aside=len(tester.aside),
         tightness=sample.tightness,
-        witness=replace(witness, summary=summary, confirmed=sample.confirmed or None),
+        witness=replace(
+            witness,
+            summary=summary,
+            confirmed=sample.confirmed or None,
+            certified=witness.certified and bool(sample.confirmed),
+        ),
         trials=sample.draws * sample.random,
         note=note,
     )
@@ -102,6 +107,8 @@ def unbroken(method: Method, tester: Tester, evidence: Evidence, worst: Sample |
         )
         return {"verdict": Verdict.INCONCLUSIVE, "note": note}
     if not evidence.whole.instances:
+        if (proof := method.prove()).verdict:
+            return {"verdict": proof.verdict, "note": proof.note}
         note = "No instance met the hypotheses: build them into the strategies instead of filtering."
         return {"verdict": Verdict.INCONCLUSIVE, "note": note}
     if not evidence.whole.informative:
@@ -132,18 +139,16 @@ def unbroken(method: Method, tester: Tester, evidence: Evidence, worst: Sample |
     if aside:
         notes.append(f"Floating point could not decide {_instances(aside)}.")
     if ending["verdict"] == Verdict.SURVIVED:
-        proved, why_not = method.prove()
-        ending["verdict"], notes = (
-            Verdict.PROVED if proved else Verdict.SURVIVED,
-            [*notes, *filter(None, [why_not])],
-        )
+        proof = method.prove()
+        ending["verdict"] = proof.verdict or (Verdict.PROVED if proof.lines else Verdict.SURVIVED)
+        ending["proof"], notes = proof.lines, [*notes, *filter(None, [proof.note])]
     return ending | {"note": " ".join([*notes, claim.note]).strip()}
 
 
 def up_to_a_constant(method: Method, tester: Tester, evidence: Evidence, growth: Growth) -> Ending:
     """No finite run refutes an O(·), so at worst it is doubted."""
     ending = unbroken(method, tester, evidence, None)
-    if ending["verdict"] == Verdict.INCONCLUSIVE:
+    if ending["verdict"] == Verdict.INCONCLUSIVE or not evidence.whole.instances:
         return ending
     finite = {name: [p for p in points if p[1] < math.inf] for name, points in growth.ratios.items()}
     constant = max((ratio for points in finite.values() for _, ratio in points), default=None)
@@ -206,7 +211,7 @@ def _unmet(regime: str, tally: Tally) -> str:
 
 def _witness(method: Method, sample: Sample, kind: Kind, summary: str = "") -> Witness:
     seed = sample.seed_of(sample.shown if sample.outcomes and not summary else None)
-    return Witness(
+    witness = Witness(
         claim=sample.claim.id,
         file=claim_file(sample.claim),
         kind=kind,
@@ -216,5 +221,5 @@ def _witness(method: Method, sample: Sample, kind: Kind, summary: str = "") -> W
         trials=sample.trials,
         choices=sample.instance.choices,
         confirmed=sample.confirmed or None,
-        notes=[] if sample.cost > LONG_RUN else method.notes(Trial(sample.instance, seed)),
     )
+    return method.annotate(witness, Trial(sample.instance, seed, steps=sample.cost))

@@ -17,7 +17,7 @@ LOEWNER = ("⪯", "⪰", "≺", "≻")
 class Span(NamedTuple):
     """An index and its range. With no ends, it takes every value that the formula uses: see `extents.py`."""
 
-    index: str
+    index: str  # type: ignore[assignment]
     low: Tree | None = None
     high: Tree | None = None
 

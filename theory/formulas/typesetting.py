@@ -106,6 +106,12 @@ def plain_name(name: str) -> str:
     return re.sub(r"\^\*", "*", re.sub(r"\{(\w+|\*|.)\}", r"\1", name.replace(" ", "")))
 
 
+def python_name(name: str) -> str:
+    r"""`gamma` for \gamma, `hat_V` for \hat{V}, and `a` for the family a_i."""
+    name = re.sub(r"[_^]?\{?\(?[#,]+\)?\}?|\\math(rm|bf|cal|bb)", "", name).replace("^{*}", "_star")
+    return re.sub(r"[\\{} ]", "", re.sub(r"\\(\w+)\{", r"\1_", name).replace("^", "_"))
+
+
 def _decimal(value: Fraction) -> str | None:
     digits = max(value.denominator.bit_length() - 1, 0)
     if (scaled := value * 10**digits).denominator != 1:

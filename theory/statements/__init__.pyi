@@ -8,4 +8,5 @@ from .comparison import all_of as all_of
 from .comparison import at_least as at_least
 from .comparison import at_most as at_most
 from .comparison import equal as equal
+from .formula_claims import formula as formula
 from .paper import Paper as Paper

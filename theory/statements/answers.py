@@ -25,8 +25,8 @@ def vacuity(bound: "Bound", values: Mapping[str, float]) -> list[str]:
         again = first_horizon(lambda more: bound.gain(bound.trivial, clear + more, others) <= 0, 2**52)
         answers = [f"Informative from {name} = {first:,}" + (f" to {clear + again - 1:,}." if again else ".")]
     if name in values:
-        value, trivial = float(bound(**values)), float(bound.evaluate(bound.trivial, **values))
-        says = "informative" if (value > trivial if bound.lower else value < trivial) else "vacuous"
+        value = float(bound(**values))
+        says = "informative" if bound.gain(bound.trivial, int(values[name]), others) > 0 else "vacuous"
         answers.append(f"At {name} = {values[name]:,.0f} the bound is {value:,.3f}: {says}.")
     return answers
 

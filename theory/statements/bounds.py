@@ -1,5 +1,6 @@
-"""A bound, written once as a sympy expression. Its numbers, its typesetting and its horizon follow."""
+"""A bound, written once, in LaTeX or sympy. Its numbers, its typesetting and its horizon follow."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -26,8 +27,8 @@ ReadMDP = Callable[[str, float], TabularMDP]  # From a source and γ.
 class Bound:
     """An upper bound, or a `lower` one, that says something once `horizon` makes it better than `trivial`.
 
-    `where` defines symbols by others. A value that the caller gives for one takes its place. A bound that
-    has no horizon needs neither of the two. It can still be called, shown and typeset.
+    Each expression and symbol is a string of LaTeX, or sympy's. With no `trivial`, any value says something.
+    `where` defines symbols by others. A value that the caller gives for one takes its place.
     `from_mdp` says how to measure a symbol, such as a gap, on the MDP on which the bound is drawn.
     `hypotheses` maps what a regret theorem assumes, in words, to a test of the MDP and the agent.
     """
@@ -41,10 +42,32 @@ class Bound:
     hypotheses: Mapping[str, Callable[[TabularMDP, Any], object]] | None = None
 
     def __post_init__(self) -> None:
-        if self.horizon is not None and self.trivial is None:
-            raise InputError("a Bound with a horizon needs `trivial`, the value that holds for free")
+        parts = [
+            self.expression,
+            self.trivial,
+            self.horizon,
+            *self.where,
+            *self.where.values(),
+            *self.from_mdp,
+        ]
+        if any(isinstance(part, str) for part in parts):
+            self._read_its_latex(
+                {each.name: each for part in parts for each in getattr(part, "free_symbols", ())}
+            )
         if self.horizon is not None and not getattr(self.horizon, "is_Symbol", False):
-            raise InputError(f"the horizon of a Bound must be a sympy Symbol, not {self.horizon!r}")
+            raise InputError(f"the horizon of a Bound must be one symbol, not {self.horizon!r}")
+
+    def _read_its_latex(self, known: Mapping[str, Symbol]) -> None:
+        from ..formulas.to_sympy import to_sympy
+
+        def read(part: Expression) -> Expression:
+            return to_sympy(part, known) if isinstance(part, str) else part
+
+        vars(self).update(
+            {name: read(getattr(self, name)) for name in ("expression", "trivial", "horizon")},
+            where={read(symbol): read(meaning) for symbol, meaning in self.where.items()},
+            from_mdp={read(symbol): measure for symbol, measure in self.from_mdp.items()},
+        )
 
     def __call__(self, **values: ArrayLike) -> Floats:
         return self.evaluate(self.expression, **values)
@@ -74,6 +97,7 @@ class Bound:
     def gain(self, target: Expression, horizon: int, values: Mapping[str, float]) -> float:
         """By how much the bound is better than `target`."""
         at = {**values, self.horizon.name: float(horizon)}
+        target = (-math.inf if self.lower else math.inf) if target is None else target
         gap = float(target if isinstance(target, float) else self.evaluate(target, **at)) - float(self(**at))
         return -gap if self.lower else gap
 

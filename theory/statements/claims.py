@@ -22,6 +22,7 @@ from .comparison import Comparison, all_of, at_least, at_most, equal
 from .ladders import Growing, on_ladders, require_ladders
 
 if TYPE_CHECKING:
+    from ..formulas.formula import Formula
     from .obligations import Obligation
 
 Arguments = dict[str, Any]  # An instance: a value for each parameter of a claim.
@@ -83,7 +84,8 @@ class Claim:
     growing: Growing = field(default_factory=dict)
     seen: Seen = ""
     label: str | Sequence[str] = ()
-    subject: dict[str, Any] | None = None  # What its witnesses keep of the agent that `check_agent` got.
+    subject: dict[str, Any] | None = None  # What its witnesses keep: the LaTeX, or `check_agent`'s agent.
+    formula: "Formula | None" = None
     if_unseeded: str = ""  # The error for two answers to one instance, if not the usual one.
 
     def __call__(self, *args: object, **kwargs: object) -> Comparison | Iterable[Comparison]:

@@ -1,7 +1,7 @@
 """From the rows of a run to the page."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ class Entry:
 
     anchor: str
     claim: Claim
+    command: str  # That checks it again.
     row: Record
     proof: dict[str, Lemma[str]]  # All that is below it.
     steps: list[Step[str]]  # Of a long proof, only those that it names itself. Their cards go on from there.
@@ -49,13 +50,19 @@ class Entry:
         return {key: lemma for key, lemma in self.proof.items() if lemma.refuted}
 
 
-def write_report(path: Path, report: Report, costs: Costs | None = None, notes: Sequence[str] = ()) -> None:
-    """The claims were checked in the current folder. `notes` are about the user's MDP."""
+def write_report(
+    path: Path,
+    report: Report,
+    costs: Costs | None = None,
+    notes: Sequence[str] = (),
+    claims: Sequence[Claim] = (),
+) -> None:
+    """The claims were checked in the current folder, but `claims` are in no file. `notes` are on the MDP."""
     cost_url = costs and plot_url(cost_figure(costs))
     write_page(
         path,
         "page.jinja",
-        **cards(report),
+        **cards(report, claims),
         options=report.options,
         notes=notes,
         costs=costs,
@@ -63,24 +70,27 @@ def write_report(path: Path, report: Report, costs: Costs | None = None, notes: 
     )
 
 
-def cards(report: Report) -> dict[str, Any]:
+def cards(report: Report, claims: Sequence[Claim] = ()) -> dict[str, Any]:
     """What `claim.jinja` needs."""
-    entries = list(_entries(report))
+    entries = list(_entries(report, {claim.id: claim for claim in claims}))
     by_key = {entry.row.key: entry for entry in entries}
     return {"entries": entries, "by_key": by_key, "radius": graph.RADIUS, "line_height": graph.LINE}
 
 
-def _entries(report: Report) -> Iterator[Entry]:
+def _entries(report: Report, loose: Mapping[str, Claim]) -> Iterator[Entry]:
     for number, row in enumerate(report.records, 1):
         assert row.key is not None
         name, proof = (
             Name(Path(row.file).resolve() if row.file else None, row.id),
             report.graph.below(row.key),
         )
-        claim = name.find()
+        claim = name.find() if row.file or row.id not in loose else loose[row.id]
         yield Entry(
             anchor=f"claim-{number}",
             claim=claim,
+            command=report.options.command_of(claim.subject)
+            if row.id in loose and claim.subject
+            else report.options.command(row.file or row.id),
             row=row,
             proof=proof,
             steps=list(report.graph.steps(row.key, None if len(proof) < MOST_STEPS else 0)),
@@ -106,3 +116,5 @@ def _graphs(arguments: Json) -> Iterator[tuple[str, graph.Graph]]:
             case {"type": "KernelMDP", "mdp": mdp} | ({"type": "TabularMDP"} as mdp):
                 if drawn := graph.graph(decode(mdp)):
                     yield name, drawn
+            case {"type": "ExactMDP"} if drawn := graph.graph(decode(stored).rounded()):
+                yield name, drawn

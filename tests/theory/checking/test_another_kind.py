@@ -6,7 +6,7 @@ from fractions import Fraction
 from gammaregret import at_most, claim, load_witness
 from gammaregret.theory.checking import replay
 from gammaregret.theory.checking.instances.instance import Instance
-from gammaregret.theory.checking.interfaces import Method
+from gammaregret.theory.checking.interfaces import Method, Proof
 from gammaregret.theory.checking.pipeline import run
 from gammaregret.theory.checking.search.examiner import Account
 
@@ -30,7 +30,7 @@ class Sevenths:
 
     def __call__(self, claim, heartbeat):
         return Method(
-            self, self.search, lambda at, _: claim(**at.arguments).outcome, prove=lambda: (True, "")
+            self, self.search, lambda at, _: claim(**at.arguments).outcome, prove=lambda: Proof(("By hand.",))
         )
 
 

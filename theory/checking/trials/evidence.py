@@ -73,6 +73,11 @@ class Evidence:
         if not sample.statistical:
             self.rank(sample, tallies)
 
+    def count_batch(self, instances: int) -> None:
+        """Those that were evaluated all at once, and never made samples of."""
+        self.whole.instances += instances
+        self.whole.informative += instances
+
     def rank(self, sample: Sample, tallies: list[Tally] | None = None) -> None:
         """Take the sample's tightness as known."""
         if (tightness := sample.tightness) is not None:

@@ -17,6 +17,7 @@ from ...._base.errors import InputError
 from ...._base.limits import require_at_most
 from ....mdps import Gram, TabularMDP
 from ..instances.values import is_ours
+from .exact_mdp import ExactMDP
 
 LONGEST_SIDE = 10**8
 
@@ -34,7 +35,7 @@ class Drawn:
         return self.text
 
 
-_BUILT = {kind.__name__: kind for kind in (TabularMDP, Gram, Drawn, np.ma.MaskedArray)}
+_BUILT = {kind.__name__: kind for kind in (TabularMDP, ExactMDP, Gram, Drawn, np.ma.MaskedArray)}
 
 
 def _dataclass(name: str) -> type | None:
@@ -97,6 +98,12 @@ def _parts(value: Any) -> dict[str, Any]:
             **({"setting": value.setting} if value.gamma is None else {"gamma": value.gamma}),
             "bernoulli": value.bernoulli,
             **value.extras,
+        }
+    if kind is ExactMDP:
+        return {
+            "transitions": value.transitions.tolist(),
+            "rewards": value.rewards.tolist(),
+            "gamma": value.gamma,
         }
     if kind is Gram:
         return {"matrix": value.matrix.tolist()}

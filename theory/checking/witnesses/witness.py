@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
 
-import numpy as np
-
 from ...._base import limits
 from ...._base.checks import non_negative, whole, within
 from ...._base.errors import InputError
@@ -19,6 +17,7 @@ from ...._base.files import Json, read_json, strict_json, write_text
 from ....mdps import TabularMDP
 from ...statements.claims import Arguments, Claim
 from ..instances.choices import Value
+from . import spelling
 from .codec import decode, encode
 
 FOLDER = Path(".gammaregret/witnesses")
@@ -42,7 +41,8 @@ class Witness:
     path: Path | None = None
     confirmed: str | None = None  # How a counterexample was told from rounding.
     notes: Sequence[str] = ()  # What was passed to `hypothesis.note`.
-    subject: Json | None = None  # Of `check_agent`: the agent, and the options.
+    subject: Json | None = None  # The LaTeX of a formula, or the agent and the options of `check_agent`.
+    certified: bool = False  # Exact arithmetic or balls confirm it. Its numbers are integers and Fractions.
 
     def to_json(self) -> Json:
         plain = {name: getattr(self, name) for name in ("claim", "file", "kind", "summary", "seed", "trials")}
@@ -55,6 +55,7 @@ class Witness:
             "arguments": arguments,
             "choices": choices,
             "confirmed": self.confirmed,
+            "certified": self.certified,
             "notes": list(self.notes),
         } | ({"subject": self.subject} if self.subject else {})
 
@@ -62,7 +63,7 @@ class Witness:
         write_text(Path(path), strict_json(self.to_json()))
 
     def __str__(self) -> str:
-        lines = [f"{name} = {_spell(value)}" for name, value in self.arguments.items()] + list(self.notes)
+        lines = [line for each in self.arguments.items() for line in spelling.lines(*each)] + list(self.notes)
         clipped = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + " …" for line in lines]
         return "\n".join([*clipped, self.summary, *filter(None, [self.confirmed])])
 
@@ -85,6 +86,7 @@ def load_witness(path: str | os.PathLike[str]) -> Witness:
             choices=_choices(decode(stored["choices"])),
             path=Path(path),
             confirmed=stored.get("confirmed") and str(stored["confirmed"]),
+            certified=stored.get("certified") is True,
             notes=[str(note) for note in stored.get("notes", [])],
             subject=dict(stored.get("subject", {})) or None,
         )
@@ -168,10 +170,3 @@ def _is_of(claim: Claim, witness: Witness) -> bool:
 
 def _mark(subject: Json | None) -> str | None:
     return (subject or {}).get("mark")
-
-
-def _spell(value: object) -> str:
-    try:
-        return repr(value.tolist() if isinstance(value, np.ndarray) else value)
-    except ValueError:  # Python prints no integer of more than 4,300 digits.
-        return "a number too long to print"

@@ -1,1 +1,1 @@
-"""One evaluator, in two arithmetics: floats for a batch of points, and fractions and balls for a certificate."""
+"""One evaluator, in two arithmetics: floats for a batch of points, fractions and balls to certify."""

@@ -7,9 +7,7 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, Protocol
 
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
+Array = Any  # Of numpy, with floats or with FLINT's numbers, which have no types.
 
 MISSING = -(2**50)  # An index that is undefined, or no whole number.
 

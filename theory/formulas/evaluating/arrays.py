@@ -111,7 +111,7 @@ def operate(numbers: Arithmetic, op: str, args: Sequence[Array], ranks: Sequence
         case "@":
             return contracted(numbers, x, args[1], ranks)
         case "outer":
-            return x[..., None] * args[1][..., None, :]  # type: ignore[no-any-return]
+            return x[..., None] * args[1][..., None, :]
         case "inner":
             return fold("sum", flat(x * args[1], rank), -1)
         case "transpose":
@@ -119,11 +119,11 @@ def operate(numbers: Arithmetic, op: str, args: Sequence[Array], ranks: Sequence
         case "tr":
             return fold("sum", x.diagonal(axis1=-2, axis2=-1), -1)
         case "diag":
-            return x[..., None] * identity(numbers, x.shape[-1])  # type: ignore[no-any-return]
+            return x[..., None] * identity(numbers, x.shape[-1])
         case "largest" | "least":
             return fold("max" if op == "largest" else "min", flat(x, rank), -1)
         case "span":
-            return fold("max", flat(x, rank), -1) - fold("min", flat(x, rank), -1)  # type: ignore[no-any-return]
+            return fold("max", flat(x, rank), -1) - fold("min", flat(x, rank), -1)
         case "norm p":
             return each["^"](
                 fold("sum", each["^"](each["abs"](x), args[1][..., None]), -1), each["/"](one, args[1])
@@ -136,7 +136,7 @@ def operate(numbers: Arithmetic, op: str, args: Sequence[Array], ranks: Sequence
             p, q = (np.stack([each, one - each], axis=-1) for each in args)
             return divergence(numbers, as_distribution(numbers, p), as_distribution(numbers, q))
         case "TV":
-            return fold("sum", each["abs"](x - args[1]), -1) * numbers.constant(Fraction(1, 2))  # type: ignore[no-any-return]
+            return fold("sum", each["abs"](x - args[1]), -1) * numbers.constant(Fraction(1, 2))
         case "entropy":
             return -fold("sum", flat(times_log(numbers, x, each["log"](x), x), rank), -1)
         case "softmax":

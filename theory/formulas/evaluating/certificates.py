@@ -32,13 +32,13 @@ class Comparison(NamedTuple):
     op: str
     small: Real
     large: Real
-    index: tuple[int, ...]  # Within the vector or the table, from 1.
+    entry: tuple[int, ...]  # Within the vector or the table, from 1.
 
 
 def comparisons(evaluator: Evaluator, relation: Relation) -> Iterator[Comparison]:
     """Of one point."""
     try:
-        op, small, large, applies, rank = evaluator.sides(relation)
+        op, small, large, applies, rank, _ = evaluator.sides(relation)
     except Undecided:
         yield Comparison(Truth.UNKNOWN, relation.op, UNDEFINED, UNDEFINED, ())
         return

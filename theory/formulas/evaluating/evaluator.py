@@ -4,8 +4,7 @@ An array has an axis for the points, and after it those of the tree's shape. Eac
 axis of its index in front. So numpy's broadcasting does the rest, and nothing loops over points or terms.
 """
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple
@@ -13,29 +12,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ..formula import LOEWNER, Formula, Relation
-from ..tree import DOT, MIRRORED, Call, Number, Reduce, Symbol, Tree, free_names
+from ..tree import DOT, MIRRORED, Call, Number, Reduce, Symbol, Tree
 from . import arrays, mdps
 from .arithmetic import MISSING, Arithmetic, Array, TooLarge
-from .arrays import expanded, take, with_axes
+from .arrays import expanded, take
+from .mdp_terms import of_an_mdp
 from .recursion import Recursions
+from .reductions import opened, reduced
+from .scopes import Scope as Scope
 
 MOST_STEPS = 3_000_000  # Nodes that one evaluator visits.
-MOST_ITERATIONS = 10**5
 
 Box = tuple[range, ...]  # The values of each index.
 _OF_AN_MDP = ("V", "Q", "A", "occupancy", "pair occupancy", "optimal policy", "greedy for V", "bellman")
 _DISTRIBUTIONS = ("greedy", "greedy for V", "optimal policy", "softmax", "occupancy", "pair occupancy")
-
-
-class Scope(NamedTuple):
-    """The indices and parameters that are bound. An index is an array of integers."""
-
-    values: Mapping[str, Array] = {}
-    depth: int = 0
-    active: Array | None = None  # Where the indices are within their limits, if not everywhere.
-
-    def narrowed(self, within: Array) -> "Scope":
-        return self._replace(active=within if self.active is None else within & self.active)
 
 
 class Sides(NamedTuple):
@@ -46,6 +36,7 @@ class Sides(NamedTuple):
     large: Array
     applies: Array | None  # The truth of its condition.
     rank: int
+    size: Array | None = None  # Of the matrices, in floats, if `large` is an eigenvalue of their difference.
 
 
 class Evaluator:
@@ -66,7 +57,7 @@ class Evaluator:
         self.steps = self.entries = 0
         self.batch = max((len(each) for each in point.values()), default=1)
         self._known: dict[Tree, Array] = {}
-        self._models: dict[Tree, mdps.Discounted | mdps.Episodic] = {}
+        self.models: dict[Tree, mdps.Discounted | mdps.Episodic] = {}
         self._recursions = Recursions(self)
 
     def value(self, tree: Tree, scope: Scope = Scope()) -> Array:  # noqa: B008
@@ -86,7 +77,7 @@ class Evaluator:
         return self._compound(tree, scope)
 
     def _compound(self, tree: Call | Reduce, scope: Scope) -> Array:
-        result = self._reduce(tree, scope) if isinstance(tree, Reduce) else self._call(tree, scope)
+        result = reduced(self, tree, scope) if isinstance(tree, Reduce) else self._call(tree, scope)
         self.entries += result.size
         return result
 
@@ -100,7 +91,7 @@ class Evaluator:
                     return found
             case Call("+" | "-" as op, (Symbol(name, ()) as left, Number(value) as right)) if not rounding:
                 if value.denominator == 1:
-                    return self.whole(left, scope) + (1 if op == "+" else -1) * self.whole(right, scope)  # type: ignore[no-any-return]
+                    return self.whole(left, scope) + (1 if op == "+" else -1) * self.whole(right, scope)
         values = self.value(tree, scope)
         return self.numbers.to_integers(self.numbers.entrywise[rounding](values) if rounding else values)
 
@@ -191,13 +182,13 @@ class Evaluator:
                     )
                 return result
             case Call("matrix power", (matrix, times)):
-                return self._for_each_count(
+                return self.for_each_count(
                     times, scope, tree, lambda n: arrays.matrix_power(numbers, self.value(matrix, scope), n)
                 )
             case Call("greedy", (table,)):
                 return mdps.greedy(numbers, self.value(table, scope))
             case Call("under policy" | "next average", (table, policy, *q_values)):
-                weights, values = self._distribution(policy, scope), self.value(table, scope)
+                weights, values = self.distribution(policy, scope), self.value(table, scope)
                 if q_values:
                     return arrays.contracted(
                         numbers,
@@ -207,10 +198,10 @@ class Evaluator:
                     )
                 return mdps.average(numbers, weights, values, len(table.shape) - len(policy.shape))
             case _ if op in _OF_AN_MDP:
-                return self._of_an_mdp(tree, scope)
+                return of_an_mdp(self, tree, scope)
         if op in _ENTRYWISE or op in numbers.entrywise:
             return _entrywise(numbers, op, [self.widened(each, scope, rank) for each in tree.args])
-        read = self._distribution if op in ("KL", "TV") else self.value
+        read = self.distribution if op in ("KL", "TV") else self.value
         args = [read(each, scope) for each in tree.args]
         return arrays.operate(numbers, op, args, [len(each.shape) for each in tree.args])
 
@@ -234,13 +225,13 @@ class Evaluator:
             if index == DOT:
                 kept += 1
             elif index.shape:
-                weights = expanded(expanded(self._distribution(index, scope), before, 1), kept)
+                weights = expanded(expanded(self.distribution(index, scope), before, 1), kept)
                 array = self.numbers.fold("sum", array * weights, -1 - kept)
             else:
                 array = take(self.numbers, array, self.whole(index, scope) - 1, kept, before)
         return array
 
-    def _distribution(self, tree: Tree, scope: Scope) -> Array:
+    def distribution(self, tree: Tree, scope: Scope) -> Array:
         """Undefined, if it is none."""
         inner = (
             tree.args[0] if isinstance(tree, Call) and tree.op == "entry" and tree.args[-1] == DOT else tree
@@ -252,154 +243,11 @@ class Evaluator:
             return self.value(tree, scope)
         return arrays.as_distribution(self.numbers, self.value(tree, scope))
 
-    def _for_each_count(self, times: Tree, scope: Scope, tree: Tree, compute) -> Array:  # type: ignore[no-untyped-def]
+    def for_each_count(self, times: Tree, scope: Scope, tree: Tree, compute: Callable[[int], Array]) -> Array:
         counts, result = self.whole(times, scope), self.undefined(tree)
         for count in np.unique(counts[counts > MISSING // 2]).tolist():
             result = np.where(expanded(counts == count, len(tree.shape)), compute(count), result)
         return result
-
-    def _of_an_mdp(self, tree: Call, scope: Scope) -> Array:
-        numbers, (parts, *rest) = self.numbers, tree.args
-        assert isinstance(parts, Call)
-        kind = mdps.Episodic if self.formula.setting == "episodic" else mdps.Discounted
-        if parts not in self._models or not scope.values.keys().isdisjoint(self.formula.names_in(parts)):
-            tables = self.value(parts.args[0], scope), self._distribution(parts.args[1], scope)
-            self._models[parts] = kind(numbers, *tables, self.value(parts.args[2], scope))
-        model = self._models[parts]
-        if tree.op == "greedy for V":
-            return mdps.greedy(numbers, model.backup(self.value(rest[0], scope)))
-        policy = self._distribution(rest[0], scope) if rest and rest[0] != Call("best") else None
-        if tree.op == "bellman":
-            return self._for_each_count(
-                rest[3], scope, tree, lambda n: self._bellman(model, policy, rest[1], rest[2], n, scope)
-            )
-        if tree.op.endswith("occupancy"):
-            assert policy is not None
-            states = arrays.identity(numbers, model.rewards.shape[-2])
-            start = (
-                self._distribution(rest[1], scope)
-                if rest[1].shape
-                else take(numbers, states, self.whole(rest[1], scope) - 1, 1, 0)
-            )
-            visits = model.occupancy(policy, start)
-            return visits if tree.op == "occupancy" else visits[..., None] * policy
-        values = model.values(policy)
-        if tree.op == "V":
-            return values
-        q_values = model.q_values(values)
-        if tree.op == "optimal policy":
-            return mdps.greedy(numbers, q_values[..., :-1, :, :] if kind is mdps.Episodic else q_values)
-        return q_values - values[..., None] if tree.op == "A" else q_values
-
-    def _bellman(
-        self, model: mdps.Model, policy: Array | None, stage: Tree, of: Tree, times: int, scope: Scope
-    ) -> Array:
-        if isinstance(model, mdps.Episodic):
-            at = self.whole(stage, scope) - 1
-            tables = (
-                take(self.numbers, model.rewards, at, 2, 0),
-                take(self.numbers, model.transitions, at, 3, 0),
-            )
-            model = mdps.Model(self.numbers, *tables, model.gamma)
-            policy = None if policy is None else take(self.numbers, policy, at, 2, 0)
-        if times > MOST_ITERATIONS:
-            raise TooLarge
-        values = self.value(of, scope) if times >= 0 else self.undefined(of)
-        for _ in range(times):
-            if len(of.shape) == 1:
-                values = model.state_values(model.backup(values), policy)
-            else:
-                values = model.backup(model.state_values(values, policy))
-            values, self.steps = self.numbers.shortened(values), self.steps + 8
-            self.entries += values.size * 8
-        return values
-
-    def opened(
-        self, scope: Scope, index: str, low: Array, high: Array, names: Sequence[str]
-    ) -> tuple[Scope, Array]:
-        """The scope in which the index runs over all that its limits allow, and where it is within them."""
-        sound = (low > MISSING // 2) & (high > MISSING // 2) & (low <= high)
-        first, last = (
-            (int(np.where(sound, low, -MISSING).min()), int(np.where(sound, high, MISSING).max()))
-            if sound.any()
-            else (1, 0)
-        )
-        outer = [scope.values[name].shape for name in names if name in scope.values and name != index]
-        if (last - first + 1) * math.prod(
-            np.broadcast_shapes(*outer, (self.batch,))
-        ) > self.numbers.most_entries:
-            raise TooLarge
-        terms = expanded(np.arange(first, last + 1), scope.depth + 1)
-        return Scope({**scope.values, index: terms}, scope.depth + 1, scope.active), terms
-
-    def _reduce(self, tree: Reduce, scope: Scope) -> Array:
-        numbers, op, rank = self.numbers, tree.op, len(tree.body.shape)
-        low, high = self.whole(tree.low, scope, "ceil"), self.whole(tree.high, scope, "floor")
-        names, outer = self.formula.names_in(tree.body), self.formula.names_in(tree.high)
-        running = (
-            low.size == 1 < high.size
-            and tree.where is None
-            and not (set(outer) & set(names) & set(scope.values))
-        )
-        uneven = (low.size > 1 or high.size > 1) and not running
-        inner, terms = self.opened(
-            scope, tree.index, low, high, [*names, *free_names(tree.low, tree.high)] if uneven else names
-        )
-        empty = (
-            expanded(numbers.constant(Fraction(op == "prod")), rank)
-            if op in ("sum", "prod")
-            else self.undefined(tree)
-        )
-        unsound = expanded((low < MISSING // 2) | (high < MISSING // 2), rank)
-        if not len(terms):
-            return np.where(unsound, self.undefined(tree), empty)
-        within = (terms >= low) & (terms <= high) if uneven else None
-        if within is not None:
-            inner = inner.narrowed(within)
-        body = with_axes(self.value(tree.body, inner), inner.depth + 1 + rank)
-        body = np.broadcast_to(body, (len(terms), *body.shape[1:]))
-        if op == "table":
-            return np.moveaxis(body, 0, body.ndim - 1 - rank)
-        if tree.weights is not None:
-            return self._moment(tree, body, inner)
-        if running and scope.depth:
-            partial = np.moveaxis(numbers.running(op, body), 0, body.ndim - 1 - rank)
-            result = np.where(expanded(high < low, rank), empty, take(numbers, partial, high - low, rank, 0))
-        else:
-            within = terms <= high if running else within
-            result = self._masked(tree, body, inner, within, empty)
-        return np.where(unsound, numbers.undefined, result) if unsound.any() else result
-
-    def _masked(self, tree: Reduce, body: Array, inner: Scope, within: Array | None, empty: Array) -> Array:
-        numbers, rank = self.numbers, len(tree.body.shape)
-        if within is None and tree.where is None:
-            return numbers.fold(tree.op, body, 0)
-        truth = self.value(tree.where, inner) if tree.where else numbers.constant(Fraction(1))
-        truth = truth if within is None else np.where(within, truth, numbers.constant(Fraction(0)))
-        truth, body = np.broadcast_arrays(expanded(truth, rank), body)
-        if tree.op in ("max", "min"):  # Any term that counts may stand in for one that does not.
-            first = (truth == 1).argmax(axis=0)[None]
-            empty = np.where((truth == 1).any(axis=0), np.take_along_axis(body, first, 0)[0], empty)
-        return numbers.fold(tree.op, numbers.entrywise["select"](truth, body, empty), 0)
-
-    def _moment(self, tree: Reduce, body: Array, inner: Scope) -> Array:
-        """An outcome that has no chance does not count, even if the body is undefined there."""
-        assert tree.weights is not None
-        outer = inner._replace(
-            values={name: each for name, each in inner.values.items() if name != tree.index}
-        )
-        weights = take(
-            self.numbers, self._distribution(tree.weights, outer), inner.values[tree.index] - 1, 0, 0
-        )
-        weights, zero = expanded(weights, len(tree.shape)), self.numbers.constant(Fraction(0))
-
-        def mean(values: Array) -> Array:
-            return self.numbers.fold(
-                "sum", with_axes(np.where(weights == 0, zero, weights * values), body.ndim), 0
-            )
-
-        first = mean(body)
-        return first if tree.op == "E" else mean((body - first) * (body - first))
 
     def scope_of(self, relation: Relation) -> Scope:
         scope = Scope()
@@ -409,7 +257,7 @@ class Evaluator:
                 ends = np.array([span.start]), np.array([span.stop - 1])
             else:
                 ends = self.whole(low, scope, "ceil"), self.whole(high, scope, "floor")
-            scope, terms = self.opened(scope, index, *ends, list(scope.values))
+            scope, terms = opened(self, scope, index, *ends, list(scope.values))
             if ends[0].size > 1 or ends[1].size > 1:
                 scope = scope.narrowed((terms >= ends[0]) & (terms <= ends[1]))
         return scope
@@ -426,12 +274,13 @@ class Evaluator:
 
     def sides(self, relation: Relation) -> Sides:
         """A ⪯ B is 0 ≤ the least eigenvalue of the symmetric part of B − A."""
-        scope, op = self.scope_of(relation), relation.op
+        scope, op, size = self.scope_of(relation), relation.op, None
         rank = max(len(relation.left.shape), len(relation.right.shape))
         small, large = (self.widened(side, scope, rank) for side in (relation.left, relation.right))
         if op in (">", "≥", "⪰", "≻"):
             small, large, op = large, small, MIRRORED[op]
         if op in LOEWNER:
+            size = None if small.dtype == object else (np.abs(small) + np.abs(large)).max(axis=(-2, -1))
             gap, half = large - small, self.numbers.constant(Fraction(1, 2))
             large = self.numbers.of_matrices["eigmin"]((gap + gap.swapaxes(-2, -1)) * half)
             small, op, rank = self.numbers.constant(Fraction(0)), "≤" if op == "⪯" else "<", 0
@@ -440,7 +289,7 @@ class Evaluator:
             expanded(each, rank) for each in (*scope.values.values(), *([] if applies is None else [applies]))
         ]
         small, large, *rest = np.broadcast_arrays(small, large, *indices)
-        return Sides(op, small, large, None if applies is None else rest[-1], rank)
+        return Sides(op, small, large, None if applies is None else rest[-1], rank, size)
 
 
 _ENTRYWISE = ("+", "-", "*", "neg", "plus", "root", "indicator", "and", ">", "≥", "≠")
@@ -450,9 +299,9 @@ def _entrywise(numbers: Arithmetic, op: str, args: list[Array]) -> Array:
     each = numbers.entrywise
     match op:
         case "+":
-            return args[0] + args[1]  # type: ignore[no-any-return]
+            return args[0] + args[1]
         case "-":
-            return args[0] - args[1]  # type: ignore[no-any-return]
+            return args[0] - args[1]
         case "*" | "and" | "indicator":
             return reduce(np.multiply, args)
         case "neg":
@@ -471,7 +320,7 @@ def _entrywise(numbers: Arithmetic, op: str, args: list[Array]) -> Array:
 
 
 def _conventional(tree: Tree) -> Tree | None:
-    """What is in a logarithm or an indicator, beside which a product may have a value although a factor has none."""
+    """What is in a logarithm or an indicator. A product with one has its own conventions."""
     match tree:
         case Call("log" | "indicator", (argument, *_)) | Call("^", (Call("log", (argument, *_)), Number())):
             return argument

@@ -1,17 +1,19 @@
 """Arrays of the real numbers of `reals.py`, and their linear algebra by FLINT."""
 
 import operator
-from collections.abc import Callable
+from bisect import bisect
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from . import reals
 from .arithmetic import MISSING, Array
 from .reals import UNDEFINED, UNKNOWN, Real
 
+MOST_HALVINGS = 200  # Of the interval round an eigenvalue.
 BLOCK = 64  # So many terms are added or multiplied before their result is shortened.
 
 
@@ -45,7 +47,7 @@ def _inverse(entries: Array) -> Any:
 
 
 def _middle(entries: Array) -> Array:
-    return _ufunc(lambda x: reals.exact(reals.fraction(x)))(entries)  # type: ignore[no-any-return]
+    return _ufunc(lambda x: reals.exact(reals.fraction(x)))(entries)
 
 
 def _frobenius(entries: Array) -> Real:
@@ -57,29 +59,55 @@ def _is_symmetric(entries: Array) -> bool:
     return not any(reals.sign(each) for each in (entries - entries.T).flat)
 
 
-def _eigenvalues(entries: Array) -> list[Real]:
-    """The roots of the characteristic polynomial. For balls, those of their middles, by Weyl's inequality."""
+def _least_eigenvalue(entries: Array) -> Real:
+    """For balls it is that of their middles, give or take their width, by Weyl's inequality."""
     if isinstance(matrix := _matrix(entries), arb_mat):
         if not (_is_symmetric(entries) and all(arb(each).is_finite() for each in entries.flat)):
-            return [UNKNOWN]
+            return UNKNOWN
         middle = _middle((entries + entries.T) * fmpq(1, 2))
-        return [each + arb(0, 1) * _frobenius(entries - middle) for each in _eigenvalues(middle)]
-    found = []
-    for factor, _ in matrix.charpoly().factor()[1]:
-        if factor.degree() == 1:
-            found.append(-factor[0] / factor[1])
-        else:
-            found += [root.real if root.imag == 0 else UNDEFINED for root, _ in factor.complex_roots()]
-    return found
+        return _least_eigenvalue(middle) + arb(0, 1) * _frobenius(entries - middle)
+    polynomial = matrix.charpoly()
+    if not _is_symmetric(entries) and not _has_only_real_roots(polynomial):
+        return UNDEFINED
+    return _least_root(polynomial)
 
 
-def _extreme_eigenvalue(name: str) -> Callable[[Array], Real]:
-    return lambda entries: _FOLDS[name].reduce(np.array(_eigenvalues(entries), object))
+def _has_only_real_roots(polynomial: fmpq_poly) -> bool:
+    """By Sturm's theorem, the chain then loses one degree a step and keeps its sign."""
+    one = polynomial // polynomial.gcd(polynomial.derivative())
+    other = one.derivative()
+    while other.degree() == one.degree() - 1 >= 0 and other[other.degree()] > 0:
+        one, other = other, -(one % other)
+    return bool(one.degree() == 0)
+
+
+def _least_root(polynomial: fmpq_poly) -> Real:
+    """All its roots are real. So x is at most the least just if the signs in p(x + y) alternate."""
+
+    def is_below(x: fmpq) -> bool:
+        shifted = polynomial(fmpq_poly([x, 1])).coeffs()[::-1]
+        return all((-1) ** at * each >= 0 for at, each in enumerate(shifted))
+
+    if polynomial[0] == 0 and is_below(fmpq(0)):
+        return fmpq(0)
+    way = 1 if is_below(fmpq(0)) else -1
+    reach = 2 * max(each.height_bits() for each in polynomial.coeffs()) + 2
+    power = (
+        bisect(range(-reach, reach), False, key=lambda k: is_below(way * fmpq(2) ** k) != (way > 0)) - reach
+    )
+    low, high = sorted(way * fmpq(2) ** k for k in (power - 1, power))
+    for _ in range(min(ctx.prec // 2, MOST_HALVINGS)):
+        middle = (low + high) / 2
+        low, high = (middle, high) if is_below(middle) else (low, middle)
+    simple = reals.exact(reals.fraction(low).limit_denominator(10**6))
+    if exact := [each for each in (simple, low) if polynomial(each) == 0 and is_below(each)]:
+        return exact[0]
+    return arb(low).union(arb(high))
 
 
 def _matrix_root(entries: Array) -> Any:
     """For X, A ⪰ 0, ‖X − √A‖² ≤ ‖X² − A‖. Newton's method gives a close X, which is then checked."""
-    least = _extreme_eigenvalue("min")(entries)
+    least = _least_eigenvalue(entries)
     if not _is_symmetric(entries) or least is UNDEFINED or least < 0:
         return UNDEFINED
     if not least >= 0:
@@ -95,7 +123,7 @@ def _matrix_root(entries: Array) -> Any:
         for _ in range(ctx.prec // 3 + abs(size.p.bit_length() - size.q.bit_length())):
             root, inverse = ((root + inverse.inv()) / 2).mid(), ((inverse + root.inv()) / 2).mid()
     guess = _middle(np.array(((root + root.transpose()) / 2).tolist(), object))
-    if not _extreme_eigenvalue("min")(guess) >= 0:
+    if not _least_eigenvalue(guess) >= 0:
         return UNKNOWN
     return guess + arb(0, 1) * _frobenius(guess @ guess - entries).sqrt()
 
@@ -108,20 +136,20 @@ _FOLDS = {
 }
 
 
-class Exact:
+class Reals:
     most_entries = 3 * 10**6
     undefined = UNDEFINED
 
     def __init__(self) -> None:
-        self.entrywise: dict[str, Callable[..., Array]] = {
+        self.entrywise: Mapping[str, Callable[..., Array]] = {
             **{name: _ufunc(*each) for name, each in reals.FUNCTIONS.items()},
             "log": lambda *args: _ufunc(reals.log, len(args))(*args),
         }
-        self.of_matrices = {
+        self.of_matrices: Mapping[str, Callable[[Array], Array]] = {
             "inverse": _for_each(_inverse, 2),
             "det": _for_each(lambda entries: _matrix(entries).det(), 0),
-            "eigmin": _for_each(_extreme_eigenvalue("min"), 0),
-            "eigmax": _for_each(_extreme_eigenvalue("max"), 0),
+            "eigmin": _for_each(_least_eigenvalue, 0),
+            "eigmax": _for_each(lambda entries: -_least_eigenvalue(-entries), 0),
             "matrix root": _for_each(_matrix_root, 2),
         }
 
@@ -130,7 +158,7 @@ class Exact:
         return np.array([named if isinstance(value, str) else reals.exact(value)], object)
 
     def from_integers(self, values: Array) -> Array:
-        return _ufunc(lambda n: UNDEFINED if n == MISSING else fmpq(n))(values)  # type: ignore[no-any-return]
+        return _ufunc(lambda n: UNDEFINED if n == MISSING else fmpq(n))(values)
 
     def to_integers(self, values: Array) -> Array:
         def whole(x: Real) -> int:
@@ -138,26 +166,26 @@ class Exact:
                 raise Undecided
             return int(x.p) if x is not UNDEFINED and x.q == 1 and abs(x) < 2**49 else MISSING
 
-        return _ufunc(whole)(values).astype(np.int64)  # type: ignore[no-any-return]
+        return _ufunc(whole)(values).astype(np.int64)
 
     def fold(self, op: str, values: Array, axis: int) -> Array:
         while values.shape[axis] > BLOCK:
             values = _shortened(_FOLDS[op].reduceat(values, range(0, values.shape[axis], BLOCK), axis=axis))
-        return _FOLDS[op].reduce(values, axis=axis)  # type: ignore[no-any-return]
+        return _FOLDS[op].reduce(values, axis=axis)
 
     def running(self, op: str, values: Array) -> Array:
         step = {"sum": operator.add, "prod": operator.mul}.get(op) or reals.FUNCTIONS[op][0]
-        return _ufunc(lambda a, b: reals.shortened(step(a, b)), 2).accumulate(values, axis=0)  # type: ignore[no-any-return]
+        return _ufunc(lambda a, b: reals.shortened(step(a, b)), 2).accumulate(values, axis=0)
 
     def solve(self, matrices: Array, vectors: Array) -> Array:
         return self.fold("sum", self.of_matrices["inverse"](matrices) * vectors[..., None, :], -1)
 
     def shortened(self, values: Array) -> Array:
-        return _shortened(values)  # type: ignore[no-any-return]
+        return _shortened(values)
 
 
 class Undecided(Exception):
     """A ball stands where an index must."""
 
 
-EXACT = Exact()
+EXACT = Reals()

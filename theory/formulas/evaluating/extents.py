@@ -106,7 +106,7 @@ def _box(formula: Formula, fact: Relation, used: Mapping[str, Box], any_family: 
 
 def _span(formula: Formula, fact: Relation, index: str, used: Mapping[str, Box], any_family: bool) -> range:
     """A defined family counts only if the fact has no other that is in use."""
-    shifts = defaultdict(list)
+    shifts = defaultdict[tuple[str, int], list[int]](list)
     for tree in fact.trees:
         for name, axis, shift in _shifts(tree, index):
             shifts[name, axis] += [shift] * (name in used)

@@ -1,7 +1,7 @@
 """Doubles, for many points at once. NaN stands for what is undefined. Nothing that they show is trusted."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -26,7 +26,7 @@ def _log(x: Array, base: Array | None = None) -> Array:
 
 def _power(base: Array, exponent: Array) -> Array:
     if exponent.size == 1 and exponent.item() > 0:
-        return base ** exponent.item()  # type: ignore[no-any-return]
+        return base ** exponent.item()
     return np.where(np.isnan(base + exponent) | ((base == 0) & (exponent < 0)), np.nan, base**exponent)
 
 
@@ -75,7 +75,7 @@ def _eigenvalues(matrices: Array) -> Array:
     size = np.abs(matrices).max(axis=(-2, -1), keepdims=True)
     scaled = matrices / np.where(size > 0, size, 1)
     if (np.abs(scaled - scaled.swapaxes(-2, -1)) <= 1e-9).all():
-        return np.linalg.eigvalsh(scaled) * size[..., 0]  # type: ignore[no-any-return]
+        return np.linalg.eigvalsh(scaled) * size[..., 0]
     values = np.linalg.eigvals(scaled)
     real = (np.abs(values.imag) <= 1e-9).all(axis=-1, keepdims=True)
     return np.where(real, np.sort(values.real) * size[..., 0], np.nan)
@@ -85,7 +85,7 @@ def _matrix_root(matrices: Array) -> Array:
     size = np.abs(matrices).max(axis=(-2, -1), keepdims=True)
     values, vectors = np.linalg.eigh(matrices / np.where(size > 0, size, 1))
     roots = np.sqrt(np.where(values > -1e-12, values.clip(0), np.nan))
-    return (vectors * roots[..., None, :]) @ vectors.swapaxes(-2, -1) * np.sqrt(size)  # type: ignore[no-any-return]
+    return (vectors * roots[..., None, :]) @ vectors.swapaxes(-2, -1) * np.sqrt(size)
 
 
 class Floats:
@@ -93,7 +93,7 @@ class Floats:
     undefined = math.nan
 
     def __init__(self) -> None:
-        self.entrywise: dict[str, Callable[..., Array]] = {
+        self.entrywise: Mapping[str, Callable[..., Array]] = {
             **{name: getattr(np, name) for name in ("sqrt", "exp", "abs", "floor", "ceil", "sign")},
             **{name: getattr(np, name) for name in ("sin", "cos", "tanh", "sinh", "cosh")},
             **{"/": _divide, "^": _power, "log": _log, "max": np.maximum, "min": np.minimum},
@@ -101,7 +101,7 @@ class Floats:
             **{"<": _comparison(np.less), "≤": _comparison(np.less_equal), "=": _comparison(np.equal)},
             "near": _comparison(lambda a, b: np.abs(a - b) <= 1e-9),
         }
-        self.of_matrices = {
+        self.of_matrices: Mapping[str, Callable[[Array], Array]] = {
             "inverse": _where_finite(_inverse),
             "det": _where_finite(np.linalg.det),
             "eigmin": _where_finite(lambda matrices: _eigenvalues(matrices)[..., 0]),
@@ -124,14 +124,14 @@ class Floats:
 
     def fold(self, op: str, values: Array, axis: int) -> Array:
         if values.shape[axis] > 8 or values.size < 256:
-            return _FOLDS[op].reduce(values, axis=axis)  # type: ignore[no-any-return]
+            return _FOLDS[op].reduce(values, axis=axis)
         result, *rest = np.moveaxis(values, axis, 0)  # numpy is slow along a short last axis.
         for each in rest:
             result = _FOLDS[op](result, each)
-        return result  # type: ignore[no-any-return]
+        return result
 
     def running(self, op: str, values: Array) -> Array:
-        return _FOLDS[op].accumulate(values, axis=0)  # type: ignore[no-any-return]
+        return _FOLDS[op].accumulate(values, axis=0)
 
     def solve(self, matrices: Array, vectors: Array) -> Array:
         try:

@@ -39,7 +39,7 @@ class Model:
         return self.numbers.fold("sum", self.transitions * values[..., None, None, :], -1)
 
     def backup(self, values: Array) -> Array:
-        return self.rewards + self.gamma[..., None, None] * self.expected(values)  # type: ignore[no-any-return]
+        return self.rewards + self.gamma[..., None, None] * self.expected(values)
 
     def state_values(self, q_values: Array, policy: Array | None) -> Array:
         """With no policy, those of the best action."""
@@ -53,7 +53,7 @@ class Model:
 class Discounted(Model):
     def _system(self, policy: Array) -> Array:
         chain = average(self.numbers, policy, self.transitions, after=1)
-        return identity(self.numbers, chain.shape[-1]) - self.gamma[..., None, None] * chain  # type: ignore[no-any-return]
+        return identity(self.numbers, chain.shape[-1]) - self.gamma[..., None, None] * chain
 
     def values(self, policy: Array | None) -> Array:
         if policy is None:
@@ -75,11 +75,11 @@ class Discounted(Model):
                 break
             actions = np.where(better, q_values.argmax(axis=-1), actions)
         rest = numbers.entrywise["/"](numbers.fold("max", gains, -1), 1 - self.gamma)
-        return values + numbers.entrywise["up to"](rest)[..., None]  # type: ignore[no-any-return]
+        return values + numbers.entrywise["up to"](rest)[..., None]
 
     def occupancy(self, policy: Array, start: Array) -> Array:
         visits = self.numbers.solve(self._system(policy).swapaxes(-2, -1), start)
-        return (1 - self.gamma)[..., None] * visits  # type: ignore[no-any-return]
+        return (1 - self.gamma)[..., None] * visits
 
 
 class Episodic(Model):

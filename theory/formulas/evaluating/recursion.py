@@ -9,9 +9,10 @@ import numpy as np
 from ..tree import Symbol
 from .arithmetic import MISSING, Array, TooLarge
 from .arrays import take
+from .scopes import Scope
 
 if TYPE_CHECKING:
-    from .evaluator import Evaluator, Scope
+    from .evaluator import Evaluator
 
 DEEPEST = 6  # Members that are open at once. Python's stack could not hold a long recursion.
 LONGEST = 200_000
@@ -32,7 +33,7 @@ class Recursions:
         self.open: list[tuple[str, tuple[int, ...]]] = []
         self.reach = range(0)
 
-    def members(self, symbol: Symbol, indices: Sequence[Array], scope: "Scope") -> Array:
+    def members(self, symbol: Symbol, indices: Sequence[Array], scope: Scope) -> Array:
         if all(each.size == 1 for each in indices):
             return self.member(symbol, tuple(each.item() for each in indices))
         *columns, active = np.broadcast_arrays(*indices, True if scope.active is None else scope.active)
@@ -65,8 +66,6 @@ class Recursions:
         return self._computed(symbol, indices)
 
     def _from_the_top(self, member: Member) -> Array:
-        from .evaluator import Scope
-
         formula = self.evaluator.formula
         cases = [
             self.evaluator.whole(index, Scope()).item()
@@ -91,8 +90,6 @@ class Recursions:
         return self.known[member[0].name, member[1]]
 
     def _computed(self, symbol: Symbol, indices: tuple[int, ...]) -> Array:
-        from .evaluator import Scope
-
         if (key := (symbol.name, indices)) in self.known:
             return self.known[key]
         evaluator, definition = self.evaluator, self.evaluator.formula.definitions[symbol.name]

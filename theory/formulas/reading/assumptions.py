@@ -116,8 +116,8 @@ def _whole_numbers(reader: Expressions, relations: Sequence[Relation]) -> list[s
                 pending.append(names.definitions[name].body)
             case Symbol(name, ()) if name in names.variables and not tree.shape:
                 found.append(name)
-            case Call("+" | "-" | "*" | "neg", args) | Call("/", (*args, Number())) | Call("^", args):
-                pending += [each for each in args if not _is_real(reader, each)]
+            case Call("+" | "-" | "*" | "neg" | "^") | Call("/", (_, Number())):
+                pending += [each for each in tree.args if not _is_real(reader, each)]
     dimensions = {name for variable in names.variables.values() for name in free_names(*variable.shape)}
     return [name for name in dict.fromkeys(found) if name in free | dimensions]
 
@@ -143,7 +143,7 @@ def _of_an_mdp(reader: Expressions, facts: Sequence[Relation]) -> Iterator[Relat
         for direction, default in usual.items():
             own = _reward_end(reward, facts, direction)
             if own is None and default is not None:
-                yield Relation("≤", *(default, reward)[:: 1 if direction == "≥" else -1])
+                yield Relation("≤", default, reward) if direction == "≥" else Relation("≤", reward, default)
             usual[direction] = own if name == "r" and own is not None else default
 
 

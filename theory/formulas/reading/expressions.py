@@ -1,4 +1,4 @@
-"""From the syntax of an expression to its tree: products and applications, scripts, brackets and functions."""
+"""From the syntax of an expression to its tree: products, applications, scripts and brackets."""
 
 from collections import deque
 from dataclasses import replace
@@ -15,6 +15,7 @@ from .survey import BIG, Head, Survey, arguments, is_parenthesis, letters
 from .syntax import Row, Syntax
 
 INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\mathbf{I}", "I", "1")
+_CONSTANTS: dict[str, Tree] = {"e": Call("e"), r"\pi": Call("pi"), r"\mathbf{0}": ZERO}
 _ARITHMETIC = {"neg": "neg", "∧": "min", "∨": "max", "!": "factorial", "binom": "binom"}
 
 
@@ -259,7 +260,7 @@ class Expressions:
             return Call("identity", (), (ANY, ANY))
         if head.key() in (r"\mathbf{1}", r"\mathbb{1}"):
             return Call("ones", (), (ANY,))
-        return {"e": Call("e"), r"\pi": Call("pi"), r"\mathbf{0}": ZERO}.get(head.key())
+        return _CONSTANTS.get(head.key())
 
     def _is_family(self, node: Syntax, head: Head, group: Syntax) -> bool:
         """N(a) is a member of a family, and c(x + y) a product."""
@@ -286,7 +287,7 @@ class Expressions:
             return False
         if numbers:
             name = node.place.words
-            cause = rf"{name} is not defined: give {name}{inside} := …, or write {name} \cdot {inside} for a product"
+            cause = rf"{name} is not defined: give {name}{inside} := …, or write {name} \cdot {inside}"
             raise FormulaError(cause, node.place.to(group.place))
         return True
 

@@ -1,4 +1,4 @@
-r"""Named functions, and how far one reaches if it has no brackets: \log x y is refused, \log x \log y is not."""
+r"""Named functions, and how far one reaches if it has no brackets: \log x y is refused as ambiguous."""
 
 from typing import TYPE_CHECKING
 

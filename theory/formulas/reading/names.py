@@ -77,7 +77,7 @@ class Names:
 
     def as_table(self, key: str) -> Tree | None:
         """The whole of a family whose index is a stage, or numbers the entries of a vector."""
-        index, size = ("h", H) if self.setting == "episodic" else ("", None)
+        index, size = "h", self.size_of_letter("h")
         member = self.symbol(key, [Symbol(index)])
         if size is None and (definition := self.definitions.get(key)):
             index = definition.parameters[0]

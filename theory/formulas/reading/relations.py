@@ -47,7 +47,7 @@ def _compared(op: str, left: Tree, right: Tree) -> Relation:
     if op == "≠" and joined.shape:
         raise Mismatch(r"≠ between vectors is ambiguous: write \|x - y\|_1 > 0, or x_i \ne y_i")
     assert isinstance(joined, Call)
-    return Relation(op, *joined.args)
+    return Relation(op, joined.args[0], joined.args[1])
 
 
 def _order(node: Syntax) -> tuple[Syntax | None, str, Syntax] | None:

@@ -194,6 +194,6 @@ def entry(base: Tree, indices: Sequence[Tree]) -> Tree:
             raise Mismatch(f"expected an index, or a distribution of length {as_text(size)}")
     shape: Shape = tuple(size for index, size in zip(indices, base.shape, strict=True) if index == DOT)
     if isinstance(base, Call) and base.op == "entry":
-        rest = iter(indices)
-        base, indices = base.args[0], [next(rest) if each == DOT else each for each in base.args[1:]]
+        rest, (base, *given) = iter(indices), base.args
+        indices = [next(rest) if each == DOT else each for each in given]
     return Call("entry", (base, *indices), shape)

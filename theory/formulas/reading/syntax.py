@@ -28,7 +28,7 @@ _STARTS = (
 _UNSUPPORTED = {
     r"\int": "we do not read integrals",
     r"\lim": "we do not read limits",
-    r"\Pr": r"we do not read the chance of an event: write \sum_i p_i \mathbb{1}\{…\} for a finite distribution",
+    r"\Pr": r"we do not read the chance of an event: write it as \sum_i p_i \mathbb{1}\{…\}",
     r"\pm": "state the case with + and the case with − apart",
     r"\approx": "≈ says nothing that can be checked: bound the difference",
     r"\iff": "state each direction apart",

@@ -84,7 +84,8 @@ _SPELLINGS = {
     r"\bar": r"\overline",
     r"\mathbf": r"\boldsymbol \bm \pmb \textbf",
     r"\mathbb": r"\mathbbm \mathds \Bbb",
-    r"\mathrm": r"\operatorname \operatorname* \text \textrm \textnormal \mathsf \mathit \textit \mbox \textup",
+    r"\mathrm": r"\operatorname \operatorname* \text \textrm \textnormal \mathsf "
+    r"\mathit \textit \mbox \textup",
     **{
         "\\" + name: name for name in FUNCTIONS if name not in ("log", "max", "min", "tr", "sign", "TV", "KL")
     },
@@ -117,7 +118,8 @@ _TOKEN = re.compile(
     | \\(?P<side>left|right|[bB]igg?[lr])(?![A-Za-z]) \s* (?P<bar> \| | \\\| | \\[vV]ert(?![A-Za-z]))?
     | (?P<number> (?:[0-9]{1,3}(?:(?:\{,\}|\\,)[0-9]{3})+ | [0-9]+) (?:\.[0-9]+)? | \.[0-9]+ )
     | (?P<word> [A-Za-z]+ )
-    | \\(?:begin|end)\{d?cases\} | \\operatorname\* | \\[A-Za-z]+ | \\. | := | <= | >= | !=(?=\s) | == | \*\* | \.\.\. | .
+    | \\(?:begin|end)\{d?cases\} | \\operatorname\* | \\[A-Za-z]+ | \\.
+    | := | <= | >= | !=(?=\s) | == | \*\* | \.\.\. | .
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -179,9 +181,9 @@ def _letters(place: Place) -> list[Token]:
         return [Token(_WORDS[word], word, place)]
     if word in ("all", "every", "each", "any") and text[:start].rstrip().endswith("for"):
         return []
-    if word in ("KL", "TV", "tr", "sign") and re.match(r"\s*(\(|\\left\()", text[end:]):
-        if word != "TV" or "," in text[end:].partition(")")[0]:
-            return [Token("\\" + word, word, place)]
+    arguments = re.match(r"\s*(?:\\left)?\(([^)]*)", text[end:])
+    if arguments and (word in ("KL", "tr", "sign") or (word == "TV" and "," in arguments[1])):
+        return [Token("\\" + word, word, place)]
     if word in _PROSE or (len(word) > 2 and "\\" + word in GREEK):
         raise FormulaError(f"“{word}” is no LaTeX that we know. Is a backslash missing?", place)
     if len(word) > 2 and text[:start].rstrip().endswith("_{") and word.islower() and word not in "hijklmn":
