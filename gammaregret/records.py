@@ -18,6 +18,7 @@ class Record:
     id: str
     source: str = ""
     seen: str = ""
+    partial: str = ""
     statement: str = ""
     uses: Sequence[str] = ()
     expected: str = "survived"

@@ -24,6 +24,7 @@ class Check:
     verdict: str | None = None
     skeleton: bool = False
     selected: bool = True  # Else it is only cited by one that is.
+    partial: str = ""  # What it covers, if not the whole.
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class Node:
         if self.statement is None or named.intersection(self.statement.labels):
             return []
         return [part for part in self.statement.parts if part in named]
+
+    @property
+    def partial(self) -> list[str]:
+        """What is covered, if no claim covers it all. A counterexample to a part settles the whole."""
+        if self.statement is None or self.verdict == "refuted":
+            return []
+        whole = [check for check in self.claims if set(check.labels) & set(self.statement.labels)]
+        if any(not check.partial for check in whole):
+            return []
+        return list(dict.fromkeys(check.partial for check in self.claims if check.partial))
 
     @property
     def counts(self) -> bool:

@@ -32,6 +32,7 @@ def document(coverage: Coverage) -> Json:
             "skeletons": [check.id for check in node.skeletons],
             "verdict": node.verdict,
             "only_parts": node.only_parts,
+            "partial": node.partial,
             "rests_on": [nodes[index].name for index in node.rests_on],
             "counts": node.counts,
         }
@@ -63,12 +64,17 @@ def summary(nodes: Sequence[Node]) -> list[str]:
     results = [node for node in statements if node.counts]
     if not statements:
         return ["The paper has no theorem, lemma or other statement."]
-    verdicts = Counter(node.verdict for node in results if node.verdict)
-    counts = ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in WORST_FIRST if verdicts[verdict])
-    head = f"Claims cover {verdicts.total():,} of {len(results):,} result{'s' * (len(results) != 1)}"
+    whole = [node for node in results if node.verdict and not node.partial]
+    partial = [node for node in results if node.verdict and node.partial]
+    head = f"Claims cover {len(whole):,} of {len(results):,} result{'s' * (len(results) != 1)}"
     others = [
         (
-            sum(bool(node.only_parts) for node in results),
+            len(partial),
+            f"1 other is covered only in part: {_verdicts(partial)}.",
+            f"{{}} others are covered only in part: {_verdicts(partial)}.",
+        ),
+        (
+            sum(bool(node.only_parts) for node in whole),
             "Only some equations are covered in 1 of them.",
             "Only some equations are covered in {} of them.",
         ),
@@ -94,7 +100,12 @@ def summary(nodes: Sequence[Node]) -> list[str]:
         ),
     ]
     sentences = [one if count == 1 else many.format(f"{count:,}") for count, one, many in others if count]
-    return [f"{head}: {counts}." if counts else f"{head}.", *sentences]
+    return [f"{head}: {_verdicts(whole)}." if whole else f"{head}.", *sentences]
+
+
+def _verdicts(nodes: Sequence[Node]) -> str:
+    verdicts = Counter(node.verdict for node in nodes)
+    return ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in WORST_FIRST if verdicts[verdict])
 
 
 def print_coverage(console: Console, nodes: Sequence[Node], notes: Sequence[str]) -> None:
@@ -105,6 +116,8 @@ def print_coverage(console: Console, nodes: Sequence[Node], notes: Sequence[str]
         if node.statement and node.rests_on:
             names = some([nodes[index].name for index in node.rests_on[:MOST_NAMED]], len(node.rests_on))
             console.print(Text.assemble(node.name, (" rests on what is refuted: ", "red"), names))
+        if node.partial:
+            console.print(Text(f"{node.name} is covered in part: {'; '.join(node.partial)}"))
     if ids := untied(nodes):
         console.print(f"Not tied to a statement, for lack of label=: {', '.join(ids)}")
     console.print(*notes, " ".join(summary(nodes)), sep="\n")
@@ -114,6 +127,7 @@ def _rows(nodes: Sequence[Node]) -> Iterator[Sequence[str]]:
     for node in nodes:
         if statement := node.statement:
             only = f" (only {', '.join(node.only_parts)})" if node.only_parts else ""
+            only += " in part" * bool(node.partial)
             claims = [check.id for check in node.claims] + [f"{c.id} (skeleton)" for c in node.skeletons]
             yield (
                 statement.label or "(no label)",

@@ -69,6 +69,8 @@ def _cells(node: Node, nodes: Sequence[Node]) -> list[str]:
     verdict = rf"\textbf{{{node.verdict}}}" if node.verdict == "refuted" else standing(node)
     if parts := node.only_parts:
         verdict += ", only " + some([f"({_ref(part)})" for part in parts[:MOST_NAMED]], len(parts))
+    if node.partial:
+        verdict += " in part: " + escape(_cut("; ".join(node.partial), LONGEST_CELL))
     return [
         _name(node) + (f" ({title(_cut(named, LONGEST_CELL))})" if named else ""),
         some(ids, len(node.claims)),

@@ -42,9 +42,8 @@ def check_paper(paper: Manuscript, patterns: Sequence[str], options: Options, di
         if claim := claims.get(key):
             # If Ctrl-C cuts it off, it stays undecided, and its statement does not pass on other claims.
             skeleton = is_skeleton(claim.function)
-            checks[key] = Check(
-                key, lemma.id, claim.labels, uses, None if skeleton else "inconclusive", skeleton
-            )
+            verdict = None if skeleton else "inconclusive"
+            checks[key] = Check(key, lemma.id, claim.labels, uses, verdict, skeleton, partial=claim.partial)
         else:
             checks[key] = Check(key, lemma.id, (), uses, "refuted" if lemma.refuted else None, selected=False)
     require_labels(paper, checks.values())

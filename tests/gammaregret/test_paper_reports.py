@@ -19,6 +19,7 @@ from gammaregret.reports.coverage import Check, Coverage, cover
 from gammaregret.reports.html.layers import HEIGHT, WIDTH, layout
 from gammaregret.reports.html.paper import write_paper
 from gammaregret.reports.scaffold import write_scaffold
+from gammaregret.reports.standings import summary
 from gammaregret.reports.tex import write_table
 from gammaregret.reports.tex_text import MATH, TEXT, title
 from gammaregret.runner.papers import is_skeleton
@@ -71,6 +72,24 @@ def test_only_what_asserts_something_counts_unless_it_has_a_claim():
         "lemma",
         "example",
     ]
+
+
+def test_a_statement_that_is_covered_in_part_is_counted_apart_unless_that_part_is_refuted():
+    paper = SimpleNamespace(statements=[statement(label) for label in "abc"])
+    checks = [
+        Check("a", "a", ("a", "b"), verdict="survived", partial="only <two> arms"),
+        Check("b", "b", ("b",), verdict="survived"),
+        Check("c", "c", ("c",), verdict="refuted", partial="only γ = 0"),
+    ]
+    nodes = cover(paper, checks)
+    assert [node.partial for node in nodes] == [["only <two> arms"], [], []]
+    assert summary(nodes)[:2] == [
+        "Claims cover 2 of 3 results: 1 refuted, 1 survived.",
+        "1 other is covered only in part: 1 survived.",
+    ]
+    write_table(Path("t.tex"), nodes, Report(Options()))
+    assert Path("t.tex").read_text().count("survived in part: only") == 1
+    assert page(nodes).count("in part: only &lt;two&gt; arms") == 1
 
 
 def test_a_scaffold_is_python_that_holds_each_text_under_a_name_of_its_own():

@@ -118,6 +118,7 @@ class Result:
             "id": self.claim.id,
             "source": self.claim.source,
             "seen": self.claim.seen,
+            "partial": self.claim.partial,
             "statement": self.claim.statement,
             "uses": list(self.claim.uses),
             "expected": str(self.claim.expected),

@@ -1,6 +1,7 @@
 """A claim is a value: a statement, strategies for its instances, and a function that returns both sides."""
 
 import ast
+import functools
 import inspect
 import math
 import textwrap
@@ -8,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass, field
 from enum import StrEnum
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Literal, get_args
@@ -84,6 +85,7 @@ class Claim:
     growing: Growing = field(default_factory=dict)
     seen: Seen = ""
     label: str | Sequence[str] = ()
+    partial: str = ""
     subject: dict[str, Any] | None = None  # What its witnesses keep: the LaTeX, or `check_agent`'s agent.
     formula: "Formula | None" = None
     if_unseeded: str = ""  # The error for two answers to one instance, if not the usual one.
@@ -144,7 +146,7 @@ class Claim:
     def globals(self) -> dict[str, Any]:
         """Of the module in which its function is written."""
         function = inspect.unwrap(self.function)
-        while isinstance(function, partial):
+        while isinstance(function, functools.partial):
             function = inspect.unwrap(function.func)
         return getattr(function, "__globals__", {})
 
@@ -256,6 +258,7 @@ def claim(
     growing: Growing | None = None,
     seen: Seen = "",
     label: str | Sequence[str] = (),
+    partial: str = "",
 ) -> Callable[[Statement], Claim]:
     """Make a claim of a function that returns a comparison, or yields several. Its docstring states it.
 
@@ -267,6 +270,7 @@ def claim(
     `growing` gives the range of each parameter in which an `up_to_constant` bound must hold uniformly.
     `seen` says how you know a statement of someone else's: "read", "read at second hand" or "recalled".
     `label` is the LaTeX label of what it checks in your paper, or a list of them, for `gammaregret paper`.
+    `partial` says which part of its statement the claim covers, if not the whole.
     """
     if not isinstance(id, str | None):
         raise TypeError(
@@ -278,6 +282,8 @@ def claim(
         raise InputError(f'seen must be "read", "read at second hand" or "recalled", not {seen!r}')
     if not (isinstance(label, Sequence) and all(isinstance(each, str) for each in label)):
         raise InputError(f'label= takes a LaTeX label such as "lem:gap", or a list of them, not {label!r}')
+    if not isinstance(partial, str):
+        raise InputError(f'partial= says in words what is covered, as in "only two arms", not {partial!r}')
     require_ladders(growing or {})
     if not isinstance(bound, Bound | None):
         raise InputError("bound= takes a Bound, as in Bound(expression, trivial=T, horizon=T)")
@@ -307,6 +313,7 @@ def claim(
             growing=growing or {},
             seen=seen,
             label=label,
+            partial=partial,
         )
 
     return decorate

@@ -39,6 +39,7 @@ def formula(
     note: str = "",
     seen: Seen = "",
     label: str | Sequence[str] = (),
+    partial: str = "",
 ) -> Claim:
     """The claim that `statement` holds wherever the facts in `given` do. docs/formulas.md has the notation.
 
@@ -56,6 +57,7 @@ def formula(
         "note": note,
         "seen": seen,
         "label": label,
+        "partial": partial,
     }
     latex = {"formula": statement, "given": [given] if isinstance(given, str) else list(given)}
     return replace(claim(id, **options)(written), formula=read, subject=latex)
