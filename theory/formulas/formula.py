@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from .derivatives import gradient
 from .tree import Call, Reduce, Shape, Symbol, Tree, free_names, walk
 
 Kind = Literal["real", "whole", "distribution", "symmetric"]  # A distribution is one along its last axis.
@@ -123,6 +124,16 @@ class Formula:
         return [tree for part in parts for tree in part.trees]
 
     @cached_property
+    def gradients(self) -> dict[Tree, Tree]:
+        """What the chain rule makes of each."""
+        found = {}
+        for node in (node for tree in self.trees for node in walk(tree)):
+            match node:
+                case Call("gradient", (Symbol() as x, body)) if tree := gradient(x, body, self.definitions):
+                    found[node] = tree
+        return found
+
+    @cached_property
     def sizes(self) -> list[str]:
         """The variables on which a shape, an index or the length of a sum depends."""
         ends = [end for each in (*self.conclusion, *self.facts) for span in each.over for end in span[1:]]
@@ -144,7 +155,7 @@ class Formula:
                     yield from indices
                 case Call("entry", (_, *indices)):
                     yield from (index for index in indices if not index.shape)
-                case Call("matrix power" | "bellman", (*_, times)):
+                case Call("matrix power" | "bellman" | "soft bellman", (*_, times)):
                     yield times
 
     def _is_indexed(self, name: str) -> bool:

@@ -78,11 +78,15 @@ FORMS = {
     **dict.fromkeys(("norm p", "weighted norm"), _norm("<1>", "_(<1>)")),
     **dict.fromkeys(("KL", "binary KL"), Form(r"\mathrm{KL}\left(<0>, <1>\right)", "KL(<0> ‖ <1>)", POWER)),
     "greedy": _function("greedy"),
+    "gradient": Form(r"\nabla_{<0>}\left(<1>\right)", "∇_<0>(<1>)", POWER),
 }
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "check": "\u030c", "underline": "\u0332"}
 _LETTERS = {**GREEK, r"\mathcal{T}": "𝒯", r"\infty": "∞", r"\dagger": "†", r"\max": "max", r"\min": "min"}
 _BIG = {"sum": "Σ", "prod": "Π", "max": "max", "min": "min"}
-_OF_AN_MDP = ("V", "Q", "A", "occupancy", "pair occupancy", "optimal policy", "under policy")
+_OF_AN_MDP = {  # With its letter.
+    **{"V": "V", "Q": "Q", "A": "A", "occupancy": "d", "pair occupancy": "d", "under policy": "P"},
+    **{"optimal policy": r"\pi", "soft policy": r"\pi", "soft V": "V", "soft Q": "Q"},
+}
 
 
 def as_latex(tree: Tree) -> str:
@@ -215,7 +219,7 @@ class _Typesetter:
                     f"{self.of_an_mdp(Call('under policy', tuple(policy)))} {self.at(values, ATOM)}",
                     PRODUCT,
                 )
-            case Call("bellman", (Call(model), policy, stage, values, times)):
+            case Call("bellman" | "soft bellman", (Call(model), policy, stage, values, times)):
                 name = self.name(r"\hat{\mathcal{T}}" if model == "hat mdp" else r"\mathcal{T}")
                 name += self.script("_", stage) * (stage != ZERO) + self.script("^", policy) * (
                     policy != Call("best")
@@ -231,7 +235,7 @@ class _Typesetter:
             if isinstance(first, Call)
             else getattr(first, "name", "").startswith(r"\hat")
         )
-        letter = {"occupancy": "d", "pair occupancy": "d", "optimal policy": r"\pi"}.get(tree.op, tree.op)
+        letter = _OF_AN_MDP[tree.op]
         if tree.op == "under policy":
             letter = "P" if first.shape[-3:-2] == first.shape[-1:] else "r"
         policy = rest[0] if rest else Call("best")

@@ -21,6 +21,7 @@ class Arithmetic(Protocol):
     undefined: Any
     # By the tree's name for it, what acts on each entry. `select(truth, a, b)` is a where the truth is 1.
     # `up to(x)` is somewhere between 0 and x. `near(a, b)` is 0 only if the two surely differ.
+    # `middle(x)` is one number close to x, for a guess that is then checked.
     entrywise: Mapping[str, Callable[..., Array]]
     # What acts on the last two axes: inverse, det, eigmin, eigmax and matrix root.
     of_matrices: Mapping[str, Callable[[Array], Array]]

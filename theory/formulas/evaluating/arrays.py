@@ -61,6 +61,15 @@ def divergence(numbers: Arithmetic, p: Array, q: Array) -> Array:
     return numbers.fold("sum", terms, -1)
 
 
+def entropy(numbers: Arithmetic, p: Array) -> Array:
+    return -numbers.fold("sum", times_log(numbers, p, numbers.entrywise["log"](p), p), -1)
+
+
+def softmax(numbers: Arithmetic, logits: Array) -> Array:
+    weights = numbers.entrywise["exp"](logits - numbers.fold("max", logits, -1)[..., None])
+    return numbers.entrywise["/"](weights, numbers.fold("sum", weights, -1)[..., None])
+
+
 def norm(numbers: Arithmetic, op: str, x: Array, rank: int) -> Array:
     fold, size = numbers.fold, numbers.entrywise["abs"]
     match op:
@@ -138,8 +147,9 @@ def operate(numbers: Arithmetic, op: str, args: Sequence[Array], ranks: Sequence
         case "TV":
             return fold("sum", each["abs"](x - args[1]), -1) * numbers.constant(Fraction(1, 2))
         case "entropy":
-            return -fold("sum", flat(times_log(numbers, x, each["log"](x), x), rank), -1)
+            return entropy(numbers, x)
         case "softmax":
-            weights = each["exp"](x - fold("max", x, -1)[..., None])
-            return each["/"](weights, fold("sum", weights, -1)[..., None])
+            return softmax(numbers, x)
+        case "row sums":
+            return fold("sum", x, -1)
     return numbers.of_matrices[op](x) if op in numbers.of_matrices else norm(numbers, op, x, rank)

@@ -25,7 +25,10 @@ MOST_STEPS = 3_000_000  # Nodes that one evaluator visits.
 
 Box = tuple[range, ...]  # The values of each index.
 _OF_AN_MDP = ("V", "Q", "A", "occupancy", "pair occupancy", "optimal policy", "greedy for V", "bellman")
-_DISTRIBUTIONS = ("greedy", "greedy for V", "optimal policy", "softmax", "occupancy", "pair occupancy")
+_SOFT = ("soft V", "soft Q", "soft policy", "soft bellman")
+_DISTRIBUTIONS = (
+    *("greedy", "greedy for V", "optimal policy", "soft policy", "softmax", "occupancy", "pair occupancy"),
+)
 
 
 class Sides(NamedTuple):
@@ -57,7 +60,7 @@ class Evaluator:
         self.steps = self.entries = 0
         self.batch = max((len(each) for each in point.values()), default=1)
         self._known: dict[Tree, Array] = {}
-        self.models: dict[Tree, mdps.Discounted | mdps.Episodic] = {}
+        self.models: dict[tuple[Tree, ...], mdps.Discounted | mdps.Episodic] = {}
         self._recursions = Recursions(self)
 
     def value(self, tree: Tree, scope: Scope = Scope()) -> Array:  # noqa: B008
@@ -69,7 +72,7 @@ class Evaluator:
         if isinstance(tree, Symbol):
             result = self._symbol(tree, scope)
             return self.numbers.from_integers(result) if result.dtype.kind == "i" else result
-        costly = isinstance(tree, Reduce) or tree.op in _OF_AN_MDP or tree.op == "inverse"
+        costly = isinstance(tree, Reduce) or tree.op in (*_OF_AN_MDP, *_SOFT, "inverse")
         if costly and scope.values.keys().isdisjoint(self.formula.names_in(tree)):
             if tree not in self._known:
                 self._known[tree] = self._compound(tree, Scope())
@@ -197,11 +200,15 @@ class Evaluator:
                         (3, 1),
                     )
                 return mdps.average(numbers, weights, values, len(table.shape) - len(policy.shape))
-            case _ if op in _OF_AN_MDP:
+            case Call("gradient"):
+                return self.value(self.formula.gradients[tree], scope)
+            case Call("slope", (Call() as of, direction)):
+                return of_an_mdp(self, of, scope, self.value(direction, scope))
+            case _ if op in _OF_AN_MDP or op in _SOFT:
                 return of_an_mdp(self, tree, scope)
         if op in _ENTRYWISE or op in numbers.entrywise:
             return _entrywise(numbers, op, [self.widened(each, scope, rank) for each in tree.args])
-        read = self.distribution if op in ("KL", "TV") else self.value
+        read = self.distribution if op in ("KL", "TV", "entropy") else self.value
         args = [read(each, scope) for each in tree.args]
         return arrays.operate(numbers, op, args, [len(each.shape) for each in tree.args])
 

@@ -99,6 +99,7 @@ class Floats:
             **{"/": _divide, "^": _power, "log": _log, "max": np.maximum, "min": np.minimum},
             **{"factorial": _factorial, "binom": _binom, "select": _select, "up to": np.zeros_like},
             **{"<": _comparison(np.less), "≤": _comparison(np.less_equal), "=": _comparison(np.equal)},
+            "middle": np.asarray,
             "near": _comparison(lambda a, b: np.abs(a - b) <= 1e-9),
         }
         self.of_matrices: Mapping[str, Callable[[Array], Array]] = {

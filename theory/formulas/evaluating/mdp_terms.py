@@ -1,5 +1,6 @@
 """The value of a term that speaks of an MDP, such as V^π or 𝒯Q."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..tree import Call, Tree
@@ -14,18 +15,30 @@ if TYPE_CHECKING:
 MOST_ITERATIONS = 10**5
 
 
-def of_an_mdp(evaluator: "Evaluator", tree: Call, scope: Scope) -> Array:
-    numbers, (parts, *rest) = evaluator.numbers, tree.args
-    assert isinstance(parts, Call)
-    kind = mdps.Episodic if evaluator.formula.setting == "episodic" else mdps.Discounted
-    if parts not in evaluator.models or not scope.values.keys().isdisjoint(evaluator.formula.names_in(parts)):
-        tables = evaluator.value(parts.args[0], scope), evaluator.distribution(parts.args[1], scope)
-        evaluator.models[parts] = kind(numbers, *tables, evaluator.value(parts.args[2], scope))
-    model = evaluator.models[parts]
+def _model(evaluator: "Evaluator", tree: Call, scope: Scope) -> mdps.Discounted | mdps.Episodic:
+    """One that depends on no index is kept, and with it its optimal values."""
+    assert isinstance(parts := tree.args[0], Call)
+    rewards, transitions, *others = key = parts.args + tree.args[2:3] * tree.op.startswith("soft")
+    fixed = all(scope.values.keys().isdisjoint(evaluator.formula.names_in(each)) for each in key)
+    if fixed and key in evaluator.models:
+        return evaluator.models[key]
+    plain = mdps.Episodic if evaluator.formula.setting == "episodic" else mdps.Discounted
+    model = (mdps.Soft if len(others) > 1 else plain)(
+        evaluator.numbers,
+        evaluator.value(rewards, scope),
+        evaluator.distribution(transitions, scope),
+        *(evaluator.value(each, scope) for each in others),
+    )
+    return evaluator.models.setdefault(key, model) if fixed else model
+
+
+def of_an_mdp(evaluator: "Evaluator", tree: Call, scope: Scope, direction: Array | None = None) -> Array:
+    """With a `direction`, the rate at which a V, a Q or an A changes as its policy moves that way."""
+    numbers, model, rest = evaluator.numbers, _model(evaluator, tree, scope), tree.args[1:]
     if tree.op == "greedy for V":
         return mdps.greedy(numbers, model.backup(evaluator.value(rest[0], scope)))
     policy = evaluator.distribution(rest[0], scope) if rest and rest[0] != Call("best") else None
-    if tree.op == "bellman":
+    if tree.op.endswith("bellman"):
         return evaluator.for_each_count(
             rest[3], scope, tree, lambda n: _bellman(evaluator, model, policy, rest[1], rest[2], n, scope)
         )
@@ -40,11 +53,15 @@ def of_an_mdp(evaluator: "Evaluator", tree: Call, scope: Scope) -> Array:
         visits = model.occupancy(policy, start)
         return visits if tree.op == "occupancy" else visits[..., None] * policy
     values = model.values(policy)
-    if tree.op == "V":
+    if direction is not None:
+        values = mdps.slope(model, values, policy, direction)
+        model = replace(model, rewards=model.rewards * 0)
+        evaluator.entries += values.size * values.shape[-1] * 2
+    if tree.op in ("V", "soft V"):
         return values
     q_values = model.q_values(values)
-    if tree.op == "optimal policy":
-        return mdps.greedy(numbers, q_values[..., :-1, :, :] if kind is mdps.Episodic else q_values)
+    if tree.op.endswith("policy"):
+        return model.best_policy(q_values[..., :-1, :, :] if isinstance(model, mdps.Episodic) else q_values)
     return q_values - values[..., None] if tree.op == "A" else q_values
 
 

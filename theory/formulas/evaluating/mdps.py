@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .arithmetic import Arithmetic, Array
-from .arrays import identity
+from .arrays import entropy, identity, softmax
 
 MOST_IMPROVEMENTS = 40
 
@@ -49,6 +49,9 @@ class Model:
             else average(self.numbers, policy, q_values)
         )
 
+    def best_policy(self, q_values: Array) -> Array:
+        return greedy(self.numbers, q_values)
+
 
 class Discounted(Model):
     def _system(self, policy: Array) -> Array:
@@ -58,7 +61,7 @@ class Discounted(Model):
     def values(self, policy: Array | None) -> Array:
         if policy is None:
             return self._optimal
-        return self.numbers.solve(self._system(policy), average(self.numbers, policy, self.rewards))
+        return self.numbers.solve(self._system(policy), self.state_values(self.rewards, policy))
 
     def q_values(self, values: Array) -> Array:
         return self.backup(values)
@@ -80,6 +83,44 @@ class Discounted(Model):
     def occupancy(self, policy: Array, start: Array) -> Array:
         visits = self.numbers.solve(self._system(policy).swapaxes(-2, -1), start)
         return (1 - self.gamma)[..., None] * visits
+
+
+@dataclass(frozen=True)
+class Soft(Discounted):
+    """Each step also pays τ times the entropy of the policy. There is a best policy only if τ > 0."""
+
+    temperature: Array
+
+    def _logits(self, q_values: Array) -> Array:
+        positive = np.where(self.temperature > 0, self.temperature, self.numbers.undefined)
+        return self.numbers.entrywise["/"](q_values, positive[..., None, None])
+
+    def state_values(self, q_values: Array, policy: Array | None) -> Array:
+        numbers, temperature = self.numbers, self.temperature[..., None]
+        if policy is not None:
+            return average(numbers, policy, q_values) + temperature * entropy(numbers, policy)
+        best = numbers.fold("max", q_values, -1)
+        weights = numbers.entrywise["exp"](self._logits(q_values - best[..., None]))
+        return best + temperature * numbers.entrywise["log"](numbers.fold("sum", weights, -1))
+
+    def best_policy(self, q_values: Array) -> Array:
+        return softmax(self.numbers, self._logits(q_values))
+
+    @cached_property
+    def _optimal(self) -> Array:
+        """Newton's method. Whatever it ends on, min(TV − V) ≤ (1 − γ)(V* − V) ≤ max(TV − V)."""
+        numbers, each, margin = self.numbers, self.numbers.entrywise, 1e-9 * (self.rewards.dtype != object)
+        values = self.state_values(self.rewards, None)
+        for _ in range(MOST_IMPROVEMENTS):
+            q_values = self.backup(values)
+            gains = self.state_values(q_values, None) - values
+            step = numbers.solve(self._system(self.best_policy(q_values)), gains)
+            values = each["middle"](values + step)
+            if not (each["abs"](step) > (margin * np.abs(values) if margin else 0)).any():
+                break
+        gains = self.state_values(self.backup(values), None) - values
+        low, high = (each["/"](numbers.fold(end, gains, -1), 1 - self.gamma) for end in ("min", "max"))
+        return values + (each["up to"](low) + each["up to"](high))[..., None]
 
 
 class Episodic(Model):
@@ -105,3 +146,13 @@ class Episodic(Model):
             chain = average(self.numbers, policy[..., h, :, :], self.stage(h).transitions, after=1)
             stages.append(self.numbers.fold("sum", stages[-1][..., None] * chain, -2))
         return np.stack(np.broadcast_arrays(*stages), axis=-2)
+
+
+def slope(model: Discounted | Episodic, values: Array, policy: Array, direction: Array) -> Array:
+    """V = Σ_a π(r + γPV) has the derivative V′ = Σ_a π′Q + γP^π V′, which is a Bellman equation too."""
+    numbers, q_values = model.numbers, model.q_values(values)
+    if isinstance(model, Soft):
+        q_values = q_values - model.temperature[..., None, None] * (numbers.entrywise["log"](policy) + 1)
+    kind, stages = (Episodic, np.s_[..., :-1, :, :]) if isinstance(model, Episodic) else (Discounted, ...)
+    gains = average(numbers, direction, q_values[stages])
+    return kind(numbers, gains[..., None], model.transitions, model.gamma).values(policy)

@@ -190,5 +190,6 @@ FUNCTIONS: dict[str, tuple[Callable[..., Real], int]] = {  # With the number of 
     **{"<": (_comparison(-1), 2), "≤": (_comparison(-1, 0), 2), "=": (_comparison(0), 2)},
     "sign": (_strict(lambda x: UNKNOWN if (found := sign(x)) is None else fmpq(found)), 1),
     "up to": (_strict(lambda x: ZERO if x == 0 else arb(x).union(arb(0))), 1),
+    "middle": (lambda x: x.mid() if isinstance(x, arb) else x, 1),
     "near": (_strict(lambda a, b: fmpq(int(not sign(a - b)))), 2),
 }

@@ -32,6 +32,9 @@ def assumed(reader: Expressions, conclusion: Sequence[Relation], facts: Sequence
                 set_kind(reader, side, "symmetric")
     found = list(_of_indices(reader, conclusion, facts))
     found += _of_an_mdp(reader, facts) if names.setting else []
+    for name in names.temperatures:
+        if name in names.variables and not any(_ends_of(Symbol(name), facts, "≥")):
+            found.append(Relation("<", ZERO, Symbol(name)))
     wholes = _whole_numbers(reader, [*conclusion, *facts, *found])
     dimensions = {name for variable in names.variables.values() for name in free_names(*variable.shape)}
     for name in wholes:
@@ -103,7 +106,7 @@ def _whole_numbers(reader: Expressions, relations: Sequence[Relation]) -> list[s
                     pending += [end for end in (low, high) if not set(free_names(end)) & set(own)]
                 case Call("factorial" | "binom", args):
                     pending += args
-                case Call("matrix power" | "bellman", (*_, times)):
+                case Call("matrix power" | "bellman" | "soft bellman", (*_, times)):
                     pending.append(times)
                 case Symbol(name, indices) if "_{#" in name:
                     pending += [each for each in indices if offset(each) and free_names(each)[0] not in own]

@@ -59,6 +59,8 @@ class Expressions:
                 return event
             if node.text in BIG and node.kind != "group" and (node.sub or node.text not in ("max", "min")):
                 return sums.big_operator(self, node, row)
+            if node.kind == "frac" and node.parts[0].factors[0].text == "partial":
+                return functions.partial_derivative(self, node, row)
             if node.kind == "operator":
                 return functions.call(self, node, row)
             if self.names.setting and (found := mdp_notation.operator(self, node, row)):
@@ -194,6 +196,8 @@ class Expressions:
             return self.scripted(Symbol(node.text, (), names.scope[node.text]), node)
         if head.stem in (r"\lambda_{\min}", r"\lambda_{\max}") and group and not names.is_given(head.stem):
             return functions.call(self, replace(node, text=f"eig{head.stem[-4:-1]}", sub=None), row)
+        if group and self._is_entropy(head, group):
+            return functions.call(self, replace(node, text="entropy"), row)
         if node.sub is not None and node.sub.text == "+" and not names.is_given(head.stem):
             return self.scripted(self.read(replace(node, sub=None, sup=None)), node)
         if group and names.is_given(key := head.key(len(group.parts))):
@@ -206,6 +210,14 @@ class Expressions:
         return self.raised(
             self._constant(node, head) or self._member(head.key(), head._replace(power=None)), head.power
         )
+
+    def _is_entropy(self, head: Head, group: Syntax) -> bool:
+        """H(p) is, if H is neither a horizon nor any other number."""
+        names, key = self.names, head.key()
+        taken = key in self.survey.bare or names.is_given(key) or names.is_given(head.key(1))
+        if key not in ("H", r"\mathcal{H}") or taken or (key == "H" and names.setting == "episodic"):
+            return False
+        return len(group.parts) == 1 and bool(self.read(group.parts[0]).shape)
 
     def _given(self, node: Syntax, head: Head) -> Tree | None:
         """What a fact declares or defines. Subscripts that its name does not take number its entries."""

@@ -1,9 +1,12 @@
 r"""Named functions, and how far one reaches if it has no brackets: \log x y is refused as ambiguous."""
 
+from collections import deque
 from typing import TYPE_CHECKING
 
+from ..derivatives import NotDifferentiable, gradient
 from ..errors import Ambiguous, FormulaError
-from ..tree import Call, Tree
+from ..tree import Call, Symbol, Tree
+from ..typesetting import as_text
 from . import mdp_notation, shapes
 from .shapes import Mismatch, at
 from .syntax import Row, Syntax
@@ -17,11 +20,18 @@ BRACKETS = ("()", "[]", r"\{\}", "{}")
 def call(reader: "Expressions", node: Syntax, row: Row) -> Tree:
     if not row or row[0].kind == "sign":
         raise Mismatch("expected an argument after this")
+    if node.text == "partial":
+        raise Mismatch(r"expected a fraction, as in \frac{\partial f}{\partial x}")
     group = row.popleft() if row[0].kind == "group" and row[0].text in BRACKETS else None
     if group is None:
         args = [_bare_argument(reader, node, row)]
     else:
         args = [reader.read(part) for part in group.parts if part.kind != "mid"]
+    if node.text == "nabla":
+        if node.sub is None or node.sup is not None or len(args) > 1:
+            raise Mismatch(r"expected one gradient, with its variable, as in \nabla_\theta f")
+        tree = _gradient(reader, reader.read(node.sub), args[0])
+        return reader.scripted(tree, group) if group else tree
     if node.sub is not None:
         if node.text != "log":
             raise FormulaError("expected no subscript here", node.sub.place)
@@ -31,6 +41,34 @@ def call(reader: "Expressions", node: Syntax, row: Row) -> Tree:
     with at(node.place.to(group.place) if group else node.place):
         tree = reader.raised(_applied(reader, node, args), node.sup)
         return reader.scripted(tree, group) if group else tree
+
+
+def partial_derivative(reader: "Expressions", node: Syntax, row: Row) -> Tree:
+    """∂f/∂θ(s, a) is an entry of the gradient in θ. The f may also follow the fraction."""
+    (top, *above), (bottom, *below) = (part.factors for part in node.parts)
+    if bottom.text != "partial" or not (below and (above or row) and top.plain and bottom.plain):
+        raise Mismatch(r"expected a first derivative, as in \frac{\partial f}{\partial x}")
+    body = reader.product(deque(above)) if above else _bare_argument(reader, node, row)
+    match reader.product(deque(below)):
+        case Call("entry", (x, *indices)):
+            return reader.scripted(shapes.entry(_gradient(reader, x, body), indices), node)
+        case x:
+            return reader.scripted(_gradient(reader, x, body), node)
+
+
+def _gradient(reader: "Expressions", x: Tree, body: Tree) -> Tree:
+    names = reader.names
+    if not isinstance(x, Symbol):
+        raise Mismatch(f"expected a symbol to differentiate in, not {as_text(x)}")
+    definitions = {name: names.definitions.get(name) for name in names.equations}
+    try:
+        found = gradient(x, shapes.number(body), definitions, frozenset(names.scope))
+    except NotDifferentiable as error:
+        raise Mismatch(f"we cannot differentiate {as_text(error.tree)} in {as_text(x)}") from None
+    if found is None:
+        hint = r": define the policy, as in \pi := \mathrm{softmax}(\theta)" * bool(names.setting)
+        raise Mismatch(f"{as_text(body)} does not depend on {as_text(x)}{hint}")
+    return Call("gradient", (x, body), x.shape)
 
 
 def _bare_argument(reader: "Expressions", function: Syntax, row: Row) -> Tree:
@@ -53,10 +91,12 @@ def _applied(reader: "Expressions", node: Syntax, args: list[Tree]) -> Tree:
     match node.text, args:
         case "max" | "min", [_, _, *_]:
             return shapes.function(node.text, *args)
-        case "max" | "min" | "span" | "entropy", [array]:
+        case "max" | "min" | "span", [array]:
             if not array.shape:
                 raise Mismatch("expected several numbers, or a vector")
             return Call({"max": "largest", "min": "least"}.get(node.text, node.text), (array,))
+        case "entropy", [array]:
+            return Call("entropy", (array if array.shape else shapes.vector(array),), array.shape[:-1])
         case "softmax", [array]:
             return shapes.function("softmax", array if array.shape else shapes.vector(array))
         case "KL", [p, q] if not (p.shape or q.shape):

@@ -62,7 +62,7 @@ def is_policy(reader: "Expressions", node: Syntax) -> bool:
     first = node.factors[0]
     if not reader.names.setting or first.kind not in ("name", "operator"):
         return False
-    if first.text == "greedy" or root(first.text) == r"\pi":
+    if first.text in ("greedy", "softmax") or root(first.text) == r"\pi":
         return True
     given = reader.names.is_given(first.text) or first.text in reader.names.scope
     return given and node.kind == "name" and reader.read(node).shape[-2:] == (S, A)
@@ -125,8 +125,22 @@ def _table(reader: "Expressions", node: Syntax, head: Head, default: Variable) -
     return reader.raised(tree, head.power)
 
 
+def _temperature(reader: "Expressions", script: Syntax | None) -> Tree | None:
+    """In a discounted MDP, a subscript τ makes a value soft."""
+    if script is None or script.kind != "name" or root(script.text) != r"\tau" or _stages(reader):
+        return None
+    if isinstance(tree := reader.number(script), Symbol) and not tree.indices:
+        reader.names.temperatures += [tree.name] * (tree.name not in reader.names.scope)
+    return tree
+
+
 def _of_a_policy(reader: "Expressions", node: Syntax, letter: str, policy: Tree) -> Tree:
     stages, lower = _stages(reader), list(node.sub.items if node.sub else ())
+    if letter != "d" and (temperature := _temperature(reader, node.sub)):
+        if letter not in ("V", "Q") and (letter, policy) != (r"\pi", BEST):
+            raise Mismatch(r"expected V, Q or \pi^* with a temperature. Define anything else with :=")
+        op = f"soft {letter}" if letter in ("V", "Q") else "soft policy"
+        return Call(op, (model(reader, node), policy, temperature), (S,) if letter == "V" else (S, A))
     if letter in ("V", "Q", "A"):
         shape = _stages(reader, 1) + ((S,) if letter == "V" else (S, A))
         tree: Tree = Call(letter, (model(reader, node), policy), shape)
@@ -202,7 +216,8 @@ def operator(reader: "Expressions", node: Syntax, row: Row) -> Tree | None:
         return None
     policy: Tree = BEST
     stage: Tree = ZERO
-    for script in filter(None, (node.sub, node.sup)):
+    temperature = _temperature(reader, node.sub)
+    for script in filter(None, (None if temperature else node.sub, node.sup)):
         if script.text == "*" or is_policy(reader, script):
             policy = _policy(reader, script)
         elif script is node.sub and _stages(reader):
@@ -219,4 +234,5 @@ def operator(reader: "Expressions", node: Syntax, row: Row) -> Tree | None:
     if values.shape not in ((S,), (S, A)):
         raise FormulaError(f"expected a V or a Q, not {shapes.describe(values)}", place)
     count = ONE if times is None else reader.number(times)
-    return Call("bellman", (model(reader, node), policy, stage, values, count), values.shape)
+    op = "soft bellman" if temperature else "bellman"
+    return Call(op, (model(reader, node), policy, temperature or stage, values, count), values.shape)

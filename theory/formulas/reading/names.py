@@ -33,6 +33,7 @@ class Names:
     equated: set[str] = field(default_factory=set)  # Defined by a fact with a plain =.
     claimed: set[str] = field(default_factory=set)  # Letters such as e or a, that a fact makes plain numbers.
     unbounded: set[str] = field(default_factory=set)  # Said to be in ℝ, as rewards may be.
+    temperatures: list[str] = field(default_factory=list)  # The τ of soft values.
     scope: dict[str, Shape] = field(default_factory=dict)  # Indices and parameters.
     _guesses: dict[str, Shape] = field(default_factory=dict)  # Of the definitions that are being read.
 

@@ -17,7 +17,7 @@ MOST_DIGITS = 300
 
 ACCENTS = (r"\hat", r"\tilde", r"\bar", r"\check", r"\underline", r"\dot", r"\vec")
 FONTS = (r"\mathcal", r"\mathbb", r"\mathbf", r"\mathscr", r"\mathfrak")
-OPERATORS = (r"\sum", r"\prod", *("\\" + name for name in FUNCTIONS))
+OPERATORS = (r"\sum", r"\prod", r"\nabla", r"\partial", *("\\" + name for name in FUNCTIONS))
 SIGNS = ("·", "×", "*", "/", "⊙")
 _FENCES = {"|(": "|)", "‖(": "‖)"}
 _MARKS = ("∞", "⊤", "…", r"\dagger")

@@ -73,6 +73,8 @@ _SPELLINGS = {
     r"\sqrt": "sqrt √",
     r"\sum": "∑ sum",
     r"\prod": "∏",
+    r"\nabla": "∇",
+    r"\partial": "∂",
     r"\log": r"\ln ln",
     r"\max": r"\sup",
     r"\min": r"\inf",
