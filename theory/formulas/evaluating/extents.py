@@ -108,7 +108,7 @@ def _span(formula: Formula, fact: Relation, index: str, used: Mapping[str, Box],
     """A defined family counts only if the fact has no other that is in use."""
     shifts = defaultdict[tuple[str, int], list[int]](list)
     for tree in fact.trees:
-        for name, axis, shift in _shifts(tree, index):
+        for name, axis, shift in shifts_in(tree, index):
             shifts[name, axis] += [shift] * (name in used)
     free = {key: each for key, each in shifts.items() if each and key[0] in formula.variables}
     ranges = [
@@ -121,11 +121,11 @@ def _span(formula: Formula, fact: Relation, index: str, used: Mapping[str, Box],
     return range(max(each.start for each in ranges), min(each.stop for each in ranges))
 
 
-def _shifts(tree: Tree, index: str) -> Iterator[tuple[str, int, int]]:
+def shifts_in(tree: Tree, index: str) -> Iterator[tuple[str, int, int]]:
     """Each family, axis and c where it has index + c. A sum up to the index counts as its last term."""
     for node in walk(tree):
         if isinstance(node, Symbol):
             pairs = enumerate(map(offset, node.indices))
             yield from ((node.name, axis, pair[1]) for axis, pair in pairs if pair and pair[0] == index)
         elif isinstance(node, Reduce) and (end := offset(node.high)) and end[0] == index != node.index:
-            yield from ((name, axis, shift + end[1]) for name, axis, shift in _shifts(node.body, node.index))
+            yield from ((name, axis, shift + end[1]) for name, axis, shift in shifts_in(node.body, node.index))

@@ -1,0 +1,146 @@
+"""What is known at one place in a proof, and the goals, steps and lemmas that proofs are made of."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from .budget import Budget
+from .laws.definitions import definition, extremes, without_extremes
+from .logic import (
+    TRUE,
+    ForAll,
+    Proposition,
+    Sign,
+    between,
+    either,
+    implies,
+    instance,
+    members,
+    negation,
+    truth,
+    with_terms,
+)
+from .matching import bindings
+from .signs import Signs
+from .simplifying import Simplifier
+from .terms import Atom, Term, fresh
+
+
+class Facts:
+    def __init__(
+        self,
+        budget: Budget,
+        ground: tuple[Proposition, ...] = (),
+        general: tuple[ForAll, ...] = (),
+        nesting: int = 0,
+    ):
+        self.budget, self.ground, self.general, self.nesting = budget, ground, general, nesting
+        self.signs = Signs(self)
+        self.simplified: Callable[[Term], Term] = Simplifier(self)
+        self._about: dict[Atom, list[Sign]] = {}
+        self._ranges: dict[tuple[Term, Term], tuple[Atom, Facts]] = {}
+
+    def assuming(self, *claims: Proposition | ForAll) -> "Facts":
+        ground, general = list(self.ground), list(self.general)
+        for claim in claims:
+            if isinstance(claim, ForAll) and claim.indices:
+                parts = (each for part in members(claim.claim) for each in without_extremes(part))
+                general += [ForAll(claim.indices, claim.guard, each) for each in parts]
+            else:
+                plain = implies(claim.guard, claim.claim) if isinstance(claim, ForAll) else claim
+                ground += [each for part in members(self.tidied(plain)) for each in without_extremes(part)]
+        known = tuple(dict.fromkeys(ground)), tuple(dict.fromkeys(general))
+        return self if known == (self.ground, self.general) else Facts(self.budget, *known, self.nesting)
+
+    def with_maxima(self, atoms: Iterable[Atom]) -> "Facts":
+        """With the fact that each maximum among the atoms is at least each of its terms."""
+        named = {each for fact in self.general if isinstance(fact.claim, Sign) for each in fact.claim.term.atoms}
+        return self.assuming(*(each for atom in atoms if atom not in named for each in extremes(atom)))
+
+    def within(self, low: Term, high: Term) -> tuple[Atom, "Facts"]:
+        """An index of which nothing is known here, and the facts with it between these limits."""
+        if (low, high) not in self._ranges:
+            index = fresh("ijklm"[min(self.nesting, 4)])
+            ground = self.ground + members(between(low, index.term, high))
+            self._ranges[low, high] = index, Facts(self.budget, ground, self.general, self.nesting + 1)
+        return self._ranges[low, high]
+
+    def holds(self, claim: Proposition) -> bool:
+        """Whether it follows by signs and bounds alone, with no solver."""
+        return truth(claim, self.signs.holds)
+
+    def tidied(self, claim: Proposition) -> Proposition:
+        """The same claim here, with simpler terms and without the alternatives that are plainly false."""
+        return self._pruned(with_terms(claim, self.simplified))
+
+    def _pruned(self, claim: Proposition) -> Proposition:
+        if isinstance(claim, Sign):
+            return claim
+        if claim.op == "and":
+            return type(claim)("and", tuple(each for part in claim.parts for each in members(self._pruned(part))))
+        return either(*(self._pruned(part) for part in claim.parts if not self.holds(negation(part))))
+
+    def instances(self, atoms: Iterable[Atom]) -> Iterator[tuple[Proposition, Proposition]]:
+        """The guard and the claim of the general facts, where they bear on the atoms."""
+        atoms = [atom for atom in atoms if atom.args]
+        for fact in self.general if atoms else ():
+            for values in bindings(fact, atoms):
+                self.budget.spend(3)
+                guard = instance(fact.guard, values)
+                yield TRUE if self.holds(guard) else guard, instance(fact.claim, values)
+
+    def about(self, atom: Atom) -> list[Sign]:
+        """The comparisons that are known to hold, in which the atom stands outside all others."""
+        if atom not in self._about:
+            self._about[atom] = plain = self._plain.get(atom, [])
+            try:
+                claims = [claim for guard, claim in self.instances([atom]) if guard == TRUE]
+            finally:
+                del self._about[atom]
+            parts = [part for claim in (*claims, definition(atom)) for part in members(claim)]
+            self._about[atom] = plain + [x for x in parts if isinstance(x, Sign) and atom in x.term.atoms]
+        return self._about[atom]
+
+    @cached_property
+    def _plain(self) -> dict[Atom, list[Sign]]:
+        found: dict[Atom, list[Sign]] = {}
+        for fact in self.ground:
+            if isinstance(fact, Sign):
+                for atom in fact.term.atoms:
+                    found.setdefault(atom, []).append(fact)
+        return found
+
+
+@dataclass(frozen=True)
+class Goal:
+    facts: Facts
+    claim: Proposition
+
+
+@dataclass(frozen=True)
+class Step:
+    """If these goals hold, so does the one that the rule was given."""
+
+    text: str
+    goals: tuple[Goal, ...]
+
+
+@dataclass(frozen=True)
+class Lemma:
+    """It holds wherever the facts do, once its premises are proved."""
+
+    text: str
+    claim: Proposition
+    premises: tuple[Goal, ...] = ()
+
+
+@dataclass(frozen=True)
+class Scene:
+    """What a law may speak of."""
+
+    facts: Facts
+    atoms: tuple[Atom, ...]
+    terms: tuple[Term, ...]  # Those that the goal and the facts compare with 0, the goal's first.
+
+    def of(self, *ops: str) -> list[Atom]:
+        return [atom for atom in self.atoms if atom.op in ops]

@@ -1,0 +1,43 @@
+"""The laws, in the order in which they are asked: those whose lemmas cost z3 least come first."""
+
+from collections.abc import Callable, Iterator
+
+from ..facts import Lemma, Scene
+from ..models import Model
+from . import bellman, closed_forms, convexity, exponentials, instances, powers, ranges, summing, theorems
+
+Law = Callable[[Scene], Iterator[Lemma]]
+
+EXACT: tuple[Law, ...] = (instances.instances, instances.congruence, ranges.neighbours, bellman.equations, theorems.counting)
+OF_SUMS: tuple[Law, ...] = (
+    summing.known_sums,
+    closed_forms.closed_forms,
+    bellman.occupancies,
+    theorems.divergences,
+    theorems.hoelder,
+    convexity.cauchy_schwarz,
+    convexity.jensen,
+    closed_forms.integrals,
+    theorems.hoeffding,
+    ranges.parts,
+    summing.comparisons,
+    ranges.exchanges,
+    summing.new_sums,
+)
+OF_FUNCTIONS: tuple[Law, ...] = (
+    powers.powers,
+    powers.waves,
+    powers.bernoulli,
+    exponentials.products,
+    exponentials.monotonicity,
+    exponentials.tangents_at_zero,
+    exponentials.multiples,
+    exponentials.tangents,
+    exponentials.series,
+    exponentials.means,
+    exponentials.expansions,
+)
+AT_A_MODEL: tuple[Callable[[Scene, Model], Iterator[Lemma]], ...] = (
+    instances.whole_numbers,
+    exponentials.numerical,
+)

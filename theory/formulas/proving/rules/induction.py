@@ -1,0 +1,112 @@
+"""Induction on a whole variable n, up from a lower bound or down from an upper one.
+
+The facts keep speaking of n, and the claim is shown for each m from the bound to n. The indices of entries
+and states are quantified in the hypothesis.
+"""
+
+from collections.abc import Iterator
+
+from ..facts import Facts, Goal, Step
+from ..functions import applied, body_at, indicator, mapped, over, substitute
+from ..logic import ForAll, between, both, compare, inside, instance, with_terms
+from ..showing import show
+from ..terms import BINDERS, Atom, Term, as_term, fresh
+
+LATE_START = 3  # The step may fail at the first values, which are then checked one by one.
+
+
+def induction(goal: Goal) -> Iterator[Step]:
+    for n, direction in _candidates(goal):
+        for start in _limits(goal.facts, n, direction)[:2]:
+            yield _step(goal, n, start, direction, 0)
+            if start.value is not None and not any(atom.name and atom.args for atom in inside(goal.claim)):
+                yield _step(goal, n, start, direction, LATE_START)
+
+
+def _candidates(goal: Goal) -> Iterator[tuple[Atom, int]]:
+    atoms = sorted(inside(goal.claim))
+    sizes = {each for atom in atoms if atom.op in ("mass", "table") for arg in atom.args[: 1 + (atom.op == "table")] for each in arg.inside}
+    linked = {
+        atom.name
+        for fact in goal.facts.general
+        for atom in inside(fact.claim)
+        if any(arg.constant and arg.atoms for arg in atom.args)
+        or any(each.op in BINDERS and not each.args[1].inside.isdisjoint(fact.indices) for each in inside(fact.claim))
+    }
+    places = [(atom.args[1], 1) for atom in atoms if atom.op in ("sum", "prod", "pow")]
+    places += [(atom.args[5], 1) for atom in atoms if atom.op == "iterate"]
+    places += [(atom.args[-2], -1) for atom in atoms if atom.op == "value" and len(atom.args) == 6]
+    members = [atom for atom in atoms if atom.op == "var" and atom.args and atom.name in linked]
+    places += [(atom.args[0], direction) for direction in (1, -1) for atom in members]
+    found = ((n, direction) for place, direction in places for n in place.atoms)
+    for n, direction in dict.fromkeys(found):
+        if n.op == "var" and n.whole and not n.args and n not in sizes and "§induction" not in n.name:
+            yield n, direction
+
+
+def _limits(facts: Facts, n: Atom, direction: int) -> list[Term]:
+    """The bounds on n that the facts state, the closest first."""
+    lines = (fact.term.linear_in(n) for fact in facts.about(n) if fact.op == "≥")
+    found = [line[1] * -direction for line in lines if line and line[0].value == direction and line[1].whole]
+    least = facts.signs.lower(n.term * direction).value
+    if not isinstance(least, float):
+        found = [each for each in found if each.atoms] + [as_term(least * direction)]
+    return [each for each in found if each.whole and not any(atom.args for atom in each.atoms)]
+
+
+def entries(goal: Goal, fixed: frozenset[Atom] = frozenset()) -> dict[Atom, tuple[Term, Term]]:
+    """The variables that number entries, with their ranges, which depend on none of them and none of these."""
+    members = [atom for atom in sorted(inside(goal.claim)) if atom.op in ("var", "mass", "value", "iterate")]
+    found = {}
+    for each in filter(None, (arg.atom for atom in members for arg in atom.args[atom.op == "mass" :])):
+        if each.op == "var" and each.whole and not each.args and each not in fixed:
+            low, high = _limits(goal.facts, each, 1), _limits(goal.facts, each, -1)
+            if low and high and fixed.isdisjoint(low[0].inside | high[0].inside):
+                found[each] = low[0], high[0]
+    ends = {atom for pair in found.values() for end in pair for atom in end.inside}
+    return {each: pair for each, pair in found.items() if each not in ends}
+
+
+def _step(goal: Goal, n: Atom, start: Term, direction: int, late: int) -> Step:
+    facts, m = goal.facts, fresh(f"induction§{n.name.rpartition('§')[2]}")
+    ranges = {each: pair for each, pair in entries(goal, frozenset([n])).items() if each not in start.inside}
+
+    def anywhere(at: Term) -> ForAll:
+        indices = {each: fresh(each.name.rpartition("§")[2]) for each in ranges}
+        guard = both(*(between(low, indices[each].term, high) for each, (low, high) in ranges.items()))
+        values = {n: at, **{each: index.term for each, index in indices.items()}}
+        return ForAll(tuple(indices.values()), guard, instance(goal.claim, values))
+
+    firsts = [anywhere(start + k * direction) for k in range(late + 1)]
+    goals = [Goal(facts.assuming(each.guard), each.claim) for each in firsts]
+    span = compare((m.term - start) * direction, "≥", late), compare((n.term - m.term) * direction, "≥", 1)
+    target = anywhere(m.term)
+    inner = facts.assuming(*span, target.guard).assuming(anywhere(m.term))
+    following = with_terms(target.claim, lambda term: _advanced(term, m, direction, inner))
+    within = both(*(between(low, each.term, high) for each, (low, high) in ranges.items()))
+    goals += [Goal(facts, both(compare((n.term - start) * direction, "≥", 0), within)), Goal(inner, following)]
+    text = f"induction on {show(n)}, {'from' if direction > 0 else 'down from'} {show(start)}"
+    return Step(text, tuple(goals))
+
+
+def _advanced(term: Term, m: Atom, by: int, facts: Facts) -> Term:
+    """The term at m + by, with the new terms of its sums and products written out."""
+    values = {m: m.term + by}
+
+    def changed(atom: Atom) -> Term:
+        if m not in atom.inside or atom.op in ("sup", "argmax", "table"):
+            return substitute(atom.term, values)
+        if atom.op not in BINDERS:
+            return applied(atom, [_advanced(each, m, by, facts) for each in atom.args])
+        low, high = (substitute(each, values) for each in atom.args[:2])
+        gap, own = (high - atom.args[1]).value, fresh("i")
+        count = int(gap) if gap in (1, 2) else 0
+        index, inner = facts.within(low, high - count)
+        body = body_at(atom, own.term)
+        result = over(atom.op, index, low, high - count, _advanced(substitute(body, {own: index.term}), m, by, inner))
+        for k in range(count):
+            last, there = substitute(body, {**values, own: high - k}), indicator("≥", high - k - low)
+            result = result + there * last if atom.op == "sum" else result * (there * last + 1 - there)
+        return result
+
+    return mapped(term, changed)
