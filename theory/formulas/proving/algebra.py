@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from . import solver
 from .facts import Facts, Goal, Lemma, Scene
-from .laws import catalogue
+from .laws import catalogue, exponentials, instances
 from .laws.definitions import attained, definition
 from .logic import (
     TRUE,
@@ -31,20 +31,13 @@ from .models import Model, is_opaque
 from .terms import Atom
 
 MOST_ROUNDS = 40
+MOST_NUMERICAL = 10  # Rounds with tangents at the model.
 MOST_LEMMAS = 8  # That one round adds.
 MOST_SETBACKS = 3  # Rounds whose lemmas were more than z3 could decide.
 GENERATIONS = 2  # Lemmas bring in new atoms. Laws speak of those that are at most so far from the goal.
 UNITS = (300, 1500)  # That z3 may spend on a question with each method: at first, and when all have failed.
 
 Lines = list[str]
-
-
-@dataclass
-class Outcome:
-    proof: Lines | None = None
-    model: Model | None = None  # The last one.
-    false: bool = False  # Whether that seems to be a true counterexample.
-    atoms: tuple[Atom, ...] = ()  # That bear on the goal.
 
 
 @dataclass
@@ -83,49 +76,65 @@ class _Question:
         if atom.op in ("var", "abs", "max", "min", "root", "floor") and not is_opaque(atom):
             return definition(atom)
         ends = zip(facts.signs.interval(y), (y, -y), strict=True)
-        bounds = (sign("≥>"[end.open], each - end.value) for end, each in ends if isinstance(end.value, Fraction))
+        bounds = (
+            sign("≥>"[end.open], each - end.value) for end, each in ends if isinstance(end.value, Fraction)
+        )
         return both(definition(atom), *bounds)
 
     def scene(self) -> Scene:
         atoms = tuple(atom for atom, generation in self.atoms.items() if generation <= GENERATIONS)
         stated = [claim for claim, lines in self.claims.items() if not lines]
-        return Scene(self.facts, atoms, tuple(dict.fromkeys(x.term for each in stated for x in signs_in(each))))
+        return Scene(
+            self.facts, atoms, tuple(dict.fromkeys(x.term for each in stated for x in signs_in(each)))
+        )
 
 
-class _Deduction:
-    def __init__(self, goal: Goal, prove: Callable[[Goal], Lines | None] | None):
-        self.prove, self.budget = prove, goal.facts.budget
+class Deduction:
+    """It can be taken up again, with more laws or more patience."""
+
+    def __init__(self, goal: Goal):
+        self.goal, self.budget = goal, goal.facts.budget
         self.question = _Question(goal.facts)
-        self.question.add(negation(goal.claim), 0)
-        self.given = both(*self.question.claims)
-        self.methods = list(solver.METHODS)
+        self.model: Model | None = None  # The last one, and the question that it answers.
+        self.answered = self.question
+        self.false = False  # Whether that seems to be a true counterexample.
+        self.stuck = False  # Whether z3 could not decide a question.
+        self.given: Proposition = TRUE
+        self.prove: Callable[[Goal], Lines | None] | None = None
+        self.methods, self.numerical = list(solver.METHODS), 0
         self.tried: set[Proposition] = set()
         self._offers: dict[catalogue.Law, tuple[tuple[Atom, ...], list[Lemma]]] = {}
         self._cleared: dict[Proposition, Proposition] = {}
 
-    def run(self) -> Outcome:
-        outcome, before, setbacks = Outcome(), None, 0
+    def run(
+        self, prove: Callable[[Goal], Lines | None] | None = None, units: tuple[int, ...] = UNITS
+    ) -> Lines | None:
+        """`prove` is for the premises of lemmas. Without it, the laws of sums are left out."""
+        self.prove, setbacks = prove, 0
+        if self.model is None:
+            self.question = _Question(self.goal.facts)
+            self.question.add(negation(self.goal.claim), 0)
+            self.given = both(*self.question.claims)
         for _ in range(MOST_ROUNDS):
-            status, values = self._ask()
+            status, values = self._ask(units)
             if status == "unsat":
-                return Outcome([line for lines in self.question.claims.values() for line in lines])
+                return [line for lines in self.question.claims.values() for line in lines]
             if status == "sat":
-                outcome.model, before = Model(values), self.question.copy()
-            elif before and (setbacks := setbacks + 1) <= MOST_SETBACKS:
-                self.question = before.copy()
+                self.model, self.answered = Model(values), self.question.copy()
             else:
+                self.stuck = True
+                if self.model is None or (setbacks := setbacks + 1) > MOST_SETBACKS:
+                    break
+                self.question = self.answered.copy()
+            real = self.model.really_satisfies(self.given)
+            self.false = real and not any(map(is_opaque, self.question.atoms))
+            if self.false or not self._refine(self.model):
                 break
-            assert outcome.model
-            outcome.atoms = tuple(self.question.atoms)
-            real = outcome.model.really_satisfies(self.given)
-            outcome.false = real and not any(map(is_opaque, self.question.atoms))
-            if outcome.false or not self._refine(outcome.model):
-                break
-        return outcome
+        return None
 
-    def _ask(self) -> solver.Answer:
+    def _ask(self, allowed: tuple[int, ...]) -> solver.Answer:
         claims = [self._without_denominators(claim) for claim in self.question.claims]
-        for units in UNITS:
+        for units in allowed:
             for method in self.methods:
                 if (answer := solver.ask(claims, self.budget, method, units)).status != "unknown":
                     self.methods.sort(key=lambda each: each != method)
@@ -146,11 +155,15 @@ class _Deduction:
         laws = catalogue.EXACT + (catalogue.OF_SUMS if self.prove else ())
         if any(self._added(self._offered(law, scene), model) for law in laws):
             return True
+        curved = () if model.really_satisfies(both(*self.question.claims)) else catalogue.OF_FUNCTIONS
+        if any(self._added(self._offered(law, scene), model) for law in curved):
+            return True
+        if self._added(instances.whole_numbers(scene, model), model):
+            return True
         if model.really_satisfies(both(*self.question.claims)):
             return False
-        return any(self._added(self._offered(law, scene), model) for law in catalogue.OF_FUNCTIONS) or any(
-            self._added(law(scene, model), model) for law in catalogue.AT_A_MODEL
-        )
+        self.numerical += 1
+        return self.numerical <= MOST_NUMERICAL and self._added(exponentials.numerical(scene, model), model)
 
     def _offered(self, law: catalogue.Law, scene: Scene) -> list[Lemma]:
         if law not in self._offers or self._offers[law][0] != scene.atoms:
@@ -163,7 +176,9 @@ class _Deduction:
             self.tried.add(lemma.claim)
             if (lines := self._premises(lemma)) is not None:
                 known = [self.question.atoms[each] for each in atoms_in(claim) if each in self.question.atoms]
-                self.question.add(claim, max(known, default=0) + 1, [lemma.text, *lines])
+                grown = self.question.copy()  # So that a budget which ends midway leaves a whole question.
+                grown.add(claim, max(known, default=0) + 1, [lemma.text, *lines])
+                self.question = grown
                 if (count := count + 1) == MOST_LEMMAS:
                     break
         return count > 0
@@ -183,8 +198,3 @@ class _Deduction:
                 return None
             lines += found
         return lines
-
-
-def deduce(goal: Goal, prove: Callable[[Goal], Lines | None] | None = None) -> Outcome:
-    """`prove` is for the premises of lemmas. Without it, the laws of sums are left out."""
-    return _Deduction(goal, prove).run()

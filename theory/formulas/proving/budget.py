@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+CHARACTERS = 100  # Of the text of an atom, which take a unit to rebuild.
 DEEPEST = 14  # Questions about signs that are open at once.
 
 

@@ -10,7 +10,9 @@ def derivative(term: Term, x: Atom) -> Term:
     parts = []
     for atom in term.atoms:
         if atom.has(x):
-            outer = add(rest * product_of([(atom, k - 1)]) * k for k, rest in term.powers_of(atom).items() if k)
+            outer = add(
+                rest * product_of([(atom, k - 1)]) * k for k, rest in term.powers_of(atom).items() if k
+            )
             parts.append(outer * _of_an_atom(atom, x))
     return add(parts)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from .budget import Budget
+from .budget import CHARACTERS, Budget
 from .laws.definitions import definition, extremes, without_extremes
 from .logic import (
     TRUE,
@@ -12,15 +12,16 @@ from .logic import (
     Proposition,
     Sign,
     between,
+    both,
     either,
     implies,
-    instance,
     members,
     negation,
+    signs_in,
     truth,
     with_terms,
 )
-from .matching import bindings
+from .matching import bindings, candidates, instantiated, subjects
 from .signs import Signs
 from .simplifying import Simplifier
 from .terms import Atom, Term, fresh
@@ -54,8 +55,9 @@ class Facts:
 
     def with_maxima(self, atoms: Iterable[Atom]) -> "Facts":
         """With the fact that each maximum among the atoms is at least each of its terms."""
-        named = {each for fact in self.general if isinstance(fact.claim, Sign) for each in fact.claim.term.atoms}
-        return self.assuming(*(each for atom in atoms if atom not in named for each in extremes(atom)))
+        return self.assuming(
+            *(each for atom in atoms if atom.op in ("sup", "argmax") for each in extremes(atom))
+        )
 
     def within(self, low: Term, high: Term) -> tuple[Atom, "Facts"]:
         """An index of which nothing is known here, and the facts with it between these limits."""
@@ -77,27 +79,32 @@ class Facts:
         if isinstance(claim, Sign):
             return claim
         if claim.op == "and":
-            return type(claim)("and", tuple(each for part in claim.parts for each in members(self._pruned(part))))
+            return both(*map(self._pruned, claim.parts))
         return either(*(self._pruned(part) for part in claim.parts if not self.holds(negation(part))))
 
-    def instances(self, atoms: Iterable[Atom]) -> Iterator[tuple[Proposition, Proposition]]:
-        """The guard and the claim of the general facts, where they bear on the atoms."""
-        atoms = [atom for atom in atoms if atom.args]
-        for fact in self.general if atoms else ():
-            for values in bindings(fact, atoms):
-                self.budget.spend(3)
-                guard = instance(fact.guard, values)
-                yield TRUE if self.holds(guard) else guard, instance(fact.claim, values)
+    def instances(
+        self, atoms: Iterable[Atom], subject: Atom | None = None
+    ) -> Iterator[tuple[Proposition, Proposition]]:
+        """The guard and the claim of each general fact, where it bears on the atoms."""
+        found = candidates(atoms)
+        for fact in self.general if found else ():
+            if subject is None or (subject.op, subject.name) in subjects(fact):
+                for values in bindings(fact, found):
+                    guard, claim = instantiated(fact, values)
+                    self.budget.spend(1 + sum(len(each.term.key) for each in signs_in(claim)) / CHARACTERS)
+                    if subject is None or any(subject in each.term.atoms for each in signs_in(claim)):
+                        yield TRUE if self.holds(guard) else guard, claim
 
     def about(self, atom: Atom) -> list[Sign]:
         """The comparisons that are known to hold, in which the atom stands outside all others."""
         if atom not in self._about:
-            self._about[atom] = plain = self._plain.get(atom, [])
+            self._about[atom] = plain = self._plain.get(atom, [])  # Until the rest is found.
             try:
-                claims = [claim for guard, claim in self.instances([atom]) if guard == TRUE]
+                claims = [claim for guard, claim in self.instances([atom], atom) if guard == TRUE]
+                claims.append(self._pruned(definition(atom)) if atom.op == "argmax" else definition(atom))
             finally:
                 del self._about[atom]
-            parts = [part for claim in (*claims, definition(atom)) for part in members(claim)]
+            parts = [part for claim in claims for part in members(claim)]
             self._about[atom] = plain + [x for x in parts if isinstance(x, Sign) and atom in x.term.atoms]
         return self._about[atom]
 

@@ -1,8 +1,9 @@
 """The functions that atoms apply, each with a value everywhere, and substitution into them.
 
-1/0 and ln 0 are 0. A root, a logarithm, or a power whose exponent is not whole, is that of the absolute value.
-0^y is 0, but 0⁰ is 1. Over an empty range, the first maximiser is the lower limit,
-and the maximum is the body there. For whole n and k, binom(n, k) is n(n − 1)…(n − k + 1)/k!, or 0 if k < 0. A `mass` is an entry of a distribution, whose length is its first argument.
+1/0 and ln 0 are 0. A root, a logarithm, or a power whose exponent is not whole, is that of the absolute
+value. 0^y is 0, but 0⁰ is 1. Over an empty range, the first maximiser is the lower limit, and the maximum is
+the body there. For whole n and k, binom(n, k) is n(n − 1)…(n − k + 1)/k!, or 0 if k < 0. A `mass` is an entry
+of a distribution, whose length is its first argument.
 
 Whatever a function here simplifies is an identity for all values.
 """
@@ -10,6 +11,7 @@ Whatever a function here simplifies is an identity for all values.
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from flint import fmpz
 
@@ -160,6 +162,7 @@ def _renamed(term: Term, old: Atom, new: Atom) -> Term:
     return add(product_of(((renamed(atom), k) for atom, k in monomial), c) for monomial, c in term)
 
 
+@lru_cache(maxsize=4096)
 def body_at(binder: Atom, index: Term) -> Term:
     return substitute(binder.args[2], {index_at(binder.height): index})
 
@@ -204,10 +207,9 @@ def total(index: Atom, low: Term, high: Term, body: Term) -> Term:
 def _total(index: Atom, low: Term, high: Term, monomial: Term) -> Term:
     if monomial == ONE:
         return maximum(high - low + 1, ZERO)
-    mass = monomial.atom
-    if mass and mass.op == "mass" and (low, high, index.term) == (ONE, mass.args[0], mass.args[-1]):
-        if not any(index in each.inside for each in mass.args[:-1]):
-            return indicator("≥", high - 1)
+    args = monomial.atom.args if monomial.atom and monomial.atom.op == "mass" else (ZERO,)
+    if (low, high, index.term) == (ONE, args[0], args[-1]) and not any(index in x.inside for x in args[:-1]):
+        return indicator("≥", high - 1)
     for atom in monomial.atoms:
         line = atom.op == "=" and atom.args[0].linear_in(index)
         if line and line[0].value in (1, -1) and line[1].whole:
@@ -278,7 +280,7 @@ def mapped(term: Term, change: Callable[[Atom], Term]) -> Term:
     values = {atom: change(atom) for atom in term.atoms}
     if all(value.atom == atom for atom, value in values.items()):
         return term
-    return add(multiply(values[atom] ** k for atom, k in monomial) * factor for monomial, factor in term)
+    return add(multiply(values[a] ** k for a, k in monomial) * c for monomial, c in term.parts.items())
 
 
 def substitute(term: Term, values: Mapping[Atom, Term]) -> Term:

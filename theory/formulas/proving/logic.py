@@ -34,6 +34,9 @@ class ForAll:
     guard: Proposition
     claim: Proposition
 
+    def __hash__(self) -> int:
+        return hash((self.indices, self.claim) if isinstance(self.claim, Sign) else self.indices)
+
 
 def meets(op: str, number: Fraction | float) -> bool:
     return {"≥": number >= 0, ">": number > 0, "=": number == 0, "≠": number != 0}[op]

@@ -15,7 +15,7 @@ from ..evaluating.exact import EXACT
 from ..evaluating.extents import Extents, extents
 from ..evaluating.reals import exact
 from ..formula import Formula
-from .algebra import deduce
+from .algebra import Deduction
 from .budget import Budget
 from .facts import Facts, Goal
 from .logic import TRUE, ForAll, Proposition, both, either, implies, instance, negation, sign
@@ -33,12 +33,16 @@ def _extents(formula: Formula, values: Mapping[str, Any]) -> Extents:
 
 
 def _size(value: Fraction | int) -> Any:
-    return np.array([int(value)]) if value.denominator == 1 and abs(value) < 2**49 else np.array([float(value)])
+    return (
+        np.array([int(value)]) if value.denominator == 1 and abs(value) < 2**49 else np.array([float(value)])
+    )
 
 
 def point_of(formula: Formula, model: Model, sizes: Mapping[str, int] = {}) -> Point | None:
     """What the model leaves open is 0, or uniform. None if it would be large."""
-    found: dict[tuple[str, tuple[int, ...]], Fraction] = {(name, ()): Fraction(n) for name, n in sizes.items()}
+    found: dict[tuple[str, tuple[int, ...]], Fraction] = {
+        (name, ()): Fraction(n) for name, n in sizes.items()
+    }
     for atom, value in list(model.values.items()):
         if atom.op in ("var", "mass"):
             with suppress(KeyError):
@@ -55,7 +59,9 @@ def point_of(formula: Formula, model: Model, sizes: Mapping[str, int] = {}) -> P
         shape = extent.shapes[name][each.axes :]
         default = Fraction(1, shape[-1]) if each.kind == "distribution" else Fraction(0)
 
-        def filled(at: tuple[int, ...], shape: tuple[int, ...], name: str = name, default: Fraction = default) -> Any:
+        def filled(
+            at: tuple[int, ...], shape: tuple[int, ...], name: str = name, default: Fraction = default
+        ) -> Any:
             if not shape:
                 return found.get((name, at), default)
             return [filled((*at, k + 1), shape[1:]) for k in range(shape[0])]
@@ -144,7 +150,7 @@ def small_points(formula: Formula, problem: Problem, budget: Budget, breaking: b
             stated = both(*small.facts.ground, *(_written_out(each, span) for each in small.facts.general))
             wanted = both(*(_written_out(each, span) for each in (*small.conditions, *small.claims)))
             claim = either(negation(stated), wanted) if breaking else negation(stated)
-            outcome = deduce(Goal(Facts(budget), claim))
+            (outcome := Deduction(Goal(Facts(budget), claim))).run()
             point = point_of(formula, outcome.model, sizes) if outcome.model else None
         if point is not None:
             yield point

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..formula import HIDDEN, Formula
-from .algebra import Lines, deduce
+from .algebra import Deduction, Lines
 from .budget import Budget, Exhausted
 from .facts import Facts, Goal
 from .logic import both, negation
@@ -25,7 +25,7 @@ MOST_LINES = 8
 class Attempt:
     proof: tuple[str, ...] | None = None  # The rules that proved it, in order.
     contradictory: bool = False  # Whether it is proved that no point meets the facts.
-    # The solver's models, by the names of the variables: fractions, nested lists for vectors, and for a family
+    # z3's models, by the names of the variables: fractions, nested lists for vectors, and for a family
     # a dict by its indices. They may break the formula, or only meet its facts. None is certified.
     points: tuple[dict[str, Any], ...] = ()
     note: str = ""
@@ -54,8 +54,8 @@ def _attempt(formula: Formula, budget: Budget, met: bool) -> Attempt:
     points: list[Point] = []
     if not met:
         with budget.share(0.2), suppress(Unsupported):
-            outcome = deduce(Goal(problem.facts, negation(both(*problem.facts.ground))))
-            if outcome.proof is not None:
+            outcome = Deduction(Goal(problem.facts, negation(both(*problem.facts.ground))))
+            if outcome.run() is not None:
                 return Attempt(contradictory=True)
             points += filter(None, [outcome.model and point_of(formula, outcome.model)])
         met = not formula.variables and meets_the_facts(formula, {})
@@ -93,7 +93,12 @@ def proof_of(problem: Problem, search: Search) -> Lines | None:
 
 
 def _told(lines: Lines) -> tuple[str, ...]:
-    steps = [line[0].upper() + line[1:] if line.split()[0].isalpha() and not line.startswith(("exp ", "ln ", "sin ", "cos ")) else line for line in dict.fromkeys(filter(None, lines))]
+    steps = [
+        line[0].upper() + line[1:]
+        if line.split()[0].isalpha() and not line.startswith(("exp ", "ln ", "sin ", "cos "))
+        else line
+        for line in dict.fromkeys(filter(None, lines))
+    ]
     if len(steps) > MOST_LINES:
         steps[MOST_LINES - 1 :] = [f"{len(steps) - MOST_LINES + 1} more steps of these kinds"]
     return (*(step + "." for step in steps), "The rest is algebra." if steps else "Algebra, from the facts.")

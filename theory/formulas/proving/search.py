@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from .algebra import Lines, Outcome, deduce
+from .algebra import UNITS, Deduction, Lines
 from .facts import Goal, Step
 from .laws.bellman import ranges_of_values
 from .logic import FALSE, TRUE, Junction, Sign, atoms_in, inside, negation
@@ -15,7 +15,12 @@ Rule = Callable[[Goal], Iterator[Step]]
 
 DEEPEST = 7
 # Each with the part of the remaining budget that one of its steps may use.
-BEFORE_SUMS: tuple[tuple[Rule, float], ...] = ((monotone.factor, 0.7), (maxima.each_term, 0.6), (termwise.termwise, 0.3), (contraction.contraction, 0.7))
+BEFORE_SUMS: tuple[tuple[Rule, float], ...] = (
+    (monotone.factor, 0.7),
+    (maxima.each_term, 0.6),
+    (termwise.termwise, 0.3),
+    (contraction.contraction, 0.7),
+)
 RULES: tuple[tuple[Rule, float], ...] = (
     (cases.equations, 0.6),
     (induction.induction, 0.5),
@@ -55,27 +60,36 @@ class Search:
         goal = monotone.cancelled(Goal(facts, claim))
         if facts.holds(goal.claim):
             return []
-        outcome = self._deduced(goal, depth, 0.35, with_sums=False)
-        if outcome.proof is not None or outcome.false or depth >= DEEPEST or not isinstance(goal.claim, Sign):
-            return outcome.proof
+        deduction = Deduction(goal)
+        proof = self._deduced(deduction, depth, 0.35)
+        self.models += [deduction.model] if deduction.model and not depth else []
+        if proof is not None or deduction.false or depth >= DEEPEST or not isinstance(goal.claim, Sign):
+            return proof
         if (proof := self._by_rules(goal, BEFORE_SUMS, depth)) is not None:
             return proof
-        if any(atom.op in ("sum", "prod", "value") for atom in outcome.atoms or atoms_in(claim)):
-            if (proof := self._deduced(goal, depth, 0.45, with_sums=True).proof) is not None:
-                return proof
-        return self._by_rules(goal, RULES, depth)
+        sums = any(atom.op in ("sum", "prod", "value") for atom in deduction.question.atoms)
+        if sums and (proof := self._deduced(deduction, depth, 0.45, with_sums=True)) is not None:
+            return proof
+        if (proof := self._by_rules(goal, RULES, depth)) is not None or not deduction.stuck:
+            return proof
+        return self._deduced(Deduction(goal), depth, 0.6, sums, (round(facts.budget.left / 4),))
 
-    def _deduced(self, goal: Goal, depth: int, share: float, with_sums: bool) -> Outcome:
+    def _deduced(
+        self,
+        deduction: Deduction,
+        depth: int,
+        share: float,
+        with_sums: bool = False,
+        units: tuple[int, ...] = UNITS,
+    ) -> Lines | None:
         def premise(each: Goal) -> Lines | None:
-            with goal.facts.budget.share(0.3):
+            with deduction.budget.share(0.3):
                 return self.prove(each, max(depth + 1, DEEPEST - 2))
             return None
 
-        outcome = Outcome()
-        with goal.facts.budget.share(share), suppress(Unsupported):
-            outcome = deduce(goal, premise if with_sums else None)
-        self.models += [outcome.model] if outcome.model and not depth else []
-        return outcome
+        with deduction.budget.share(share), suppress(Unsupported):
+            return deduction.run(premise if with_sums else None, units)
+        return None
 
     def _by_rules(self, goal: Goal, rules: tuple[tuple[Rule, float], ...], depth: int) -> Lines | None:
         for rule, share in rules:

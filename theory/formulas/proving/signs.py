@@ -78,9 +78,10 @@ class Signs:
         return end if end >= ABOVE_ZERO else max(end, self._sign(term))
 
     def cleared(self, term: Term, signed: bool = True) -> tuple[Term, list[tuple[Term, int]]]:
-        """The term times powers of those denominators that are not 0, and these. Its sign stays, if `signed`."""
+        """The term times powers of its nonzero denominators, and these. If `signed`, its sign stays."""
         multipliers: list[tuple[Term, int]] = []
         while found := [atom for atom in term.atoms if atom.op == "inv" and self.nonzero(atom.args[0])]:
+            self.facts.budget.spend(len(term.parts) / 2)
             atom = max(found, key=len)
             powers, bottom = term.powers_of(atom), atom.args[0]
             highest, side = max(powers), self.direction(bottom) if signed else 1

@@ -4,6 +4,7 @@ from collections import defaultdict
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from .budget import CHARACTERS
 from .functions import absolute, applied, body_at, exp, inverse, log, mapped, over, power, total
 from .logic import negation, sign
 from .terms import BINDERS, INDICATORS, ONE, ZERO, Atom, Monomial, Term, add, as_term, multiply, product_of
@@ -36,7 +37,7 @@ class Simplifier:
         if not atom.args or atom.op == "table":
             return atom.term
         if atom not in self._atoms:
-            self.facts.budget.spend()
+            self.facts.budget.spend(1 + len(atom) / CHARACTERS)
             self._atoms[atom] = atom.term
             result = self._binder(atom) if atom.op in BINDERS else self._function(atom)
             self._atoms[atom] = result if result.whole or not atom.whole else atom.term
@@ -125,7 +126,11 @@ class Simplifier:
     def _merged(self, base: Term, powers: list[tuple[Atom, int, Fraction]]) -> Term:
         exponent = sum((k * each for _, k, each in powers), Fraction(0))
         whole = all(each.denominator == 1 for _, _, each in powers)
-        if len(powers) > 1 and (whole or self.signs.positive(base)) and (exponent or self.signs.nonzero(base)):
+        if (
+            len(powers) > 1
+            and (whole or self.signs.positive(base))
+            and (exponent or self.signs.nonzero(base))
+        ):
             return power(base, as_term(exponent))
         return multiply(_reduced(atom, k, base, each) for atom, k, each in powers)
 

@@ -6,8 +6,9 @@ values. That a formula never relies on one that mathematics leaves undefined is 
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import count
+from typing import TYPE_CHECKING
 
 from flint import fmpq, fmpq_mpoly_ctx
 
@@ -17,6 +18,7 @@ HIGHEST_POWER = 64
 LONGEST_ATOM = 40_000  # Characters.
 
 BINDERS = ("sum", "prod", "sup", "argmax", "table")  # Their arguments are two limits and a body.
+_UNIT = Fraction(1)
 INDICATORS = ("≥", ">", "=")  # 1 if the argument compares so with 0, and otherwise 0.
 
 
@@ -37,6 +39,7 @@ class Atom(str):
     whole: bool
     height: int
     inside: frozenset["Atom"]  # The atoms at any depth below it.
+    term: "Term"
     loose: frozenset["Atom"]  # The indices in it that a binder further out binds.
 
     def __new__(cls, op: str, args: tuple["Term", ...] = (), name: str = "", whole: bool = False) -> "Atom":
@@ -50,11 +53,8 @@ class Atom(str):
         self.loose = frozenset([self] if op == "index" else ()).union(*(each.loose for each in args))
         if op in BINDERS:
             self.loose -= {index_at(self.height)}
+        self.term = Term({((self, 1),): _UNIT})
         return self
-
-    @property
-    def term(self) -> "Term":
-        return Term({((self, 1),): Fraction(1)})
 
     def has(self, other: "Atom") -> bool:
         return self == other or other in self.inside
@@ -64,27 +64,41 @@ Monomial = tuple[tuple[Atom, int], ...]  # Sorted, with positive powers.
 
 
 class Term:
+    """What is derived from its parts is computed when it is first read."""
+
+    key: str  # Its canonical text.
+    atoms: list[Atom]
+    atom: Atom | None  # If it is one.
+    inside: frozenset[Atom]  # The atoms at any depth.
+    loose: frozenset[Atom]
+
     def __init__(self, parts: Mapping[Monomial, Fraction]):
         self.parts = parts  # No coefficient is 0.
 
-    @cached_property
-    def key(self) -> str:
-        return "+".join(
-            f"{factor.numerator:x}/{factor.denominator:x}" + "".join(f"*{a}^{k}" for a, k in monomial)
-            for monomial, factor in self
-        )
+    def _derived(self, name: str) -> object:
+        value: object
+        match name:
+            case "key":
+                value = "+".join(
+                    f"{c.numerator:x}/{c.denominator:x}" + "".join([f"*{a}^{k}" for a, k in monomial])
+                    for monomial, c in self
+                )
+            case "atoms":
+                value = sorted({atom for monomial in self.parts for atom, _ in monomial})
+            case "atom":
+                alone = len(self.parts) == len(self.atoms) == 1 and self.parts == self.atoms[0].term.parts
+                value = self.atoms[0] if alone else None
+            case "inside":
+                value = frozenset(self.atoms).union(*[atom.inside for atom in self.atoms])
+            case "loose":
+                value = frozenset().union(*[atom.loose for atom in self.atoms])
+            case _:
+                raise AttributeError(name)
+        setattr(self, name, value)
+        return value
 
-    @cached_property
-    def atoms(self) -> list[Atom]:
-        return sorted({atom for monomial in self.parts for atom, _ in monomial})
-
-    @cached_property
-    def inside(self) -> frozenset[Atom]:
-        return frozenset(self.atoms).union(*(atom.inside for atom in self.atoms))
-
-    @property
-    def loose(self) -> frozenset[Atom]:
-        return frozenset().union(*(atom.loose for atom in self.atoms))
+    if not TYPE_CHECKING:  # `cached_property` takes a lock in Python 3.11, which costs a tenth of a proof.
+        __getattr__ = _derived
 
     @property
     def height(self) -> int:
@@ -102,11 +116,6 @@ class Term:
     def value(self) -> Fraction | None:
         """If it is a number."""
         return None if any(self.parts) else self.constant
-
-    @property
-    def atom(self) -> Atom | None:
-        """If it is one."""
-        return self.atoms[0] if len(self.parts) == len(self.atoms) == 1 and self == self.atoms[0].term else None
 
     def powers_of(self, atom: Atom) -> dict[int, "Term"]:
         """The coefficient of each power. The atom may still stand inside other atoms."""
@@ -127,7 +136,7 @@ class Term:
         return iter(sorted(self.parts.items()))
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Term) and self.parts == other.parts
+        return self is other or (isinstance(other, Term) and self.key == other.key)
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -146,7 +155,11 @@ class Term:
 
     def __mul__(self, other: "Operand") -> "Term":
         if not isinstance(other, Term):
-            return Term({monomial: factor * other for monomial, factor in self.parts.items() if other})
+            return (
+                self
+                if other == 1
+                else Term({monomial: factor * other for monomial, factor in self.parts.items() if other})
+            )
         if len(self.parts) * len(other.parts) > MOST_PRODUCTS:
             raise Unsupported
         return _collected(
@@ -156,7 +169,7 @@ class Term:
     def __pow__(self, power: int) -> "Term":
         if not 0 <= power <= HIGHEST_POWER:
             raise Unsupported
-        return multiply([self] * power)
+        return self if power == 1 else multiply([self] * power)
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -188,7 +201,10 @@ def _collected(parts: Iterable[tuple[Monomial, Fraction]]) -> Term:
 
 
 def add(terms: Iterable[Term]) -> Term:
-    return _collected(part for term in terms for part in term.parts.items())
+    listed = [term for term in terms if term.parts]
+    return (
+        listed[0] if len(listed) == 1 else _collected(part for term in listed for part in term.parts.items())
+    )
 
 
 def multiply(terms: Iterable[Term]) -> Term:

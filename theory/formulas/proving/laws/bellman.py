@@ -146,6 +146,11 @@ def _of_an_occupancy(
             gains = over_all(
                 "sum",
                 states,
-                lambda s, of=other: visits(s) * (process.applied(lambda t: of.value((t,)), (s,)) - of.value((s,))),  # type: ignore[misc]
+                lambda s, of=other: (
+                    visits(s) * (process.applied(lambda t: of.value((t,)), (s,)) - of.value((s,)))
+                ),  # type: ignore[misc]
             )
-            yield "the performance difference lemma", compare(rest * (at_start(process) - at_start(other)), "=", gains)
+            yield (
+                "the performance difference lemma",
+                compare(rest * (at_start(process) - at_start(other)), "=", gains),
+            )

@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterator
 
 from ..facts import Lemma, Scene
-from ..models import Model
 from . import bellman, closed_forms, convexity, exponentials, instances, powers, ranges, summing, theorems
 
 Law = Callable[[Scene], Iterator[Lemma]]
 
-EXACT: tuple[Law, ...] = (instances.instances, instances.congruence, ranges.neighbours, bellman.equations, theorems.counting)
+EXACT: tuple[Law, ...] = (
+    instances.instances,
+    instances.congruence,
+    ranges.neighbours,
+    bellman.equations,
+    theorems.counting,
+)
 OF_SUMS: tuple[Law, ...] = (
     summing.known_sums,
     closed_forms.closed_forms,
@@ -36,8 +41,4 @@ OF_FUNCTIONS: tuple[Law, ...] = (
     exponentials.series,
     exponentials.means,
     exponentials.expansions,
-)
-AT_A_MODEL: tuple[Callable[[Scene, Model], Iterator[Lemma]], ...] = (
-    instances.whole_numbers,
-    exponentials.numerical,
 )

@@ -17,7 +17,9 @@ HIGHEST_DEGREE = 6
 def _explicit(scene: Scene) -> Iterator[Atom]:
     """The sums whose index stands in no family."""
     for atom in scene.of("sum"):
-        if not any(each.loose and (each.name or each.op == "sum") for each in atom.args[2].inside if each.args):
+        if not any(
+            each.loose and (each.name or each.op == "sum") for each in atom.args[2].inside if each.args
+        ):
             yield atom
 
 
@@ -73,7 +75,10 @@ def _antiderivative(body: Term, x: Atom, facts: Facts) -> Term | None:
         ratio = facts.simplified(derivative(form, x) * inverse(body))
         if x in ratio.inside:  # Its value at one point is the guess.
             bottoms = facts.signs.cleared(ratio, signed=False)[1]
-            if facts.signs.cleared(facts.simplified(derivative(ratio, x)), signed=False)[0].parts or not bottoms:
+            if (
+                facts.signs.cleared(facts.simplified(derivative(ratio, x)), signed=False)[0].parts
+                or not bottoms
+            ):
                 continue
             ratio = substitute(ratio, {x: as_term(7)})
         if ratio.parts:

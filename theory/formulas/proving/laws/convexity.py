@@ -34,7 +34,9 @@ def gathered(term: Term, index: Atom, low: Term, high: Term) -> tuple[Term, Term
 
 def weights(atoms: list[Atom], index: Atom, low: Term, high: Term) -> list[Term]:
     """The distributions that the sums over this range speak of."""
-    bodies = [body_at(atom, index.term) for atom in atoms if atom.op == "sum" and atom.args[:2] == (low, high)]
+    bodies = [
+        body_at(atom, index.term) for atom in atoms if atom.op == "sum" and atom.args[:2] == (low, high)
+    ]
     masses = sorted({each for body in bodies for each in body.inside if each.op == "mass" and not each.loose})
     return [each.term for each in masses if (each.args[0], each.args[-1]) == (high, index.term)]
 
@@ -56,7 +58,9 @@ def cauchy_schwarz(scene: Scene) -> Iterator[Lemma]:
                 one, other, mixed = (facts.simplified(total(index, low, high, each)) for each in (a, b, c))
                 if all(atom in scene.atoms for atom in mixed.atoms if atom.op == "sum"):
                     text = f"the Cauchy–Schwarz inequality, for the sums of {show(a)} and of {show(b)}"
-                    yield Lemma(text, both(sign("≥", one), sign("≥", other), compare(mixed**2, "≤", one * other)))
+                    yield Lemma(
+                        text, both(sign("≥", one), sign("≥", other), compare(mixed**2, "≤", one * other))
+                    )
 
 
 def _unsigned(atom: Atom) -> Term:
@@ -102,4 +106,8 @@ def jensen(scene: Scene) -> Iterator[Lemma]:
             mean = {x: facts.simplified(first * inverse(mass))}
             claim = sign("≥", (atom.term - mass * substitute(curve, mean)) * side)
             claim = facts.tidied(implies(both(sign(">", mass), instance(domain, mean)), claim))
-            yield Lemma(f"Jensen's inequality for {show(atom, 'a sum')}, by the tangent at the mean", claim, (premise,))
+            yield Lemma(
+                f"Jensen's inequality for {show(atom, 'a sum')}, by the tangent at the mean",
+                claim,
+                (premise,),
+            )

@@ -1,11 +1,13 @@
-"""What ties an atom to its arguments: roots, absolute values, maxima, floors, indicators and distributions."""
+"""What ties an atom to its arguments: roots, absolute values, maxima, floors and indicators."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
 from ..functions import MOST_WRITTEN_OUT, absolute, applied, body_at, maximiser
 from ..logic import TRUE, ForAll, Proposition, Sign, between, both, compare, either, implies, negation, sign
-from ..terms import INDICATORS, ONE, Atom, Term, add, as_term, fresh
+from ..terms import INDICATORS, ONE, Atom, Term, add, as_term, fresh, variable
+
+_ALWAYS = ForAll((), TRUE, TRUE)
 
 
 @lru_cache(maxsize=4096)
@@ -24,7 +26,9 @@ def definition(atom: Atom) -> Proposition:
             test = sign(op, args[0])
             return both(implies(test, compare(y, "=", 1)), implies(negation(test), compare(y, "=", 0)))
         case "argmax":
-            return both(compare(y, "≥", args[0]), implies(compare(args[0], "≤", args[1]), compare(y, "≤", args[1])))
+            return both(
+                compare(y, "≥", args[0]), implies(compare(args[0], "≤", args[1]), compare(y, "≤", args[1]))
+            )
         case "mass" if 1 <= (size := args[0].value or 0) <= MOST_WRITTEN_OUT:
             return compare(add(applied(atom, [*args[:-1], as_term(k + 1)]) for k in range(int(size))), "=", 1)
     return TRUE
@@ -38,18 +42,19 @@ def attained(atom: Atom) -> Proposition:
     return compare(atom.term, "=", body_at(atom, maximiser(index, low, high, body_at(atom, index.term))))
 
 
-def extremes(atom: Atom, above: Term | None = None, outer: ForAll | None = None) -> Iterator[ForAll]:
+@lru_cache(maxsize=1024)
+def extremes(atom: Atom, above: Term | None = None, outer: ForAll = _ALWAYS) -> tuple[ForAll, ...]:
     """A maximum is at least each of its terms, and those of a maximum that is its term."""
-    if atom.op not in ("sup", "argmax"):
-        return
-    index, outer = fresh("i"), outer or ForAll((), TRUE, TRUE)
+    index = variable(f"§term{len(outer.indices)}", whole=True)  # It is only ever quantified.
     above = above or (atom.term if atom.op == "sup" else body_at(atom, atom.term))
     gap = above - body_at(atom, index.term)
     guard = both(outer.guard, between(atom.args[0], index.term, atom.args[1]))
-    yield (fact := ForAll((*outer.indices, index), guard, sign("≥", gap)))
+    found = [ForAll((*outer.indices, index), guard, sign("≥", gap))]
     for inner in gap.atoms:
-        if inner.op == "sup" and index in inner.inside and (line := gap.linear_in(inner)) and line[0] == -ONE:
-            yield from extremes(inner, line[1], fact)
+        line = gap.linear_in(inner) if inner.op == "sup" and index in inner.inside else None
+        if line and line[0] == -ONE:
+            found += extremes(inner, line[1], found[0])
+    return tuple(found)
 
 
 def without_extremes(claim: Proposition) -> Iterator[Proposition]:

@@ -53,6 +53,10 @@ def pairs(scene: Scene) -> list[Pair]:
             found.append(Pair(u, atom.term, _positive(scene.facts, x)))
         elif scene.of("exp", "log", "pow") and scene.facts.signs.positive(atom.term, True):
             found.append(_logarithm(scene.facts, atom.term))
+    logged = [pair for pair in found if pair.u.atom and pair.u.atom.op == "log" and pair.y.atoms]
+    for atom in scene.of("root"):
+        degree = atom.args[1].constant
+        found += [Pair(u * (1 / degree), atom.term, guard) for u, y, guard in logged if y == atom.args[0]]
     return list(dict.fromkeys(found))[:MOST_PAIRS]
 
 
@@ -79,14 +83,18 @@ def combined(scene: Scene) -> list[Pair]:
                     groups[tuple(each for each in monomial if each[0] != atom)].append((atom, factor))
         for group in groups.values():
             if len(group) > 1 and (multiples := _whole_multiples([factor for _, factor in group])):
-                own = [Pair(atom.term, atom.args[0], _positive(scene.facts, atom.args[0])) for atom, _ in group]
+                own = [
+                    Pair(atom.term, atom.args[0], _positive(scene.facts, atom.args[0])) for atom, _ in group
+                ]
                 found.append(_product(list(zip(own, multiples, strict=True))))
     return list(dict.fromkeys(found))[:MOST_PAIRS]
 
 
 def _ordered(one: Pair, other: Pair) -> Iterator[Lemma]:
     for op in ("≤", "<", "≥", ">"):
-        claim = implies(both(one.guard, other.guard, compare(one.u, op, other.u)), compare(one.y, op, other.y))
+        claim = implies(
+            both(one.guard, other.guard, compare(one.u, op, other.u)), compare(one.y, op, other.y)
+        )
         yield Lemma("exp and ln are increasing", claim)
 
 
@@ -173,10 +181,6 @@ def tangents(scene: Scene) -> Iterator[Lemma]:
     yield from (_tangent(at, pair) for at, pair in permutations(own, 2))
     if EULER in own:
         yield from (_tangent(EULER, _product([(pair, -1)])) for pair in own if pair != EULER)
-    for atom in scene.of("root"):
-        for pair in own:
-            if pair.y == atom.args[0] and pair.y.atoms:
-                yield _tangent(ORIGIN, Pair(pair.u * (1 / atom.args[1].constant), atom.term, pair.guard))
 
 
 def multiples(scene: Scene) -> Iterator[Lemma]:
@@ -245,7 +249,9 @@ def numerical(scene: Scene, model: Model) -> Iterator[Lemma]:
                 low, high = exp_bounds(c, digits + 2)
                 if not (low and isinstance(low, Fraction) and isinstance(high, Fraction)):
                     break
-                claim = implies(guard, compare(y, "≥", (1 + u - c) * low), compare(y * (1 + c - u), "≤", high))
+                claim = implies(
+                    guard, compare(y, "≥", (1 + u - c) * low), compare(y * (1 + c - u), "≤", high)
+                )
                 if not model.satisfies(claim):
                     yield Lemma("tangents of exp and ln, with their values bounded by Arb", claim)
                     break

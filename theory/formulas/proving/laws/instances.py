@@ -7,7 +7,7 @@ from itertools import combinations
 
 from ..facts import Lemma, Scene
 from ..logic import both, compare, either, implies
-from ..models import Model
+from ..models import Model, is_opaque
 from ..terms import Term
 
 
@@ -26,12 +26,20 @@ def congruence(scene: Scene) -> Iterator[Lemma]:
                 yield Lemma("", implies(same, compare(one.term, "=", other.term)))
 
 
+def _is_linear(term: Term) -> bool:
+    return all(sum(k for _, k in monomial) <= 1 for monomial in term.parts)
+
+
 def whole_numbers(scene: Scene, model: Model) -> Iterator[Lemma]:
-    """None lies between two neighbours. z3 is told so for the atoms, and for what a floor compares."""
-    atoms = [atom.term for atom in scene.atoms if atom.whole]
+    """None lies between two neighbours. z3 is told so of amounts and floors, and not of mere indices."""
+    amounts = [term for at, term in enumerate(scene.terms) if not (at and term.whole and _is_linear(term))]
+    pending = [atom for term in amounts for atom in term.atoms]
+    for atom in pending:
+        pending += [] if is_opaque(atom) else [each for arg in atom.args for each in arg.atoms]
+    atoms = [atom.term for atom in dict.fromkeys(pending) if atom.whole]
     floors = [atom.term for atom in scene.of("floor")]
     terms: list[Term] = [one - other for one in floors for other in atoms]
-    terms += [term for term in scene.terms if term.whole] + atoms
+    terms += [term for term in scene.terms if term.whole and set(term.atoms) <= set(pending)] + atoms
     terms += [a + b - c for a, b in combinations(floors, 2) for c in floors]
     for term in terms:
         with suppress(KeyError):

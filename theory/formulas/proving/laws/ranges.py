@@ -1,4 +1,4 @@
-"""Sums and products over different ranges: shifted, longer by a few terms, contained, or in the other order."""
+"""Sums and products over different ranges: shifted, a few terms longer, contained, or in another order."""
 
 from collections.abc import Iterator
 from itertools import combinations, permutations
@@ -41,7 +41,10 @@ def _joined(scene: Scene, atom: Atom, other: Term, start: int, stop: int) -> Ite
     (low, high, _), join = atom.args, add if atom.op == "sum" else multiply
     own = [low + k for k in range(start, 0)] + [high + k + 1 for k in range(stop)]
     others = [low + k for k in range(start)] + [high + k + 1 for k in range(stop, 0)]
-    sides = [join([whole, *(body_at(atom, at) for at in ends)]) for whole, ends in ((atom.term, own), (other, others))]
+    sides = [
+        join([whole, *(body_at(atom, at) for at in ends)])
+        for whole, ends in ((atom.term, own), (other, others))
+    ]
     proper = both(compare(low, "≤", high + 1), compare(low + start, "≤", high + stop + 1))
     claim = scene.facts.tidied(implies(proper, compare(sides[0], "=", sides[1])))
     yield Lemma("the sum telescopes" if start == stop else "split off the terms at the ends", claim)
@@ -57,7 +60,9 @@ def parts(scene: Scene) -> Iterator[Lemma]:
             members = [each for each in scene.of(*INDEXED) if each.name and each.name in _names(atom)]
             places = [arg for each in members for arg in each.args[each.op == "mass" :] if arg.whole]
             for at in dict.fromkeys(places or [low]):
-                claim = implies(between(low, at, high), compare((atom.term - body_at(atom, at)) * side, "≥", 0))
+                claim = implies(
+                    between(low, at, high), compare((atom.term - body_at(atom, at)) * side, "≥", 0)
+                )
                 yield Lemma(f"{show(atom, 'a sum')} is at least each of its terms", facts.tidied(claim))
     for one, other in permutations(scene.of("sum", "prod"), 2):
         body, (low, middle, _), high = body_at(one, index.term), one.args, other.args[1]
@@ -79,12 +84,19 @@ def exchanges(scene: Scene) -> Iterator[Lemma]:
             (first, last, _), both_indices = inner.args, line[0] * body_at(inner, j.term)
             if i not in first.inside | last.inside:
                 turned = total(j, first, last, total(i, low, high, both_indices))
-            elif i not in first.inside and (gap := (last - i.term).value) is not None and (first - gap - low).constant >= 0 and (first - gap - low).value is not None:
+            elif (
+                i not in first.inside
+                and (gap := (last - i.term).value) is not None
+                and (first - gap - low).constant >= 0
+                and (first - gap - low).value is not None
+            ):
                 turned = total(j, first, high + gap, total(i, j.term - gap, high, both_indices))
             else:
                 continue
             claim = compare(atom.term, "=", turned + total(i, low, high, line[1]))
             yield Lemma("exchange the order of the sums", scene.facts.tidied(claim))
-        if not high.inside.isdisjoint(body.inside) and not any(each.op == "var" and each.args for each in body.inside):
+        if not high.inside.isdisjoint(body.inside) and not any(
+            each.op == "var" and each.args for each in body.inside
+        ):
             turned = total(i, ONE, high - low + 1, body_at(atom, high + 1 - i.term))
             yield Lemma("reverse the order of the terms", scene.facts.tidied(compare(atom.term, "=", turned)))

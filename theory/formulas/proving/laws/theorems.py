@@ -21,12 +21,20 @@ def counting(scene: Scene) -> Iterator[Lemma]:
         inner, text = between(1, k, n), "the usual bounds on a binomial coefficient"
         yield Lemma(text, implies(sign("≥", n), sign("≥", y)))
         yield Lemma(text, implies(either(sign(">", -k), between(1, n + 1, k)), sign("=", y)))
-        yield Lemma(text, implies(either(sign("=", k), both(sign("≥", n), compare(k, "=", n))), compare(y, "=", 1)))
+        yield Lemma(
+            text, implies(either(sign("=", k), both(sign("≥", n), compare(k, "=", n))), compare(y, "=", 1))
+        )
         yield Lemma(text, implies(between(0, k, n), compare(y, "≥", 1)))
         for each in scene.of("pow"):
             if each.args[1] == k:
                 base = each.args[0]
-                yield Lemma(text, implies(both(inner, either(compare(base * k, "≥", e * n), compare(base, "≥", n))), compare(y, "≤", each.term)))
+                yield Lemma(
+                    text,
+                    implies(
+                        both(inner, either(compare(base * k, "≥", e * n), compare(base, "≥", n))),
+                        compare(y, "≤", each.term),
+                    ),
+                )
                 yield Lemma(text, implies(both(inner, between(0, base * k, n)), compare(y, "≥", each.term)))
         yield Lemma(text, tidied(implies(sign("≥", n), compare(y, "≤", power(as_term(2), n)))))
         if scene.of("prod"):
@@ -38,7 +46,11 @@ def counting(scene: Scene) -> Iterator[Lemma]:
     for atom in scene.of("prod", "sum"):
         n, index = atom.args[1], fresh("i")
         if atom.term in (factorial(n), total(index, ONE, n, log(index.term))):
-            rest = scene.facts.simplified(log(atom.term) if atom.op == "prod" else atom.term) - (n + HALF) * log(n) + n
+            rest = (
+                scene.facts.simplified(log(atom.term) if atom.op == "prod" else atom.term)
+                - (n + HALF) * log(n)
+                + n
+            )
             claim = both(compare(log(PI * 2) * HALF, "<", rest), compare(rest, "≤", 1))
             yield Lemma("Stirling's bounds on n!", implies(compare(n, "≥", 1), claim))
         if scene.of("pi") and atom.term == total(index, ONE, n, inverse(index.term**2)):

@@ -1,6 +1,6 @@
 """Claims about the values of a discounted MDP, by contraction.
 
-Let D ≥ 0 be the most by which the claim fails at any state. If it follows that it fails by at most γD, D is 0.
+Let D ≥ 0 be the most by which the claim fails at any state. If it then fails by at most γD, D is 0.
 """
 
 from collections.abc import Iterator

@@ -12,24 +12,28 @@ from ..functions import inverse, substitute
 from ..logic import FALSE, Sign, atoms_of, between, both, compare, inside, instance, sign
 from ..models import is_opaque
 from ..showing import show
-from ..terms import ONE, ZERO, Atom, Term, Unsupported, fresh
+from ..terms import ONE, ZERO, Atom, Term, Unsupported, factors, fresh
 
 CURVED = ("exp", "log", "pow", "sin", "cos")
-MOST_STARTS = 4
+MOST_STARTS = 5
 
 
 def mean_value(goal: Goal) -> Iterator[Step]:
     if not isinstance(claim := goal.claim, Sign) or claim.op not in "≥>":
         return
     curved = [atom for atom in atoms_of(claim.term) if atom.op in CURVED]
-    leaves = [x for x in atoms_of(claim.term) if (is_opaque(x) or x.op == "var") and any(x in each.inside for each in curved)]
+    leaves = [
+        x
+        for x in atoms_of(claim.term)
+        if (is_opaque(x) or x.op == "var") and any(x in each.inside for each in curved)
+    ]
     options = []
     for x in leaves:
         with suppress(Unsupported):
             for form in _forms(claim.term, x, goal.facts):
                 slope = goal.facts.simplified(derivative(form, x))
                 left = sum(atom.op in CURVED and x in atom.inside for atom in slope.inside)
-                for start in _starts(form, x, goal.facts):
+                for start in _starts(form, slope, x, goal.facts):
                     loose = bool(goal.facts.simplified(substitute(form, {x: start})).parts)
                     options.append(((loose, left, len(options)), form, x, start))
     for _, form, x, start in sorted(options, key=lambda each: each[0]):
@@ -42,18 +46,24 @@ def _forms(term: Term, x: Atom, facts: Facts) -> list[Term]:
     found = [term]
     for atom in term.atoms:
         line = term.linear_in(atom) if atom.op in ("log", "exp") and x in atom.inside else None
-        if line and atom.op == "log" and x in line[0].inside and (side := facts.signs.direction(line[0], True)):
+        if (
+            line
+            and atom.op == "log"
+            and x in line[0].inside
+            and (side := facts.signs.direction(line[0], True))
+        ):
             found.append((atom.term + line[1] * inverse(line[0])) * side)
         elif line and atom.op == "exp" and x in line[1].inside:
             found.append(facts.simplified(term * inverse(atom.term)))
     return list(dict.fromkeys([*found, facts.simplified(facts.signs.cleared(term)[0])]))
 
 
-def _starts(term: Term, x: Atom, facts: Facts) -> list[Term]:
-    """Where a logarithm or an exponent vanishes, where two of them agree, and the ends of the range of x."""
+def _starts(term: Term, slope: Term, x: Atom, facts: Facts) -> list[Term]:
+    """Where a logarithm, an exponent or the slope vanishes, where two agree, and the ends of the range."""
     curved = [atom for atom in atoms_of(term) if atom.op in CURVED]
     zeros = [atom.args[0] - (ONE if atom.op in ("log", "pow") else ZERO) for atom in curved]
     zeros += [a.args[0] - b.args[0] for a in curved for b in curved if a.op == b.op and a < b]
+    zeros += [part for part, _ in factors(facts.signs.cleared(slope, signed=False)[0])[1]]
     zeros += [fact.term for fact in facts.about(x)] + [x.term, x.term - 1]
     lines = (facts.signs.cleared(each, signed=False)[0].linear_in(x) for each in zeros)
     found = dict.fromkeys(facts.simplified(-line[1] * inverse(line[0])) for line in lines if line)

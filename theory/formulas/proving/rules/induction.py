@@ -23,23 +23,29 @@ def induction(goal: Goal) -> Iterator[Step]:
                 yield _step(goal, n, start, direction, LATE_START)
 
 
+def _linked(facts: Facts) -> set[str]:
+    """The families of which a fact ties one member to others: to its neighbour, or to a sum up to it."""
+    found: set[str] = set()
+    for fact in facts.general:
+        atoms = inside(fact.claim)
+        places = [arg for atom in atoms if atom.op == "var" for arg in atom.args if arg.constant]
+        places += [atom.args[1] for atom in atoms if atom.op in BINDERS]
+        if any(not place.inside.isdisjoint(fact.indices) for place in places):
+            found |= {atom.name for atom in atoms if atom.args}
+    return found
+
+
 def _candidates(goal: Goal) -> Iterator[tuple[Atom, int]]:
-    atoms = sorted(inside(goal.claim))
-    sizes = {each for atom in atoms if atom.op in ("mass", "table") for arg in atom.args[: 1 + (atom.op == "table")] for each in arg.inside}
-    linked = {
-        atom.name
-        for fact in goal.facts.general
-        for atom in inside(fact.claim)
-        if any(arg.constant and arg.atoms for arg in atom.args)
-        or any(each.op in BINDERS and not each.args[1].inside.isdisjoint(fact.indices) for each in inside(fact.claim))
-    }
-    places = [(atom.args[1], 1) for atom in atoms if atom.op in ("sum", "prod", "pow")]
-    places += [(atom.args[5], 1) for atom in atoms if atom.op == "iterate"]
-    places += [(atom.args[-2], -1) for atom in atoms if atom.op == "value" and len(atom.args) == 6]
+    atoms, linked = sorted(inside(goal.claim)), _linked(goal.facts)
+    lengths = [atom.args[atom.op == "table"] for atom in atoms if atom.op in ("mass", "table")]
+    sizes = {each for length in lengths for each in length.inside}
     members = [atom for atom in atoms if atom.op == "var" and atom.args and atom.name in linked]
-    places += [(atom.args[0], direction) for direction in (1, -1) for atom in members]
-    found = ((n, direction) for place, direction in places for n in place.atoms)
-    for n, direction in dict.fromkeys(found):
+    places = [(atom.args[5], 1) for atom in atoms if atom.op == "iterate"]
+    places += [(atom.args[4], -1) for atom in atoms if atom.op == "value" and len(atom.args) == 6]
+    places += [(atom.args[0], 1) for atom in members]
+    places += [(atom.args[1], 1) for atom in atoms if atom.op in ("sum", "prod", "pow")]
+    places += [(atom.args[0], -1) for atom in members]
+    for n, direction in dict.fromkeys((n, direction) for place, direction in places for n in place.atoms):
         if n.op == "var" and n.whole and not n.args and n not in sizes and "§induction" not in n.name:
             yield n, direction
 
@@ -55,7 +61,7 @@ def _limits(facts: Facts, n: Atom, direction: int) -> list[Term]:
 
 
 def entries(goal: Goal, fixed: frozenset[Atom] = frozenset()) -> dict[Atom, tuple[Term, Term]]:
-    """The variables that number entries, with their ranges, which depend on none of them and none of these."""
+    """The variables that number entries, with their ranges. No range has one of them, or a fixed one."""
     members = [atom for atom in sorted(inside(goal.claim)) if atom.op in ("var", "mass", "value", "iterate")]
     found = {}
     for each in filter(None, (arg.atom for atom in members for arg in atom.args[atom.op == "mass" :])):
@@ -84,7 +90,10 @@ def _step(goal: Goal, n: Atom, start: Term, direction: int, late: int) -> Step:
     inner = facts.assuming(*span, target.guard).assuming(anywhere(m.term))
     following = with_terms(target.claim, lambda term: _advanced(term, m, direction, inner))
     within = both(*(between(low, each.term, high) for each, (low, high) in ranges.items()))
-    goals += [Goal(facts, both(compare((n.term - start) * direction, "≥", 0), within)), Goal(inner, following)]
+    goals += [
+        Goal(facts, both(compare((n.term - start) * direction, "≥", 0), within)),
+        Goal(inner, following),
+    ]
     text = f"induction on {show(n)}, {'from' if direction > 0 else 'down from'} {show(start)}"
     return Step(text, tuple(goals))
 
@@ -103,7 +112,9 @@ def _advanced(term: Term, m: Atom, by: int, facts: Facts) -> Term:
         count = int(gap) if gap in (1, 2) else 0
         index, inner = facts.within(low, high - count)
         body = body_at(atom, own.term)
-        result = over(atom.op, index, low, high - count, _advanced(substitute(body, {own: index.term}), m, by, inner))
+        result = over(
+            atom.op, index, low, high - count, _advanced(substitute(body, {own: index.term}), m, by, inner)
+        )
         for k in range(count):
             last, there = substitute(body, {**values, own: high - k}), indicator("≥", high - k - low)
             result = result + there * last if atom.op == "sum" else result * (there * last + 1 - there)

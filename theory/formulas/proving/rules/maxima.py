@@ -19,7 +19,10 @@ def each_term(goal: Goal) -> Iterator[Step]:
         if atom.op == "sup":
             index, inner = facts.within(*atom.args[:2])
             each = Goal(inner, sign(claim.op, slope * body_at(atom, index.term) + rest))
-            yield Step("bound each term of the maximum", (Goal(facts, compare(atom.args[0], "≤", atom.args[1])), each))
+            yield Step(
+                "bound each term of the maximum",
+                (Goal(facts, compare(atom.args[0], "≤", atom.args[1])), each),
+            )
         else:
             options = (atom.args[0], -atom.args[0]) if atom.op == "abs" else atom.args
             yield Step("", (Goal(facts, both(*(sign(claim.op, slope * each + rest) for each in options))),))

@@ -45,7 +45,7 @@ def factor(goal: Goal) -> Iterator[Step]:
 
 
 def bounded(goal: Goal) -> Iterator[Step]:
-    """A sum or a member of a family gives way to the bound that a fact has on it, as in an induction's step."""
+    """A sum or a member of a family gives way to a fact's bound on it, as in the step of an induction."""
     facts, claim = goal.facts, goal.claim
     if not isinstance(claim, Sign) or claim.op not in "≥>":
         return
@@ -71,7 +71,9 @@ def squares(goal: Goal) -> Iterator[Step]:
             small, large = _sides(claim.term)
             squared = facts.simplified(large * large - small * small)
             if sum(atom in roots for atom in squared.atoms) < len(roots):
-                yield Step("square both sides", (Goal(facts, both(sign("≥", large), sign(claim.op, squared))),))
+                yield Step(
+                    "square both sides", (Goal(facts, both(sign("≥", large), sign(claim.op, squared))),)
+                )
 
 
 def logarithms(goal: Goal) -> Iterator[Step]:
@@ -85,7 +87,11 @@ def logarithms(goal: Goal) -> Iterator[Step]:
             splits.append((-line[1], line[0] * atom.term) if side > 0 else (-line[0] * atom.term, line[1]))
     for small, large in dict.fromkeys(splits) if powers else ():
         parts = [factored(facts, each) for each in (small, large)]
-        if any(len(base.parts) > 1 and set(base.atoms) & set(powers) and len(powers) < 2 for each in parts for base in each):
+        if any(
+            len(base.parts) > 1 and set(base.atoms) & set(powers) and len(powers) < 2
+            for each in parts
+            for base in each
+        ):
             continue
         logs = [add(log(facts.simplified(absolute(base))) * k for base, k in each.items()) for each in parts]
         positive = both(sign(">", small), sign(">", large))

@@ -102,9 +102,13 @@ def entry(own: "Translator", tree: Call, at: At, scope: Scope) -> Term:
             powers = over("sum", lambda k, s: own.function("^", [size(k, s), p], s))
             return own.function("root", [powers, p], scope)
         case "row norm":
-            return over("sup", lambda i, s: over("sum", lambda j, t: size(i + j, t), x.shape[-1:], s), x.shape[:-1])
+            return over(
+                "sup", lambda i, s: over("sum", lambda j, t: size(i + j, t), x.shape[-1:], s), x.shape[:-1]
+            )
         case "column norm":
-            return over("sup", lambda j, s: over("sum", lambda i, t: size(i + j, t), x.shape[:1], s), x.shape[1:])
+            return over(
+                "sup", lambda j, s: over("sum", lambda i, t: size(i + j, t), x.shape[:1], s), x.shape[1:]
+            )
         case "KL" | "TV" if x.shape == y.shape == (*tree.shape, x.shape[-1]):
 
             def term(k: At, inner: Scope) -> Term:

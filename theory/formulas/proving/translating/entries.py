@@ -130,7 +130,9 @@ class Translator:
         index, inner = scope.looping(low, high, tree.index)
         if tree.weights is not None:
             weight = arrays.mass(self, tree.weights, (index.term,), replace(inner, values=scope.values))
-            self.require(both(compare(low, "=", 1), compare(high, "=", self.size(tree.weights.shape[0]))), scope, False)
+            self.require(
+                both(compare(low, "=", 1), compare(high, "=", self.size(tree.weights.shape[0]))), scope, False
+            )
             body = self.value(tree.body, at, inner.only_if(sign("≠", weight)))
             mean = f.total(index, low, high, weight * body)
             if tree.where is not None:

@@ -27,7 +27,9 @@ def _table(own: "Translator", tree: Tree, scope: Scope, distribution: bool = Fal
     return arrays.folded(own, "table", tree.shape, scope, body)
 
 
-def _process(own: "Translator", model: Tree, policy: Tree | None, scope: Scope, solved: bool = True) -> Process:
+def _process(
+    own: "Translator", model: Tree, policy: Tree | None, scope: Scope, solved: bool = True
+) -> Process:
     assert isinstance(model, Call)
     rewards, transitions, discount = model.args
     gamma = own.value(discount, (), scope)
@@ -48,7 +50,9 @@ def entry(own: "Translator", tree: Call, at: At, scope: Scope) -> Term:
             return _bellman(own, tree, at, scope)
         case "greedy for V":
             process, values = _process(own, first, None, scope, False), _table(own, rest[0], scope)
-            return _greedy(own, tree, at, scope, lambda pair, _: process.backup(lambda s: f.entry(values, s), pair))
+            return _greedy(
+                own, tree, at, scope, lambda pair, _: process.backup(lambda s: f.entry(values, s), pair)
+            )
     process = _process(own, first, rest[0] if rest else None, scope)
     match tree.op:
         case "V":
@@ -88,13 +92,21 @@ def _averaged(own: "Translator", tree: Call, at: At, scope: Scope) -> Term:
     if len(table.shape) != 3 or axes != 1:
         raise Unsupported
     return arrays.folded(
-        own, "sum", table.shape[-1:], scope, lambda s, inner: own.value(table, at + s, inner) * by_policy(values[0], s, (), inner)
+        own,
+        "sum",
+        table.shape[-1:],
+        scope,
+        lambda s, inner: own.value(table, at + s, inner) * by_policy(values[0], s, (), inner),
     )
 
 
 def _bellman(own: "Translator", tree: Call, at: At, scope: Scope) -> Term:
     model, policy, stage, start, count = tree.args
-    process, values, times = _process(own, model, policy, scope, False), _table(own, start, scope), own.whole(count, scope)
+    process, values, times = (
+        _process(own, model, policy, scope, False),
+        _table(own, start, scope),
+        own.whole(count, scope),
+    )
     own.require(sign("≥", times), scope, exact=False)
     if process.staged:
         own.require(between(ONE, h := own.whole(stage, scope), process.horizon), scope, exact=False)

@@ -48,7 +48,9 @@ def translated(formula: Formula, budget: Budget, sizes: Mapping[str, int] = {}) 
 def _known(budget: Budget, facts: list[ForAll]) -> Facts:
     """Each is simplified by the plainest ones."""
     plain = Facts(budget)
-    for fact in sorted((each for each in facts if not each.indices), key=lambda each: sum(map(len, inside(each.claim)))):
+    for fact in sorted(
+        (each for each in facts if not each.indices), key=lambda each: sum(map(len, inside(each.claim)))
+    ):
         plain = plain.assuming(fact)
     rough = plain.assuming(*(each for each in facts if each.indices))
     return plain.assuming(*(tidied(each, rough) for each in facts if each.indices))
@@ -99,10 +101,18 @@ def _kinds(own: Translator) -> Iterator[ForAll]:
             at = tuple(index.term for index in indices)
             member = own.member(name, at)
             if each.kind == "symmetric":
-                yield ForAll(indices, TRUE, compare(member, "=", own.member(name, (*at[:-2], at[-1], at[-2]))))
+                yield ForAll(
+                    indices, TRUE, compare(member, "=", own.member(name, (*at[:-2], at[-1], at[-2])))
+                )
             with suppress(Unsupported):
                 values = [own.value(value, (), Scope()) for value in each.among]
                 if values and not any(atom.args for value in values for atom in value.inside):
                     numbers = [value.value for value in values if value.value is not None]
-                    hull = [compare(member, "≥", min(numbers)), compare(member, "≤", max(numbers))] if len(numbers) == len(values) else []
-                    yield ForAll(indices, TRUE, both(*hull, either(*(compare(member, "=", x) for x in values))))
+                    hull = (
+                        [compare(member, "≥", min(numbers)), compare(member, "≤", max(numbers))]
+                        if len(numbers) == len(values)
+                        else []
+                    )
+                    yield ForAll(
+                        indices, TRUE, both(*hull, either(*(compare(member, "=", x) for x in values)))
+                    )

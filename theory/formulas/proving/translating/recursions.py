@@ -36,13 +36,17 @@ def member(own: "Translator", tree: Symbol, at: At, scope: Scope) -> Term:
     from .entries import Use
 
     definition = own.formula.definitions[tree.name]
-    first, direction, order = _start(own, definition)
+    first, direction, _ = _start(own, definition)
     index = own.whole(tree.indices[0], scope)
     own.require(compare((index - first) * direction, "≥", 0), scope, exact=False)
     own.uses.append(Use(tree.name, (index,), scope))
     if scope.recursion and scope.recursion[0] in own.formula.reached(definition.names):
         name, later = scope.recursion
-        same_step = tree.name < name if _rests_on(own, name, tree.name) == _rests_on(own, tree.name, name) else _rests_on(own, name, tree.name)
+        same_step = (
+            tree.name < name
+            if _rests_on(own, name, tree.name) == _rests_on(own, tree.name, name)
+            else _rests_on(own, name, tree.name)
+        )
         own.orders.append(scope.everywhere(compare((later - index) * direction, "≥", int(not same_step))))
         if _start(own, own.formula.definitions[name])[1] != direction:
             raise Unsupported
@@ -96,7 +100,9 @@ def _is_stepwise(definition: Definition, direction: int) -> bool:
 
 def _equations(own: "Translator", name: str, k: Term, scope: Scope, outer: Scope) -> list[ForAll]:
     definition, found = own.formula.definitions[name], []
-    shape = next(node.shape for tree in own.formula.trees for node in walk(tree) if getattr(node, "name", "") == name)
+    shape = next(
+        node.shape for tree in own.formula.trees for node in walk(tree) if getattr(node, "name", "") == name
+    )
     parts = [(k, definition.body, scope)]
     parts += [(own.value(indices[0], (), Scope()), value, outer) for indices, value in definition.cases]
     for index, body, there in parts:

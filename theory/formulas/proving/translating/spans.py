@@ -45,7 +45,9 @@ def _ends(uses: Sequence[Use], name: str, axis: int, facts: Facts, sizes: Sequen
             others = [atom for each in use.indices for atom in each.inside]
             for guard, index in islice(corners, MOST_CORNERS):
                 atoms = (*others, *inside(guard))
-                known = all(a.op != "mass" and (a.op != "var" or a.name in sizes or a.name[0] == "§") for a in atoms)
+                known = all(
+                    a.op != "mass" and (a.op != "var" or a.name in sizes or a.name[0] == "§") for a in atoms
+                )
                 if known and all(each.whole for each in use.indices) and not facts.holds(negation(guard)):
                     found[TRUE if facts.holds(guard) else guard, index] = None
     return list(found)
@@ -76,6 +78,8 @@ def span(formula: Formula, fact: Relation, name: str, index: Atom, uses: Sequenc
         lows = [(guard, at - min(each)) for guard, at in _outermost(ends, -1, facts)]
         highs = [(guard, at - max(each)) for guard, at in _outermost(ends, 1, facts)]
         above = either(*(both(guard, compare(at, "≤", index.term)) for guard, at in lows))
-        guards.append(both(above, either(*(both(guard, compare(index.term, "≤", at)) for guard, at in highs))))
+        guards.append(
+            both(above, either(*(both(guard, compare(index.term, "≤", at)) for guard, at in highs)))
+        )
         limits += [at for _, at in (*lows, *highs)]
     return Loop(index, either(*guards), tuple(dict.fromkeys(limits)))
