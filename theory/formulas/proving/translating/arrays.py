@@ -120,8 +120,8 @@ def entry(own: "Translator", tree: Call, at: At, scope: Scope) -> Term:
             p, q = value(x, at, scope), value(y, at, scope)
             own.require(both(*(sign("≥", each) for each in (p, q, 1 - p, 1 - q))), scope)
             return _times_log(own, p, q, scope) + _times_log(own, 1 - p, 1 - q, scope)
-        case "entropy":
-            return -over("sum", lambda k, s: _times_log(own, value(x, k, s), ONE, s))
+        case "entropy" if len(x.shape) == len(at) + 1:
+            return -over("sum", lambda k, s: _times_log(own, mass(own, x, at + k, s), ONE, s), x.shape[-1:])
         case "softmax":
             bottom = over("sum", lambda k, s: f.exp(value(x, at[:-1] + k, s)), x.shape[-1:])
             return f.exp(value(x, at, scope)) * f.inverse(bottom)
