@@ -29,3 +29,11 @@ def peer(monkeypatch):
 def unshrunk(monkeypatch):
     """For a test that asks only whether a fault is found. Shrinking the counterexample takes far longer."""
     monkeypatch.setattr("gammaregret.theory.checking.witnesses.shrinking.SHRINKS", 0)
+
+
+@pytest.fixture
+def unproved(monkeypatch):
+    """For a test of the search alone, to which the solver would add its own counterexamples."""
+    from gammaregret.theory.checking.formulas import solver
+
+    monkeypatch.setattr(solver, "consult", lambda *_, **__: solver.Outcome())
