@@ -38,7 +38,7 @@ FORMS = {
     "+": Form("<0> + <1>", "<0> + <1>", SUM, (SUM, REACH)),
     "-": Form("<0> - <1>", "<0> − <1>", SUM, (SUM, REACH)),
     "neg": Form("-<0>", "−<0>", SUM, (REACH,)),
-    **dict.fromkeys(("*", "@", "outer"), _PRODUCT),
+    **dict.fromkeys(("*", "@", "outer", "on pairs"), _PRODUCT),
     "/": Form(r"\frac{<0>}{<1>}", "<0>/<1>", REACH, (PRODUCT, POWER)),
     **dict.fromkeys(("^", "matrix power"), _RAISED),
     "sqrt": Form(r"\sqrt{<0>}", "√(<0>)", POWER),
@@ -85,6 +85,7 @@ _LETTERS = {**GREEK, r"\mathcal{T}": "𝒯", r"\infty": "∞", r"\dagger": "†"
 _BIG = {"sum": "Σ", "prod": "Π", "max": "max", "min": "min"}
 _OF_AN_MDP = {  # With its letter.
     **{"V": "V", "Q": "Q", "A": "A", "occupancy": "d", "pair occupancy": "d", "under policy": "P"},
+    "pair chain": "P",
     **{"optimal policy": r"\pi", "soft policy": r"\pi", "soft V": "V", "soft Q": "Q"},
 }
 
@@ -236,7 +237,7 @@ class _Typesetter:
             else getattr(first, "name", "").startswith(r"\hat")
         )
         letter = _OF_AN_MDP[tree.op]
-        if tree.op == "under policy":
+        if tree.op in ("under policy", "pair chain"):
             letter = "P" if first.shape[-3:-2] == first.shape[-1:] else "r"
         policy = rest[0] if rest else Call("best")
         lower = [*rest[1:], *filter(None, [stage])]

@@ -43,7 +43,9 @@ def left_side(statement, facts="", numbers=EXACT, **values):
     convert = fractions if numbers is EXACT else np.float64
     point = {name: each if name in formula.sizes else convert(each) for name, each in point.items()}
     with ctx.workprec(200), np.errstate(all="ignore"):
-        return Evaluator(formula, numbers, point, layout.boxes, layout.spans).value(formula.conclusion[0].left)[0]
+        return Evaluator(formula, numbers, point, layout.boxes, layout.spans).value(
+            formula.conclusion[0].left
+        )[0]
 
 
 @pytest.mark.parametrize(("statement", "facts"), SAMPLES)
@@ -55,14 +57,19 @@ def test_floats_fractions_and_balls_agree(statement, facts):
         given = {name: each if name in formula.sizes else convert(each) for name, each in point.items()}
         evaluator = Evaluator(formula, numbers, given, layout.boxes, layout.spans)
         with ctx.workprec(200), np.errstate(all="ignore"):
-            return np.concatenate([side.ravel() for link in formula.conclusion for side in evaluator.sides(link)[1:3]])
+            return np.concatenate(
+                [side.ravel() for link in formula.conclusion for side in evaluator.sides(link)[1:3]]
+            )
 
     floats, exact = sides(FLOATS, lambda each: each), sides(EXACT, fractions)
     assert np.isfinite(floats).any()
     np.testing.assert_allclose(rough(exact).astype(float), floats, rtol=1e-8, atol=1e-10)
     if not any(each.kind == "whole" for name, each in formula.variables.items() if name not in formula.sizes):
         pairs = zip(sides(EXACT, balls), exact, strict=True)
-        assert all(one is reals.UNDEFINED or other is not reals.UNDEFINED and arb(one).overlaps(arb(other)) for one, other in pairs)
+        assert all(
+            one is reals.UNDEFINED or (other is not reals.UNDEFINED and arb(one).overlaps(arb(other)))
+            for one, other in pairs
+        )
 
 
 @pytest.mark.parametrize("numbers", [EXACT, FLOATS])
@@ -94,13 +101,18 @@ def test_the_conventions(expression, values, wanted, numbers):
 
 
 def test_a_long_recursion_needs_no_stack_and_one_with_no_end_is_undefined():
-    assert left_side("F_n", "F_0 := 0; F_1 := 1; F_{k+2} := F_{k+1} + F_k", n=1500) % 10**6 == 898_000
+    assert left_side("F_n", "F_0 := 0; F_1 := 1; F_{k+2} := F_{k+1} + F_k", n=1500).p % 10**6 == 898_000
     assert left_side("x_n", "x_9 := 0; x_{k+1} := x_k", n=3) is reals.UNDEFINED
 
 
 def test_what_is_rational_stays_a_fraction():
     assert left_side(r"\sqrt{x} + x^{-3/2} + \log_{1/2} x + 0.1", x=4) == fmpq(9, 40)
-    assert left_side(r"\lambda_{\min}(A)", MATRICES.partition(";")[0].replace(", B", ""), d=2, A=[[2, 1], [1, 2]]) == 1
+    assert (
+        left_side(
+            r"\lambda_{\min}(A)", MATRICES.partition(";")[0].replace(", B", ""), d=2, A=[[2, 1], [1, 2]]
+        )
+        == 1
+    )
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1, 1e30])
@@ -113,7 +125,9 @@ def test_a_ball_holds_the_true_eigenvalue_and_root(scale):
             ball = left_side(text, facts, d=3, A=matrix)
             assert ball.contains(arb(str(value)))
             assert ball.rel_accuracy_bits() > 60
-        assert left_side(r"\mathrm{tr}(A^{1/2})", facts, d=3, A=matrix).contains(arb(str(sum(map(mpmath.sqrt, true)))))
+        assert left_side(r"\mathrm{tr}(A^{1/2})", facts, d=3, A=matrix).contains(
+            arb(str(sum(map(mpmath.sqrt, true))))
+        )
 
 
 def test_the_values_of_an_mdp_are_those_of_the_solver():

@@ -30,9 +30,16 @@ def test_a_formula_that_is_typeset_reads_back_the_same(statement, facts):
 def compounds(parts):
     unary = st.sampled_from(["neg", "sqrt", "log", "exp", "abs", "floor", "ceil", "plus", "factorial"])
     binary = st.sampled_from(["+", "-", "*", "/", "^", "max", "min", "log", "root", "binom"])
-    tests = st.builds(lambda op, a, b: Call("indicator", (Call(op, (a, b)),)), st.sampled_from("<≤=≠"), parts, parts)
+    tests = st.builds(
+        lambda op, a, b: Call("indicator", (Call(op, (a, b)),)), st.sampled_from("<≤=≠"), parts, parts
+    )
     sums = st.builds(Reduce, st.sampled_from(["sum", "prod", "max"]), st.just("i"), parts, parts, parts)
-    return st.builds(Call, unary, st.tuples(parts)) | st.builds(Call, binary, st.tuples(parts, parts)) | tests | sums
+    return (
+        st.builds(Call, unary, st.tuples(parts))
+        | st.builds(Call, binary, st.tuples(parts, parts))
+        | tests
+        | sums
+    )
 
 
 LEAVES = st.sampled_from(["x", "y'", r"\gamma", r"\hat{\mu}", r"R_{\max}", "c_{1}"]).map(Symbol)
@@ -59,6 +66,10 @@ def test_any_tree_that_is_typeset_reads_back_the_same(tree):
         (r"\sum_{a=1}^K N_t(a) \le t", "", "Σ_{a=1}^K N_t(a) ≤ t"),
         (r"x^T A y \le ||x||_2", MATRICES, "xᵀ·A·y ≤ ‖x‖₂"),
         (r"\gamma PV(s,a) \le \mathcal{T}V(s)", DISCOUNTED, "(γ·P·V)(s, a) ≤ (𝒯(V))(s)"),
+        (r"v_\pi = r_\pi + \gamma P_\pi v_\pi \le v_*", DISCOUNTED, "V^π = r^π + γ·P^π·V^π ≤ V*"),
+        (r"Q_h^k \ge r_h + \mathbb{P}_h V_{h+1}^k", "episodic MDP", "Q_h^(k) ≥ r_h + P_h·V_{h+1}^(k)"),
+        (r"\|p - q\|_{TV}^2 \le D_{KL}(p \| q)", r"p, q \in \Delta_n", "(TV(p, q))^2 ≤ KL(p ‖ q)"),
+        (r"|x|_1 \ge \|x\|_{\ell_2} \|A\|_{op}", MATRICES, "‖x‖₁ ≥ ‖x‖₂·‖A‖₂"),
         ("sqrt(x) <= x**2 + ln(γ)", "", "√(x) ≤ x^2 + ln(γ)"),
     ],
 )
@@ -95,6 +106,8 @@ def test_it_says_which_ranges_it_took(statement, facts, line):
         (r"a + b \wedge c \le 1", "", [r"(a + b) \wedge c", r"a + (b \wedge c)"]),
         (r"\tau(m+1) \le \sum_{i=1}^m i", "", [r"\tau \cdot (m+1)", r"\tau_{m+1}"]),
         (r"\|V\| \le 1", DISCOUNTED, [r"\|V\|_\infty", r"\|V\|_2"]),
+        (r"x'Ax \ge 0", MATRICES, [r"x^\top"]),
+        (r"TV \le V", DISCOUNTED, [r"\mathcal{T} V", r"T \cdot V"]),
         (r"x \le y", r"m \le x, y \le M", [r"m \le x; y \le M"]),
         (r"\sum_{i=1}^n a_i \ge 0", r"a_n \ge 0", [r"a_i \ge 0", r"\text{ for } i = n"]),
     ],
@@ -120,6 +133,9 @@ def test_what_is_ambiguous_is_refused_with_its_readings(statement, facts, readin
         (r"x \le 1", "x := y; y := x", "defined by itself", "x"),
         (r"x \le 1", "x > 0; average MDP", "discounted MDP", " average MDP"),
         ("x \\le \frac{1}{2}", "", "backslash for an escape", " "),
+        (r"\Phi(-x) \le 1", "", "not defined", r"\Phi(-x)"),
+        (r"f^{-1}(x) = x", "f(x) := x", "the inverse or the reciprocal", "f^{-1}"),
+        (r"V_0^*(s) \le H", "episodic MDP", "numbered from 1", "V_0^*"),
         (r"gamma \le 1", "", "backslash missing", "gamma"),
     ],
 )

@@ -102,6 +102,8 @@ def _placed(space: Space, step: Step, point: Point, anchors: Array, offsets: Arr
     if variable.kind == "symmetric":
         return _symmetric(space, step, point, offsets, inward)
     ends = _ends(space, step, point)
+    if step.centre is not None:
+        return _near(space.evaluator(point).value(step.centre), step, anchors, offsets, ends, inward)
     if variable.kind == "distribution":
         return _distribution(anchors, offsets, ends, inward)
     if variable.kind != "whole":
@@ -109,6 +111,17 @@ def _placed(space: Space, step: Step, point: Point, anchors: Array, offsets: Arr
     low = np.floor(ends.low) + 1 if ends.open_low else np.ceil(ends.low - 1e-9)
     high = np.ceil(ends.high) - 1 if ends.open_high else np.floor(ends.high + 1e-9)
     return np.round(_within(anchors, offsets, Ends(low, high, False, False), False))
+
+
+def _near(centre: Array, step: Step, anchors: Array, offsets: Array, ends: Ends, inward: bool) -> Array:
+    """The first entry's anchor says how near: a third of the arrays are at the centre itself."""
+    first = (slice(None), *[slice(1)] * (offsets.ndim - 1))
+    closeness = np.choose(anchors[first], [1e-2, 1, 0 if offsets.ndim > 1 else 1e-4])
+    if step.variable.kind == "distribution":
+        share = np.minimum(np.abs(offsets[first]), 1) * closeness
+        return (1 - share) * centre + share * _distribution(anchors, offsets, ends, inward)
+    margin = INWARD * inward * np.nan_to_num(ends.high - ends.low, posinf=1)
+    return np.clip(centre + closeness * offsets, ends.low + margin, ends.high - margin)
 
 
 def limit_at(space: Space, name: str, limit: Limit, evaluator: Evaluator) -> tuple[Array, Array, Array]:

@@ -203,12 +203,8 @@ class _FormulaClaim:
             found = replace(found, logs=found.logs or link.op == "Õ")
             for limit in limits:
                 self.heartbeat()
-                ratios = orders.ratios(self.searcher, limits, limit, link)
+                ratios, doubted = orders.ladder(self.searcher, limits, limit, link)
                 points = [(rung, ratio) for rung, (ratio, _) in ratios.items()]
-                if (doubted := orders.grows(points, link.op == "Õ")) is None:
-                    doubted = growth.grows(
-                        np.array([(*each, 0) for each in points]).reshape(-1, 3), link.op == "Õ"
-                    )
                 if len(points) >= growth.FEWEST and str(limit) not in found.doubted:
                     found.ratios[str(limit)] = points
                     found.doubted.extend([str(limit)] * doubted)

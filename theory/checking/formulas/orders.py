@@ -22,6 +22,7 @@ from ...formulas.formula import HIDDEN, Formula, Relation
 from ...formulas.tree import MIRRORED, Call, Number, Symbol, Tree, free_names
 from ...formulas.typesetting import as_text
 from ...formulas.wording import reading
+from ..asymptotics import growth
 from .plans import Plan
 from .points import Exact, candidates, judged, placed_exactly
 from .positions import FROM_HIGH, FROM_LOW, FROM_ZERO, Positions
@@ -135,7 +136,18 @@ def _leaves_room(formula: Formula, limit: Limit) -> bool:
     return low is None or high is None or low < limit.at(Fraction(START)) < high
 
 
-def ratios(search: Search, limits: list[Limit], limit: Limit, link: Relation) -> Ratios:
+def ladder(search: Search, limits: list[Limit], limit: Limit, link: Relation) -> tuple[Ratios, bool]:
+    """With whether they grow. A search that falls short on some rungs looks so too, and is done again."""
+    found = _ratios(search, limits, limit, link, 1)
+    if _grows(found, link.op == "Õ"):
+        again = _ratios(search, limits, limit, link, 4)
+        found = {
+            rung: max(pair, again.get(rung, pair), key=lambda each: each[0]) for rung, pair in found.items()
+        }
+    return found, _grows(found, link.op == "Õ")
+
+
+def _ratios(search: Search, limits: list[Limit], limit: Limit, link: Relation, care: int) -> Ratios:
     formula, found = replace(search.formula, conclusion=(link,)), Ratios()
     numbers = not any(each.shape or each.axes or each.among for each in formula.variables.values())
     if limit.name in formula.sizes:
@@ -150,7 +162,7 @@ def ratios(search: Search, limits: list[Limit], limit: Limit, link: Relation) ->
     work = search.budget / len(limits) / len(formula.conclusion)
     for rung in rungs:
         confined = Search(_confined(formula, limits, limit, rung), search.rng, 0)
-        points = list(_points(confined, work / 12, numbers))
+        points = list(_points(confined, care * work / 12, numbers))
         search.instances += confined.instances + len(points)
         if judgements := [(ratio, exact) for exact in points if (ratio := _ratio(exact, link)) is not None]:
             ratio, exact = max(judgements, key=lambda each: each[0])
@@ -238,10 +250,11 @@ def _quotient(value: reals.Real, bound: reals.Real) -> float | None:
     return min(reals.rough(quotient), 1e300) if quotient.rel_accuracy_bits() > 20 else None
 
 
-def grows(points: list[tuple[float, float]], logs: bool) -> bool | None:
-    """None if the ladder is too short for this test, which wants the logarithm of the rung to double."""
-    if len(points) < 4 or points[-1][0] < 1e100:
-        return None
+def _grows(found: Ratios, logs: bool) -> bool:
+    """On a ladder that reaches the top, the logarithm of each of the last rungs is twice the one before."""
+    points = [(rung, ratio) for rung, (ratio, _) in found.items()]
+    if len(points) < growth.FEWEST or points[-1][0] < 10.0 ** (FAR[-1] - 1):
+        return growth.grows(np.array([(*each, 0) for each in points]).reshape(-1, 3), logs)
     if points[-1][1] >= 1e300 or not points[-2][1]:
         return points[-1][1] >= 1e300 or points[-1][1] > 0
     values = np.array([ratio for _, ratio in points[-3:]]).clip(1e-300, None)

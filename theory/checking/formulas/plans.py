@@ -1,11 +1,11 @@
 """The order in which the variables get their values, so that each fact limits the last variable in it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from ...formulas.formula import LOEWNER, Formula, Relation, Variable
-from ...formulas.tree import Call, Symbol, free_names
+from ...formulas.tree import Call, Symbol, Tree, free_names, walk
 from .limits import Limit, Scaling, solved
 
 
@@ -14,6 +14,7 @@ class Step:
     variable: Variable
     limits: tuple[Limit, ...]
     scalings: tuple[Scaling, ...]
+    centre: Tree | None = None  # What it is drawn near, as V is near V* in a formula with V − V*.
 
     @property
     def recursive(self) -> bool:
@@ -82,7 +83,7 @@ def _plans(formula: Formula, names: Sequence[str], facts: Sequence[Relation]) ->
             found = [each for each in found if isinstance(each, Limit)]
         return [each for each in found if each.fact.op not in LOEWNER]
 
-    def ordered(arrays_last: bool, backwards: bool) -> Plan:
+    def ordered(arrays_last: bool, backwards: bool, centres: Mapping[str, Tree] = {}) -> Plan:
         left, open_facts, steps = list(reversed(names) if backwards else names), list(facts), []
         speaks_of = {fact: formula.variables_in(fact.names) for fact in facts}
 
@@ -93,22 +94,64 @@ def _plans(formula: Formula, names: Sequence[str], facts: Sequence[Relation]) ->
             rounded = (variable.kind == "whole" or bool(variable.among)) and equations
             scaled = sum(isinstance(rule, Scaling) for fact in own for rule in rules(fact, name))
             is_array = bool(variable.shape or variable.axes)
-            return -unsolved, -rounded, -max(equations - 1, 0), -(scaled > 1), is_array == arrays_last
+            is_needed = any(
+                name in formula.reached(free_names(centres[each])) for each in left if each in centres
+            )
+            return (
+                -is_needed,
+                -unsolved,
+                -rounded,
+                -max(equations - 1, 0),
+                -(scaled > 1),
+                is_array == arrays_last,
+            )
 
         while left:
             left.remove(name := max(left, key=merit))
             own = [rule for fact in open_facts if name in speaks_of[fact] for rule in rules(fact, name)]
             open_facts = [fact for fact in open_facts if name not in speaks_of[fact]]
             limits = tuple(each for each in own if isinstance(each, Limit))
-            steps.append(
-                Step(
-                    formula.variables[name], limits, tuple(each for each in own if isinstance(each, Scaling))
-                )
-            )
+            scalings = tuple(each for each in own if isinstance(each, Scaling))
+            known = name in centres and set(formula.variables_in(free_names(centres[name]))) <= {
+                *left,
+                *formula.sizes,
+            }
+            steps.append(Step(formula.variables[name], limits, scalings, centres[name] if known else None))
         return Plan(tuple(reversed(steps)), tuple(fact for fact in facts if fact in formula.facts))
 
     found = [ordered(False, True), ordered(True, False), ordered(False, False)]
+    if centres := _centres(formula, names):
+        found.insert(1, ordered(True, False, centres))
     return list({frozenset(plan.steps): plan for plan in reversed(found)}.values())[::-1]
+
+
+def _centres(formula: Formula, names: Sequence[str]) -> dict[str, Tree]:
+    """Many bounds are tight only where two things whose difference they measure are close."""
+    pairs: list[tuple[Tree, Tree]] = [
+        (Symbol(rf"\hat{{{name}}}"), Symbol(name, (), each.shape))
+        for name, each in formula.variables.items()
+        if not each.axes
+    ]
+    for node in (node for tree in formula.trees for node in walk(tree)):
+        if isinstance(node, Call) and node.op in ("-", "KL", "TV", "binary KL"):
+            one, other = (
+                each.args[0] if isinstance(each, Call) and each.op == "entry" else each for each in node.args
+            )
+            pairs += [(one, other), (other, one)]
+    centres: dict[str, Tree] = {}
+    for symbol, centre in pairs:
+        variable = formula.variables.get(symbol.name) if isinstance(symbol, Symbol) else None
+        if (
+            variable
+            and variable.name in names
+            and variable.kind in ("real", "distribution")
+            and not variable.axes
+        ):
+            needs = formula.reached(free_names(centre))
+            known = needs and all(each in formula.variables or each in formula.definitions for each in needs)
+            if known and centre.shape == variable.shape and not {variable.name, *centres} & set(needs):
+                centres.setdefault(variable.name, centre)
+    return centres
 
 
 def _as_matrices(fact: Relation) -> Relation:

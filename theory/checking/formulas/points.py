@@ -151,7 +151,8 @@ def exact_ends(space: Space, step: Step, values: Point) -> tuple[fmpq | None, fm
                             f"{reals.rough(end * (1 - side * reals.rough(arb(end).sgn()) * 1e-14)):.16g}"
                         )
                     )
-                ends[side] += [end] * isinstance(end, fmpq)
+                for each in (-1, 1) if limit.fact.op == "=" else (side,):
+                    ends[each] += [end] * isinstance(end, fmpq)
     return max(ends[-1], default=None), min(ends[1], default=None)
 
 

@@ -92,6 +92,8 @@ class Drawer:
             rng = self.rng
             simple, kinds = rng.choice(SIMPLE, POOL), rng.random(POOL) * bool(decades)
             spread = 10 ** (decades * rng.uniform(-1, 1, POOL))
+            bases = rng.choice([2.0, 10.0], POOL, p=[0.7, 0.3])  # At whose powers floors and logarithms jump.
+            spread = np.where(kinds > 0.93, bases ** np.round(np.log(spread) / np.log(bases)), spread)
             sizes = np.where(kinds < 0.2, simple, np.where(kinds < 0.45, rng.random(POOL), spread))
             anchors = rng.choice([FROM_ZERO, FROM_LOW, FROM_HIGH], POOL, p=[0.4, 0.3, 0.3]).astype(np.int8)
             self._pools[decades] = anchors, sizes * np.where(rng.random(POOL) < 0.35, -1, 1)

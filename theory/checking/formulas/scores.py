@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...formulas.evaluating.arithmetic import Array
-from ...formulas.evaluating.evaluator import Evaluator, Sides
+from ...formulas.evaluating.evaluator import Evaluator, Scope, Sides
 from ...formulas.evaluating.floats import FLOATS
 from ...formulas.formula import HIDDEN, LOEWNER, Relation
-from ...formulas.tree import Call, Tree
-from .limits import call
+from ...formulas.tree import ZERO, Call, Tree
 
 NOISE = 1e-11  # A smaller share of the sides may be rounding.
-OBJECTIVES = ("share of the sides", "share of the terms", "difference")
 
 
 class Scores(NamedTuple):
@@ -67,49 +65,46 @@ def _terms(tree: Tree) -> Iterator[Tree]:
         for each in tree.args:
             yield from _terms(each)
     else:
-        yield call("abs", tree)
+        yield tree
 
 
-def scored(evaluator: Evaluator, outside: Array, focus: int, objective: str) -> Scores:
-    """`focus` is the link of the chain that the fitness is about."""
+def scored(evaluator: Evaluator, outside: Array, turn: int) -> Scores:
+    """With the `turn`, the fitness goes through the links of the chain, and the ways to measure a miss."""
     count, links = len(outside), evaluator.formula.conclusion
     miss, tightness, touches = np.full(count, -1.0), np.zeros(count), np.zeros(count, bool)
     fitness = miss
     for number, link in enumerate(links):
         excess, size = _excess(sides := evaluator.sides(link))
-        share = np.where(size == 0, -1, excess / size)
-        own = _largest(share, sides.rank, count)
+        own = _largest(np.where(size == 0, -1, excess / size), sides.rank, count)
         miss = np.maximum(miss, own * 0 - 1 if link.op in HIDDEN else own)
         if sides.op in ("<", "≠"):
             touches = touches | (_largest(1.0 * (excess >= -NOISE * size), sides.rank, count) > 0)
         if sides.op in ("<", "≤") and link.op not in LOEWNER:
             ratios = np.where(sides.large > 0, sides.small / sides.large, 0)
             tightness = np.fmax(tightness, _largest(ratios, sides.rank, count))
-        if number != focus % len(links):
-            continue
-        if objective == "difference" and link.op not in HIDDEN:
-            own = _largest(np.where(size == 0, -1, np.arctan(excess) / 2), sides.rank, count)
-        elif objective == "share of the terms" and link.op not in (*LOEWNER, *HIDDEN):
-            terms = [
-                evaluator.widened(each, evaluator.scope_of(link), sides.rank)
-                for side in (link.left, link.right)
-                for each in _terms(side)
-            ]
-            own = _largest(np.where(size == 0, -1, excess / sum(terms)), sides.rank, count)
-        elif link.op in HIDDEN:
-            own = _largest(
-                np.where(
-                    sides.large > 0,
-                    np.arctan(np.log(sides.small.clip(1e-300, None) / sides.large) / 50) / 2,
-                    -1,
-                ),
-                sides.rank,
-                count,
+        if number == turn % len(links):
+            other = _another_measure(evaluator, link, sides, turn // len(links))
+            fitness = (
+                own
+                if other is None
+                else _largest(np.where(size == 0, -1, np.arctan(other) / 2), sides.rank, count)
             )
-        fitness = own
     met = outside == 0
     defined = met & ~np.isnan(miss)
     fitness = np.where(defined, np.nan_to_num(fitness, nan=-1), -2 - outside)
     return Scores(
         met, defined, np.where(defined, miss, -1), touches & defined, fitness, np.where(defined, tightness, 0)
     )
+
+
+def _another_measure(evaluator: Evaluator, link: Relation, sides: Sides, turn: int) -> Array | None:
+    """The share of the sides is flat beside a 0 or a large term. The difference or its share of a term is not."""
+    if link.op in HIDDEN:
+        return np.where(sides.large > 0, np.log(sides.small.clip(1e-300, None) / sides.large) / 50, -np.inf)
+    terms = [term for side in (link.left, link.right) for term in _terms(side) if term != ZERO]
+    if turn % 4 == 2:
+        return _excess(sides)[0]
+    if turn % 2 == 0 or link.op in LOEWNER or not terms or terms == [link.left, link.right]:
+        return None
+    chosen = terms if turn % 8 == 3 else [terms[-1 - turn // 4 % len(terms)]]
+    return _excess(sides)[0] / sum(np.abs(evaluator.widened(each, Scope(), sides.rank)) for each in chosen)

@@ -16,7 +16,7 @@ from .building import Point, Space, built
 from .plans import Plan, plans_of
 from .points import Exact, Judgement, candidates, judged, placed_exactly
 from .positions import Drawer, Positions, joined
-from .scores import NOISE, OBJECTIVES, Scores, scored, shortfall
+from .scores import NOISE, Scores, scored, shortfall
 from .sizes import Row, Sizes
 
 WORK = 2.5e8  # At standard effort, for a formula about a few numbers.
@@ -140,9 +140,12 @@ class Search:
         """One draw at some scale, and a climb from its best points, each on its own."""
         self.heartbeat(min(self.work / self.budget, 1))
         turn, self.rounds = self.rounds, self.rounds + 1
-        plan = seeds.plan if seeds and seeds.plan else self.plans[turn // 2 % len(self.plans)]
+        plan = (
+            seeds.plan
+            if seeds and seeds.plan
+            else self.plans[self.rng.integers(len(self.plans)) if turn else 0]
+        )
         decades = DECADES[turn % len(DECADES)] if generations or turn % 2 else 0
-        aim = turn, OBJECTIVES[turn // len(self.formula.conclusion) % 4 % 3]
         fixed, each = self.cost(space, 0), self.cost(space, 1) - self.cost(space, 0)
         generations = min(generations, int(budget / (2 * fixed + 8 * each))) * bool(space.width)
         count = (
@@ -154,29 +157,27 @@ class Search:
                 [*(seeds.position.resized(space.shapes, stretch) for stretch in (True, False)), parents]
             )
         try:
-            fitness = self.tried(space, plan, parents, aim)
+            fitness = self.tried(space, plan, parents, turn)
             for generation in range(generations):
                 if generation % 4 == 0:
                     best = np.argsort(-fitness)[: max(count >> (generation // 4 + (generation > 0)), 1)]
                     kept = best[np.arange(count) % len(best)]
                     parents, fitness = parents[kept], fitness[kept]
-                scores = self.tried(space, plan, children := self.drawer.mutated(parents, decades or 1), aim)
+                scores = self.tried(space, plan, children := self.drawer.mutated(parents, decades or 1), turn)
                 parents, fitness = parents.replaced(scores >= fitness, children), np.maximum(scores, fitness)
         except TooLarge:
             self.work += budget
             return Best()
         return Best(fitness.max(), space, plan, parents[[int(fitness.argmax())]])
 
-    def evaluated(
-        self, space: Space, plan: Plan, positions: Positions, aim: tuple[int, str]
-    ) -> tuple[Point, Scores]:
+    def evaluated(self, space: Space, plan: Plan, positions: Positions, turn: int) -> tuple[Point, Scores]:
         self.work += self.cost(space, len(positions))
         evaluator = space.evaluator(point := built(space, plan, positions))
-        return point, scored(evaluator, shortfall(evaluator, plan.facts, plan.solved, len(positions)), *aim)
+        return point, scored(evaluator, shortfall(evaluator, plan.facts, plan.solved, len(positions)), turn)
 
-    def tried(self, space: Space, plan: Plan, positions: Positions, aim: tuple[int, str]) -> Array:
+    def tried(self, space: Space, plan: Plan, positions: Positions, turn: int) -> Array:
         """The fitness of each. A cleared suspect is noise and a tie leads nowhere, so neither is climbed."""
-        _, scores = self.evaluated(space, plan, positions, aim)
+        _, scores = self.evaluated(space, plan, positions, turn)
         self.instances += int(scores.defined.sum())
         suspects = (scores.miss > NOISE) | scores.touches
         self._judge_some(space, plan, positions, suspects, scores.miss)

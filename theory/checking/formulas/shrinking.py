@@ -15,7 +15,7 @@ from ...formulas.evaluating.certificates import PRECISIONS
 from .building import Space
 from .limits import BRANCH
 from .points import Exact, Judgement, candidates, exact_sizes, judged, normalised
-from .scores import NOISE, OBJECTIVES, scored, shortfall
+from .scores import NOISE, scored, shortfall
 from .search import Refuted, Search
 
 IRRATIONAL = 200  # What a root that is no fraction adds to a point's complexity.
@@ -109,7 +109,7 @@ def _looks_false(exact: Exact) -> bool:
     }
     evaluator = exact.space.evaluator(point)
     with contextlib.suppress(TooLarge):
-        scores = scored(evaluator, shortfall(evaluator, exact.plan.facts, (), 1), 0, OBJECTIVES[0])
+        scores = scored(evaluator, shortfall(evaluator, exact.plan.facts, (), 1), 0)
         return bool(scores.miss[0] > NOISE or scores.touches[0])
     return False
 
@@ -120,7 +120,7 @@ def on_a_grid(search: Search, exact: Exact) -> Exact:
     count = int(min(3e7 / (search.cost(space, 1) - search.cost(space, 0)), 6000))
     for plan in search.plans if space.width and count > 20 else ():
         positions = search.drawer.draw(space.shapes, count, 0)
-        point, scores = search.evaluated(space, plan, positions, (0, OBJECTIVES[0]))
+        point, scores = search.evaluated(space, plan, positions, 0)
         rows = np.flatnonzero((scores.miss > NOISE) | scores.touches)
         cost = sum(_rough_complexity(point[name][rows]) for name in space.shapes)
         for row in rows[np.argsort(cost, kind="stable")[:3]] if len(rows) else ():

@@ -1,5 +1,6 @@
 """The sizes at which a formula is tried: the smallest that meet the facts, and ever larger ones."""
 
+import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
@@ -66,8 +67,14 @@ class Sizes:
         return sorted(kept, key=self.bulk)
 
     def bulk(self, row: Row) -> tuple[float, ...]:
-        whole = [abs(each) for name, each in zip(self.names, row, strict=True) if self.is_whole(name)]
-        return sum(whole), max(whole, default=0), *row
+        """A real number that sets a length counts by its digits and its scale."""
+        parts = [
+            abs(each)
+            if self.is_whole(name)
+            else len(f"{each:.12g}".strip("0.")) + abs(math.log10(abs(each) or 1))
+            for name, each in zip(self.names, row, strict=True)
+        ]
+        return sum(parts), max(parts, default=0), *row
 
     def _built(self, anchors: Array, offsets: Array) -> list[Row]:
         positions = Positions(self._blank.shapes, anchors, offsets, np.ones(len(offsets)))
@@ -83,7 +90,8 @@ class Sizes:
             return self.allowed(np.zeros((1, 0)))
         shape, rng = (DRAWS, len(self.names)), self.rng
         whole = rng.geometric(rng.choice([0.5, 0.3, 0.05], (DRAWS, 1)), shape) - (rng.random(shape) < 0.1)
-        real = np.where(rng.random(shape) < 0.5, whole / 4, np.round(10 ** rng.uniform(-3, 1, shape), 3))
+        rounded = rng.integers(1, 10, shape) * 10.0 ** np.round(rng.normal(0, 2.5, shape))
+        real = np.where(rng.random(shape) < 0.5, whole / rng.choice([1, 1, 2, 4], shape), rounded)
         offsets = np.where(list(map(self.is_whole, self.names)), whole, real)
         return self._built(self._anchors(DRAWS), offsets * np.where(rng.random(shape) < 0.05, -1, 1))
 

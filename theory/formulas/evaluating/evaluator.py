@@ -204,6 +204,10 @@ class Evaluator:
                 return self.value(self.formula.gradients[tree], scope)
             case Call("slope", (Call() as of, direction)):
                 return of_an_mdp(self, of, scope, self.value(direction, scope))
+            case Call("pair chain", (transitions, policy)):
+                return mdps.pair_chain(self.value(transitions, scope), self.distribution(policy, scope))
+            case Call("on pairs", (matrix, table)):
+                return mdps.on_pairs(numbers, self.value(matrix, scope), self.value(table, scope), rank)
             case _ if op in _OF_AN_MDP or op in _SOFT:
                 return of_an_mdp(self, tree, scope)
         if op in _ENTRYWISE or op in numbers.entrywise:

@@ -106,7 +106,7 @@ def _least_root(polynomial: fmpq_poly) -> Real:
 
 
 def _matrix_root(entries: Array) -> Any:
-    """For X, A ⪰ 0, ‖X − √A‖² ≤ ‖X² − A‖. Newton's method gives a close X, which is then checked."""
+    """Floats give a close X ⪰ 0. Then ‖X − √A‖ is at most √‖X² − A‖, and at most ‖X² − A‖/√λ_min(A)."""
     least = _least_eigenvalue(entries)
     if not _is_symmetric(entries) or least is UNDEFINED or least < 0:
         return UNDEFINED
@@ -114,18 +114,13 @@ def _matrix_root(entries: Array) -> Any:
         return UNKNOWN
     if all(each == 0 for each in entries[~np.eye(len(entries), dtype=bool)]):
         return _ufunc(reals.sqrt)(entries)
-    identity, size = (
-        np.eye(len(entries), dtype=int) * fmpq(1),
-        reals.exact(reals.fraction(_frobenius(entries))),
-    )
-    root, inverse = arb_mat((entries + identity * size / 2**ctx.prec).tolist()), arb_mat(identity.tolist())
-    with ctx.workprec(3 * ctx.prec):
-        for _ in range(ctx.prec // 3 + abs(size.p.bit_length() - size.q.bit_length())):
-            root, inverse = ((root + inverse.inv()) / 2).mid(), ((inverse + root.inv()) / 2).mid()
-    guess = _middle(np.array(((root + root.transpose()) / 2).tolist(), object))
-    if not _least_eigenvalue(guess) >= 0:
-        return UNKNOWN
-    return guess + arb(0, 1) * _frobenius(guess @ guess - entries).sqrt()
+    unit = reals.exact(reals.fraction(_frobenius(entries).sqrt().sqrt()))
+    values, vectors = np.linalg.eigh(_ufunc(reals.rough)(entries * (1 / unit**4)).astype(float))
+    factor = _ufunc(reals.exact)(vectors * values.clip(0) ** 0.25) * unit
+    guess = factor @ factor.T
+    residual = _frobenius(guess @ guess - entries)
+    error = residual.sqrt().min(residual / arb(least).sqrt()) if least > 0 else residual.sqrt()
+    return guess + arb(0, 1) * error
 
 
 _shortened = _ufunc(reals.shortened)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from .arithmetic import Arithmetic, Array
-from .arrays import entropy, identity, softmax
+from .arrays import contracted, entropy, identity, softmax
 
 MOST_IMPROVEMENTS = 40
 
@@ -15,6 +15,19 @@ MOST_IMPROVEMENTS = 40
 def average(numbers: Arithmetic, policy: Array, table: Array, after: int = 0) -> Array:
     """Over the action, which has `after` axes behind it."""
     return numbers.fold("sum", policy.reshape(policy.shape + (1,) * after) * table, -1 - after)
+
+
+def pair_chain(transitions: Array, policy: Array) -> Array:
+    """The chance to go from (s, a) to (s', a'), as a matrix."""
+    chances = transitions[..., None] * policy[..., None, None, :, :]
+    pairs = policy.shape[-2] * policy.shape[-1]
+    return chances.reshape(*chances.shape[:-4], pairs, pairs)
+
+
+def on_pairs(numbers: Arithmetic, matrix: Array, table: Array, rank: int) -> Array:
+    own = table.shape[-rank:]
+    product = contracted(numbers, matrix, table.reshape(*table.shape[:-rank], own[0] * own[1], -1), (2, 2))
+    return product.reshape(*product.shape[:-2], *own)
 
 
 def greedy(numbers: Arithmetic, q_values: Array) -> Array:

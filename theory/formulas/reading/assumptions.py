@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..formula import LOEWNER, Relation
+from ...._base.errors import InputError
+from ..formula import LOEWNER, Relation, Span
 from ..tree import (
     MIRRORED,
     ONE,
@@ -76,6 +77,8 @@ def _of_indices(
         span = ends(reader, letter, uses)
         if span is None and letter not in reader.survey.limits and not list(_ends_of(index, facts, "≤")):
             span = next(_summed(letter, [use.of for use in uses if use.shift == 0], sums), None)
+        if span is not None and span[0] == ONE and Relation("≤", ZERO, index) in facts:
+            raise InputError(f"entries, states and stages are numbered from 1, so {letter} cannot start at 0")
         if span is not None and letter not in free_names(*span):
             yield from (Relation("≤", span[0], index), Relation("≤", index, span[1]))
 
@@ -136,6 +139,11 @@ def _of_an_mdp(reader: Expressions, facts: Sequence[Relation]) -> Iterator[Relat
     names = reader.names
     if names.setting == "discounted" and r"\gamma" in (*names.variables, *names.definitions):
         yield from (Relation("≤", ZERO, Symbol(r"\gamma")), Relation("<", Symbol(r"\gamma"), ONE))
+    for name, variable in list(names.variables.items()):
+        if name.endswith("_{#}") and (size := names.size_of_letter(name[:-4])) and not variable.shape:
+            member, every = Symbol(name, (Symbol("i"),)), (Span("i"),)  # As s_h, a state at each stage.
+            set_kind(reader, member, "whole")
+            yield from (Relation("≤", ONE, member, every), Relation("≤", member, size, every))
     usual: dict[str, Tree | None] = {"≥": ZERO, "≤": ONE}
     rewards = [name for name in (*names.variables, *names.equated) if root(name) == "r" and "#" not in name]
     for name in sorted(rewards, key=len):

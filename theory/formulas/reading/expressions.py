@@ -15,6 +15,18 @@ from .survey import BIG, Head, Survey, arguments, is_parenthesis, letters
 from .syntax import Row, Syntax
 
 INDICATORS = (r"\mathbb{1}", r"\mathbf{1}", r"\mathbb{I}", r"\mathbf{I}", "I", "1")
+FUNCTION_LIKE = (
+    *"fgF",
+    r"\phi",
+    r"\varphi",
+    r"\Phi",
+    r"\psi",
+    r"\Psi",
+    r"\sigma",
+    r"\Gamma",
+    r"\zeta",
+    r"\ell",
+)
 _CONSTANTS: dict[str, Tree] = {"e": Call("e"), r"\pi": Call("pi"), r"\mathbf{0}": ZERO}
 _ARITHMETIC = {"neg": "neg", "∧": "min", "∨": "max", "!": "factorial", "binom": "binom"}
 
@@ -45,7 +57,7 @@ class Expressions:
                 elif len(tree.shape) > 1 and not sign:  # PV(s, a) is an entry of PV.
                     tree = self.applied(mdp_notation.multiply(tree, self.operand(row)), row)
                 else:
-                    tree = shapes.multiply(tree, self.factor(row))
+                    tree = mdp_notation.multiply(tree, self.factor(row))
         return tree
 
     def factor(self, row: Row) -> Tree:
@@ -69,8 +81,10 @@ class Expressions:
                 return self._named(node, row)
             if node.kind == "group" and node.sub and node.sub.kind == "chain":
                 return sums.table(self, node)
-            if node.text == "‖‖":
-                return self.raised(self._norm(node), node.sup)
+            if node.text == "‖‖" or (node.text == "||" and node.sub and node.sub.text != "+"):
+                return self.raised(
+                    functions.norm(self, node, self._group(replace(node, text="()"))), node.sup
+                )
             return self.scripted(self._unscripted(node), node)
 
     def _unscripted(self, node: Syntax) -> Tree:
@@ -86,6 +100,10 @@ class Expressions:
             case "∧" | "∨" | "!" | "binom":
                 return shapes.function(_ARITHMETIC[node.kind], *map(self.read, node.parts))
             case "frac":
+                if [each.factors[0].letter for each in node.parts] == ["d", "d"] and len(
+                    node.parts[1].factors
+                ) == 2:
+                    raise Mismatch("we do not read derivatives: write this one out")
                 return shapes.divide(*map(self.read, node.parts))
             case "sqrt":
                 if is_matrix(inside := self.read(node.parts[0])) and len(node.parts) == 1:
@@ -120,17 +138,6 @@ class Expressions:
         op = {"||": "abs", "⌊⌋": "floor", "⌈⌉": "ceil"}.get(node.text)
         return shapes.function(op, self.read(inside)) if op else self.read(inside)
 
-    def _norm(self, node: Syntax) -> Tree:
-        inside, which = self._group(replace(node, text="()")), node.sub
-        if which is None and inside.shape and self.names.setting:
-            raise Ambiguous(node.place, rf"{node.place.words}_\infty", f"{node.place.words}_2")
-        if which is None or which.text == r"\mathrm{op}":
-            return shapes.norm(inside, Number(Fraction(2)))
-        named = (
-            which.text in ("∞", "F", r"\mathrm{Fro}") and which.plain and not self.names.is_given(which.text)
-        )
-        return shapes.norm(inside, which.text.replace(r"\mathrm{Fro}", "F") if named else self.read(which))
-
     def scripted(self, tree: Tree, node: Syntax) -> Tree:
         if node.sub is not None and node.sub.kind == "mark" and node.sub.text == "+":
             tree = shapes.function("plus", tree)
@@ -161,7 +168,7 @@ class Expressions:
         return bool(tree.shape)
 
     def index(self, node: Syntax) -> Tree:
-        return DOT if node.kind == "mark" and node.text == "·" else self.read(node)
+        return DOT if node.kind == "mark" and node.text == "·" else mdp_notation.distribution(self, node)
 
     def applied(self, tree: Tree, row: Row) -> Tree:
         """A vector or a table takes the parenthesis after it, unless that is a factor."""
@@ -194,10 +201,9 @@ class Expressions:
         group = row[0] if row and is_parenthesis(row[0]) else None
         if node.text in names.scope and (node.sub is None or names.scope[node.text]):
             return self.scripted(Symbol(node.text, (), names.scope[node.text]), node)
-        if head.stem in (r"\lambda_{\min}", r"\lambda_{\max}") and group and not names.is_given(head.stem):
-            return functions.call(self, replace(node, text=f"eig{head.stem[-4:-1]}", sub=None), row)
-        if group and self._is_entropy(head, group):
-            return functions.call(self, replace(node, text="entropy"), row)
+        if head.stem in functions.SUBSCRIPTED and group and not names.is_given(head.key(len(group.parts))):
+            return functions.call(self, replace(node, text=functions.SUBSCRIPTED[head.stem], sub=None), row)
+        self._refuse_other_meanings(node, head, group)
         if node.sub is not None and node.sub.text == "+" and not names.is_given(head.stem):
             return self.scripted(self.read(replace(node, sub=None, sup=None)), node)
         if group and names.is_given(key := head.key(len(group.parts))):
@@ -218,6 +224,19 @@ class Expressions:
         if key not in ("H", r"\mathcal{H}") or taken or (key == "H" and names.setting == "episodic"):
             return False
         return len(group.parts) == 1 and bool(self.read(group.parts[0]).shape)
+
+    def _refuse_other_meanings(self, node: Syntax, head: Head, group: Syntax | None) -> None:
+        names, words = self.names, node.place.words
+        inverse = head.power and head.power.kind == "neg" and head.power.parts[0].text == "1"
+        if inverse and group and names.is_given(head.key(len(group.parts))):
+            raise Mismatch("this may be the inverse or the reciprocal: write a fraction")
+        unprimed = self.survey.head(replace(node, text=node.text.removesuffix("'"))).key()
+        if (
+            unprimed != head.key()
+            and unprimed in names.declared
+            and not (names.is_given(head.key()) or names.setting)
+        ):
+            raise Ambiguous(node.place, words.replace("'", r"^\top"), f"a fact that declares {words}")
 
     def _given(self, node: Syntax, head: Head) -> Tree | None:
         """What a fact declares or defines. Subscripts that its name does not take number its entries."""
@@ -277,17 +296,27 @@ class Expressions:
     def _is_family(self, node: Syntax, head: Head, group: Syntax) -> bool:
         """N(a) is a member of a family, and c(x + y) a product."""
         survey, key, inside = self.survey, head.key(), group.place.words
-        if node.text in ("O", r"\mathcal{O}", r"\tilde{O}", "o") and key not in survey.bare:
+        if node.text == "o" and key not in survey.bare:
+            raise Mismatch("we do not read o(…): state a rate with O(…)")
+        if node.text in ("O", r"\mathcal{O}", r"\tilde{O}") and key not in survey.bare:
             raise Mismatch("we read O(…) only as the last term of a side, as in f = g + O(h)")
         numbers = [
             letter
             for letter in letters(replace(group, sub=None, sup=None))
-            if letter in survey.numbers and not (survey.is_index(letter) or letter in self.names.scope)
+            if letter in survey.numbers
+            and not (
+                survey.is_index(letter) or letter in self.names.scope or (head.lower and letter in "TKH")
+            )
         ]
         arithmetic = all(part.kind in ("name", "number", "+", "-") for part in group.parts)
         lone = all(part.letter or part.kind == "number" for part in group.parts)
         bare = key in survey.bare or key in self.names.claimed or self._constant(node, head)
-        if len(group.parts) == 1 and (bare or key not in survey.applied) and not (lone and not numbers):
+        plainly = not bare and (node.text in FUNCTION_LIKE or (head.lower and arithmetic and not numbers))
+        if (
+            len(group.parts) == 1
+            and (bare or key not in survey.applied)
+            and not (plainly or (lone and not numbers))
+        ):
             unclear = key in survey.applied or not bare
             if unclear and arithmetic and not numbers and not head.power:
                 name = node.place.words

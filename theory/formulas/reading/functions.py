@@ -1,11 +1,13 @@
 r"""Named functions, and how far one reaches if it has no brackets: \log x y is refused as ambiguous."""
 
+import re
 from collections import deque
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from ..derivatives import NotDifferentiable, gradient
 from ..errors import Ambiguous, FormulaError
-from ..tree import Call, Symbol, Tree
+from ..tree import Call, Number, Symbol, Tree
 from ..typesetting import as_text
 from . import mdp_notation, shapes
 from .shapes import Mismatch, at
@@ -14,6 +16,17 @@ from .syntax import Row, Syntax
 if TYPE_CHECKING:
     from .expressions import Expressions
 
+SUBSCRIPTED = {
+    **{rf"\lambda_{{\{end}}}": f"eig{end}" for end in ("min", "max")},
+    **{rf"\sigma_{{\{end}}}": f"singular {end}" for end in ("min", "max")},
+    **{
+        f"{letter}_{{{label}}}": name
+        for letter in "Dd"
+        for name in ("KL", "TV")
+        for label in ("\\" + name, " ".join(name))
+    },
+}
+TWO = Number(Fraction(2))
 BRACKETS = ("()", "[]", r"\{\}", "{}")
 
 
@@ -108,6 +121,9 @@ def _applied(reader: "Expressions", node: Syntax, args: list[Tree]) -> Tree:
             raise Mismatch("expected two distributions")
         case "det" | "tr" | "eigmin" | "eigmax", [matrix]:
             return Call(node.text, (shapes.square(matrix),))
+        case "singular min" | "singular max", [matrix]:
+            gram = shapes.multiply(shapes.transpose(shapes.square(matrix)), matrix)
+            return Call("sqrt", (Call(node.text.replace("singular ", "eig"), (gram,)),))
         case "diag", [vector]:
             return Call("diag", (shapes.vector(vector),), vector.shape * 2)
         case "greedy", [values]:
@@ -117,3 +133,34 @@ def _applied(reader: "Expressions", node: Syntax, args: list[Tree]) -> Tree:
         case name, [_] if node.sub is None:
             return shapes.function(name, *args)
     raise Mismatch("expected one argument")
+
+
+def norm(reader: "Expressions", node: Syntax, inside: Tree) -> Tree:
+    which = node.sub.sub if node.sub and node.sub.text == r"\ell" and node.sub.sub else node.sub
+    if which is None:
+        if inside.shape and reader.names.setting:
+            raise Ambiguous(node.place, rf"{node.place.words}_\infty", f"{node.place.words}_2")
+        return shapes.norm(inside, TWO)
+    word = (
+        which.text
+        if which.kind in ("operator", "mark")
+        else re.sub(r"\\(mathrm|text)|[{}]", "", which.place.words)
+    )
+    match word:
+        case "op":
+            return shapes.norm(inside, TWO)
+        case "∞" | "F" | "Fro" if not reader.names.is_given(word):
+            return shapes.norm(inside, word[0])
+        case "max" if inside.shape:
+            return (
+                Call("norm ∞", (inside,))
+                if len(inside.shape) == 1
+                else Call("largest", (shapes.entrywise("abs", inside),))
+            )
+        case "span" | "sp" if inside.shape:
+            return Call("span", (inside,))
+        case "TV" if isinstance(inside, Call) and inside.op == "-" and len(inside.shape) == 1:
+            return Call("TV", inside.args)
+    if word == "0" or re.fullmatch("[A-Za-z]{2,}", word):
+        raise FormulaError("expected 1, 2, p, ∞, F or a matrix as the subscript of a norm", which.place)
+    return shapes.norm(inside, reader.read(which))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import FormulaError
 from ..formula import Variable
-from ..tree import ONE, ZERO, Call, Shape, Symbol, Tree, shifted
+from ..tree import ONE, ZERO, Call, Shape, Symbol, Tree, shifted, walk
 from . import shapes
 from .shapes import A, H, Mismatch, S
 from .survey import Head, arguments, is_parenthesis, letters, root
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 SETS = {r"\mathcal{S}": S, r"\mathcal{A}": A}
 BELLMAN = (r"\mathcal{T}", r"\hat{\mathcal{T}}")
+PAIRS = Call("*", (S, A))
 BEST = Call("best")  # The * of V*, in the place of a policy.
 
 _TABLES: dict[str, Variable] = {  # By their letter. These have stages, if the MDP has.
@@ -189,13 +190,29 @@ def over_pairs(tree: Tree) -> Tree:
 
 
 def multiply(left: Tree, right: Tree) -> Tree:
-    """P^π also acts on a Q, as P on its average under π."""
+    """P^π, and any matrix that is made of it, also acts on a table: as a chain on the pairs (s, a)."""
+    chains = [node for node in walk(left) if isinstance(node, Call) and node.op == "under policy"]
+    if not (chains and left.shape == (S, S) and right.shape[:2] == (S, A)):
+        is_a_row = isinstance(left, Call) and left.op == "entry" and left.args[0].shape[-3:] == (S, A, S)
+        both = is_a_row and left.shape == right.shape == (S,)  # As in P(· | s, a) V.
+        return shapes.inner(left, right) if both else shapes.multiply(left, right)
     match left:
-        case Call("*", (factor, rest)) if not factor.shape and right.shape == (S, A) and rest.shape == (S, S):
+        case _ if len(chains[0].shape) > 2:
+            raise Mismatch("it is unclear at which stage the policy acts: write P_h V_{h+1}")
+        case Call("*", (factor, rest)) if not factor.shape:
             return shapes.multiply(factor, multiply(rest, right))
-        case Call("under policy", args) if right.shape == (S, A) and left.shape == (S, S):
+        case Call("under policy", args) if right.shape == (S, A):
             return Call("next average", (*args, right), (S, A))
-    return shapes.multiply(left, right)
+    return Call("on pairs", (_on_pairs(left), right), right.shape)
+
+
+def _on_pairs(tree: Tree) -> Tree:
+    if tree.shape != (S, S):
+        return tree
+    if not isinstance(tree, Call) or tree.op == "outer":
+        raise Mismatch("expected only I and P^π in a matrix that acts on a table")
+    args = tree.args if tree.op == "under policy" else tuple(map(_on_pairs, tree.args))
+    return Call(tree.op.replace("under policy", "pair chain"), args, (PAIRS, PAIRS))
 
 
 def greedy(reader: "Expressions", values: Tree, node: Syntax) -> Tree:

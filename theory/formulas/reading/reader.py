@@ -2,17 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+
+import numpy as np
 
 from ...._base.errors import InputError
 from ...._base.limits import require_at_most
 from ..errors import FormulaError, Place
+from ..evaluating.arithmetic import TooLarge
+from ..evaluating.evaluator import Evaluator
+from ..evaluating.floats import FLOATS
 from ..formula import HIDDEN, Formula, Relation, Setting
-from ..tree import ZERO, Call, Symbol, Tree, children, free_names, walk
+from ..tree import ZERO, Call, Reduce, Symbol, Tree, children, free_names, walk
 from .assumptions import assumed
 from .clauses import Clause, clauses
 from .declarations import declare
 from .expressions import Expressions
+from .mdp_spellings import in_our_spelling
 from .quantifiers import facts_of
 from .relations import relations, set_kind
 from .shapes import ANY, sized
@@ -20,6 +27,7 @@ from .survey import Survey, root
 from .syntax import Syntax, parse
 
 MOST_FACTS = 100
+MOST_TERMS = 2 * 10**6
 TALLEST = 200  # Of a tree with its definitions written out.
 
 _SETTING = re.compile(
@@ -76,6 +84,8 @@ def _formula(setting: Setting, stated: list[Clause], facts: list[Clause], whole:
         if wrong := [sign for sign in clause.chain.parts[1::2] if sign.text == ":="]:
             raise FormulaError("a definition is a fact: move it to `given`", wrong[0].place)
     facts = [*facts, *dict.fromkeys(fact for clause in stated for fact in _own_facts(clause))]
+    if setting:
+        stated, facts = in_our_spelling(stated, facts)
     facts += _last_values([*stated, *facts]) if setting == "episodic" else []
     nodes = [part for clause in (*stated, *facts) for part in clause if part]
     reader = Expressions(Survey(nodes, setting))
@@ -113,16 +123,19 @@ def _own_facts(clause: Clause) -> Iterator[Clause]:
 def _last_values(everything: Sequence[Clause]) -> list[Clause]:
     """V_{H+1} is 0, also for values that the facts bring in."""
 
-    def stage(node: Syntax) -> str:
-        own = node.kind == "name" and root(node.text) in ("V", "Q") and node.sub and node.sup is None
-        return node.sub.place.words.replace(" ", "") if own and node.sub else ""
+    def name(node: Syntax, *stages: str) -> str:
+        episode = node.sup is not None and node.sup.place.words[:1] in "kt"
+        own = node.kind == "name" and root(node.text) in ("V", "Q") and (node.sup is None or episode)
+        return (
+            node.text + "^k" * episode
+            if own and node.sub and node.sub.place.words.replace(" ", "") in stages
+            else ""
+        )
 
-    settled = {
-        each.sides[0].factors[0].text for each in everything[1:] if stage(each.sides[0].factors[0]) == "H+1"
-    }
-    used = [node.text for each in everything for node in each.chain.walk() if stage(node) in ("h+1", "H+1")]
-    missing = [name for name in dict.fromkeys(used) if name not in settled]
-    return [clause for name in missing for clause in clauses(parse(f"{name}_{{H+1}} := 0")[0])]
+    settled = {name(each.sides[0].factors[0], "H+1") for each in everything[1:]}
+    used = [name(node, "h+1", "H+1") for each in everything for node in each.chain.walk()]
+    missing = [each for each in dict.fromkeys(used) if each and each not in settled]
+    return [clause for each in missing for clause in clauses(parse(f"{each}_{{H+1}} := 0")[0])]
 
 
 def _says_symmetric(reader: Expressions, fact: Relation) -> bool:
@@ -177,4 +190,9 @@ def _checked(formula: Formula, equated: frozenset[str], whole: Place) -> Formula
 
     if max(map(height, [ZERO, *formula.trees])) > TALLEST:
         raise FormulaError(f"with its definitions, this is deeper than the limit of {TALLEST}", whole)
+    sums = [node for tree in formula.trees for node in walk(tree) if isinstance(node, Reduce)]
+    for each in (each for each in sums if not free_names(each.low, each.high)):
+        with np.errstate(all="ignore"), suppress(TooLarge):
+            if Evaluator(formula, FLOATS, {}).value(Call("-", (each.high, each.low)))[0] >= MOST_TERMS:
+                raise FormulaError(f"a sum has more terms than the limit of {MOST_TERMS:,}", whole)
     return replace(formula, equated=equated)

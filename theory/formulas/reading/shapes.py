@@ -190,6 +190,8 @@ def entry(base: Tree, indices: Sequence[Tree]) -> Tree:
         raise Mismatch(f"{describe(base)} does not take {len(indices)} indices")
     indices = [*indices, *[DOT] * (len(base.shape) - len(indices))]
     for index, size in zip(indices, base.shape, strict=True):
+        if index == ZERO:
+            raise Mismatch("entries, states and stages are numbered from 1")
         if index.shape not in ((), (size,)):
             raise Mismatch(f"expected an index, or a distribution of length {as_text(size)}")
     shape: Shape = tuple(size for index, size in zip(indices, base.shape, strict=True) if index == DOT)

@@ -20,7 +20,6 @@ from .syntax import Row, Syntax
 if TYPE_CHECKING:
     from .expressions import Expressions
 
-MOST_TERMS = 10**7
 ALIKE = ((*"ijkl", r"\ell"), ("s", "t", r"\tau"))  # Indices that run over the same things.
 COUNTS = ("N", "K", "d", "m", "M", "T")  # Beside one of these, a sum without limits may not end at n.
 
@@ -164,8 +163,6 @@ def _ends(reader: "Expressions", range: Range, body: Tree, operator: Syntax) -> 
     low = range.low or ONE
     if high is None:
         low, high = _usual_ends(reader, range, operator)
-    if isinstance(high, Number) and high.value > MOST_TERMS:
-        raise Mismatch(f"this has more terms than the limit of {MOST_TERMS:,}")
     return range.low or low, high
 
 

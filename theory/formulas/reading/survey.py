@@ -15,6 +15,7 @@ from .syntax import Syntax
 
 USUAL_INDICES = (*"hijklmnst", r"\ell")
 WHOLE_SETS = (r"\mathbb{N}", r"\mathbb{Z}")
+OF_AN_EPISODE = ("V", "Q", "P", "r", r"\pi")  # In an MDP, the k of V_h^k is an index.
 BIG = ("sum", "prod", "max", "min", "Var", r"\mathbb{E}")
 
 
@@ -127,7 +128,13 @@ class Survey:
             and all(each.kind in ("name", "number", "+", "-") for each in sup.parts)
         ):
             head = head._replace(upper=sup.parts) if self._is_upper(node, sup) else head._replace(power=sup)
-        elif (node.text, "#") in self.given_upper and (sup.kind != "number" or sup.text in "01"):
+        elif (
+            self.setting
+            and root(node.text) in OF_AN_EPISODE
+            and self._has_index(sup)
+            and sup.kind != "group"
+            and not _has_a_policy(sup)
+        ) or ((node.text, "#") in self.given_upper and (sup.kind != "number" or sup.text in "01")):
             head = head._replace(upper=sup.items)
         else:
             head = head._replace(power=sup)
@@ -148,6 +155,10 @@ class Survey:
         """a_{ij} has two, and a_{2i} has one."""
         several = script.kind == "term" and all(part.letter for part in script.parts)
         return script.parts if several else script.items
+
+
+def _has_a_policy(script: Syntax) -> bool:
+    return any(root(letter) == r"\pi" for letter in letters(script)) or script.factors[0].text == "greedy"
 
 
 def _is_word(script: Syntax) -> bool:

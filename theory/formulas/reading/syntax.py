@@ -33,6 +33,9 @@ _UNSUPPORTED = {
     r"\approx": "≈ says nothing that can be checked: bound the difference",
     r"\iff": "state each direction apart",
     r"\arg": r"we do not read arg max: in an MDP, write \mathrm{greedy}(Q)",
+    **dict.fromkeys((r"\choose", r"\over"), r"write \binom{n}{k} or \frac{a}{b}"),
+    **dict.fromkeys((r"\to", r"\rightarrow"), "we do not read limits"),
+    r"\notin": "state the range as an inequality",
     r"\exists": "we read only statements about all values",
 }
 
@@ -210,6 +213,8 @@ class _Parser:
         first, node = self.next.place, self.atom()
         while mark := self.takes("_", "^", "'", "!"):
             if mark.kind == "!":
+                if node.kind == "!":
+                    raise FormulaError("we do not read a double factorial: write a product", mark.place)
                 node = self.node("!", first, node)
                 continue
             script = None if mark.kind == "'" else self.script()

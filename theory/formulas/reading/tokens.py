@@ -99,6 +99,7 @@ SAME = {
 }
 PAIRS = {"(": ")]", "[": "])", "{": "}", r"\{": (r"\}",), "⌊": "⌋", "⌈": "⌉", "⟨": "⟩"}
 RELATIONS = ("=", "≠", "<", "≤", ">", "≥", "⪯", "⪰", "≺", "≻", "≲", "≳", "≍", ":=", "∈", "~")
+_SQUARES = {"²": "2", "³": "3"}
 _CLOSERS = (")", "]", "}", r"\}", "⌋", "⌉", "⟩")
 _INFIX = (*RELATIONS, ",", ";", ":", "·", "×", "*", "/", "∧", "∨", "mid", "^", "_", "for", "and", "⟹")
 _WORDS = {
@@ -154,6 +155,8 @@ def tokenize(text: str) -> list[Token]:
             tokens.append(Token(SAME.get(match["bar"], match["bar"]) + side, "", place))
         elif match["skip"] or match["side"] or (kind in ("&", "\\\\") and not cases):
             continue
+        elif kind in _SQUARES:
+            tokens += [Token("^", "^", place), Token("number", _SQUARES[kind], place)]
         elif match["number"]:
             tokens.append(_number(place))
         elif kind == r"\mathrm" and (words := _TEXT.match(text, position)):

@@ -25,11 +25,16 @@ def test_a_true_formula_survives(statement, facts):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_greedy_loss_needs_its_factor_2(seed):
-    claim = formula("greedy", r"\|V^* - V^\pi\|_\infty \le \frac{\gamma}{1-\gamma} \|V - V^*\|_\infty", GREEDY)
+    claim = formula(
+        "greedy", r"\|V^* - V^\pi\|_\infty \le \frac{\gamma}{1-\gamma} \|V - V^*\|_\infty", GREEDY
+    )
     witness = check(claim, seed, witnesses=None).witness
     exact, values = witness.arguments["mdp"], np.array(witness.arguments["V"], float)
     assert (witness.certified, exact.n_states, exact.n_actions) == (True, 2, 2)
-    assert all(type(each) is Fraction and each.denominator <= 10 for each in (*exact.rewards.flat, *exact.transitions.flat))
+    assert all(
+        type(each) is Fraction and each.denominator <= 10
+        for each in (*exact.rewards.flat, *exact.transitions.flat)
+    )
     best = solve(mdp := exact.rounded()).values
     loss = (best - policy_values(mdp, (mdp.backup(values) - [0, 1e-12]).argmax(axis=1))).max()
     assert loss > mdp.gamma / (1 - mdp.gamma) * abs(values - best).max()
@@ -40,7 +45,11 @@ def test_the_greedy_loss_needs_its_factor_2(seed):
 @pytest.mark.parametrize(
     ("statement", "facts", "arguments"),
     [
-        (r"x \le a^2 + b", r"x, a, b \ge 0; x \le a\sqrt{x} + b", {"x": 1, "a": Fraction(1, 2), "b": Fraction(1, 2)}),
+        (
+            r"x \le a^2 + b",
+            r"x, a, b \ge 0; x \le a\sqrt{x} + b",
+            {"x": 1, "a": Fraction(1, 2), "b": Fraction(1, 2)},
+        ),
         (r"\log(1 + x) < x", "x > -1", {"x": 0}),
         (r"\sum_{t=1}^n \frac1t \le 12", "", {"n": 91_380}),
         (r"\sqrt{x+1} - \sqrt{x} \ge 10^{-20}", r"x \ge 0", {"x": 10**40}),
@@ -51,7 +60,11 @@ def test_the_greedy_loss_needs_its_factor_2(seed):
 )
 def test_a_counterexample_is_the_simplest(statement, facts, arguments):
     result = tried(statement, facts)
-    assert (result.verdict, result.witness.certified, result.witness.arguments) == ("refuted", True, arguments)
+    assert (result.verdict, result.witness.certified, result.witness.arguments) == (
+        "refuted",
+        True,
+        arguments,
+    )
 
 
 @pytest.mark.usefixtures("unproved")
@@ -66,6 +79,8 @@ def test_a_counterexample_is_the_simplest(statement, facts, arguments):
         (r"\sum_{i=1}^n x_i^3 \le 0", r"\sum_{i=1}^n x_i = 0"),
         (r"L \le x / 3", r"L = \log x; x > 0"),
         (r"y \le 0.99 x", r"y e^y = x; 0 < y; x \le 1"),
+        (r"\sum_{k=0}^{\lfloor \log_2 T \rfloor} 2^k \le T", r"T \ge 3"),
+        (r"\lceil \log_2 T \rceil > \lfloor \log_2 T \rfloor", r"T \in \mathbb{N}; T > 10^6"),
         (r"A^2 \preceq B^2", r"0 \preceq A \preceq B"),
         (r"2.01 \mathrm{TV}(p, q)^2 \le \mathrm{KL}(p \Vert q)", r"p, q \in \Delta_n"),
         (r"\sum_{i=1}^n \sigma_i \ne 0", r"\sigma_i \in \{-1, 1\}"),
@@ -97,7 +112,10 @@ def test_rounding_never_accuses(statement, facts):
 
 def test_an_undefined_point_is_named_and_is_no_counterexample():
     result = tried(r"x / x = 1", effort="quick")
-    assert (result.verdict, result.note) == ("survived", "The facts allow a point at which a side is undefined: x = 0.")
+    assert (result.verdict, result.note) == (
+        "survived",
+        "The facts allow a point at which a side is undefined: x = 0.",
+    )
     assert tried(r"\log(-x) \le 0", "x > 0", "quick").verdict == "vacuous"
 
 
@@ -134,7 +152,11 @@ def test_a_hidden_constant(statement, facts, verdict):
 
 @pytest.mark.usefixtures("unproved")
 def test_it_takes_the_options_of_a_claim():
-    needle = tried(r"(x - 0.123456789)^2 + (y - 3.14159)^2 > 0", effort="quick", examples=[{"x": 0.123456789, "y": 3.14159}])
+    needle = tried(
+        r"(x - 0.123456789)^2 + (y - 3.14159)^2 > 0",
+        effort="quick",
+        examples=[{"x": 0.123456789, "y": 3.14159}],
+    )
     assert (needle.verdict, needle.informative_stored) == ("refuted", 1)
     regimes = {"large": lambda x: x > 2, "never": lambda x: x < 0}
     result = tried(r"\log x \le x", "x > 0", "quick", regimes=regimes)
@@ -148,7 +170,10 @@ def test_the_same_seed_gives_the_same_result():
 
 def test_a_bound_in_latex():
     bound = Bound(r"\sqrt{\frac{\log(1/\delta)}{2n}}", horizon="n")
-    assert (bound.names, bound(delta=np.exp(-2), n=[1, 4]).tolist()) == (["delta", "n"], pytest.approx([1, 0.5]))
+    assert (bound.names, bound(delta=np.exp(-2), n=[1, 4]).tolist()) == (
+        ["delta", "n"],
+        pytest.approx([1, 0.5]),
+    )
     regret = Bound(r"H \sqrt{SAT}", trivial="T", horizon="T", where={"H": r"\frac{1}{1 - \gamma}"})
     assert regret.informative_from(S=2, A=2, gamma=0.5) == 17
     with pytest.raises(InputError, match="no relation"):
