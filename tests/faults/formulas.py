@@ -1,7 +1,7 @@
 """True formulas, each with a subtly false twin. They are model-written, from the manual alone.
 
-A line of `formulas.txt` is T for a true one, F for a false one or D for a false O(·), then the statement, @ and
-the facts.
+A line of `formulas.txt` is T for a true one, F for a false one or D for a false O(·), then the statement,
+@ and the facts.
 """
 
 from pathlib import Path

@@ -21,7 +21,7 @@ from gammaregret.mdps import Gram
 from gammaregret.theory.checking.witnesses import shrinking
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.theory.statements import Comparison
-from tests.faults import constants, kernel, ordinary, planning, rounding, tabular
+from tests.faults import constants, formulas, kernel, ordinary, planning, rounding, tabular
 from tests.faults.lemmas import LEMMAS
 
 PAGE = Path(__file__).parents[2] / "docs" / "power.md"
@@ -126,12 +126,16 @@ FAMILIES = {
     "false facts": rounding.FALSE,
     "wrong orders": {name: make(True) for name, make in constants.PAIRS.items()},
     "true orders": {name: make(False) for name, make in constants.PAIRS.items()},
+    "true formulas": {each.id: each for each in formulas.twins() if each.expected == "survived"},
+    "false formulas": {each.id: each for each in formulas.twins() if each.expected != "survived"},
     "ordinary": {each.id: each for each in ordinary.RIGHT},
 }
 
 
 def ends_rightly(family, verdict, job):
     claim, seed = FAMILIES[family][job[0]], job[1]
+    if claim.formula:
+        return check(claim, seed, witnesses=None).as_expected
     return check(claim, seed, witnesses=None).verdict in ([verdict] if verdict else ordinary.RIGHT[claim])
 
 
@@ -185,6 +189,10 @@ SECTIONS = {
     "ordinary": partial(
         verdicts, "A claim that invites a wrong verdict gets a right one", "ordinary", "", FEW
     ),
+    "false-formulas": partial(
+        verdicts, "A subtly false formula is refuted or doubted", "false formulas", "", FEW
+    ),
+    "true-formulas": partial(verdicts, "Its true twin survives or is proved", "true formulas", "", FEW),
     "theorems": theorems,
     "tabular": partial(faulty_agents, "tabular", "Algorithm 2"),
     "kernel": partial(faulty_agents, "kernel", "Algorithm 3"),

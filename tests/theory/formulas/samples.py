@@ -51,7 +51,7 @@ SAMPLES = [
         rf"{DISCOUNTED}; V_0 := 0; V_{{k+1}} := \mathcal{{T}} V_k",
     ),
     (
-        r"V^{\pi'}(\mu) - V^\pi(\mu) = \frac{1}{1-\gamma} \sum_{s,a} d^{\pi'}_\mu(s) \pi'(a \mid s) A^\pi(s,a)",
+        r"V^{\pi'}(\mu) - V^\pi(\mu) = \frac{1}{1-\gamma} \sum_{s,a} d^{\pi'}_\mu(s) \pi'(a|s) A^\pi(s,a)",
         DISCOUNTED,
     ),
     (r"Q^\pi(s,a) = r(s,a) + \gamma \mathbb{E}_{s' \sim P(\cdot|s,a)}[V^\pi(s')]", DISCOUNTED),

@@ -1,7 +1,8 @@
 """From positions to a batch of points in floats, one variable after another."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,12 +32,15 @@ class Space:
     formula: Formula
     sizes: Mapping[str, Array]
     extents: Extents
+    fixed: "dict[int, tuple[Step, list[Limit], Ends]]" = field(
+        default_factory=dict, init=False, compare=False
+    )
 
     @cached_property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {name: shape for name, shape in self.extents.shapes.items() if name not in self.sizes}
 
-    @property
+    @cached_property
     def width(self) -> int:
         return sum(int(np.prod(shape)) for shape in self.shapes.values())
 
@@ -144,33 +148,42 @@ def limit_at(space: Space, name: str, limit: Limit, evaluator: Evaluator) -> tup
 
 
 def _by_point(array: Array, rank: int) -> Array:
-    moved = np.moveaxis(array, -1 - rank, 0)
+    moved = np.moveaxis(array, -1 - rank, 0) if array.ndim > 1 + rank else array
     return moved.reshape(len(moved), -1)
 
 
 def _ends(space: Space, step: Step, point: Point) -> Ends:
-    name, evaluator = step.variable.name, space.evaluator(point)
-    shape = space.extents.shapes[name]
-    ends, is_open = [np.full((1, int(np.prod(shape))), each) for each in (-np.inf, np.inf)], [False, False]
-    for limit in step.limits:
+    """The limits that depend on the sizes alone are worked out once."""
+    name, shape = step.variable.name, space.extents.shapes[step.variable.name]
+    if id(step) not in space.fixed:
+        trees = {limit: (limit.end, limit.direction, *limit.fact.trees[2:]) for limit in step.limits}
+        names = {limit: space.formula.reached(free_names(*each)) for limit, each in trees.items()}
+        moving = [each for each in step.limits if {BRANCH.name, *space.shapes} & set(names[each])]
+        ends = Ends(np.full((1, *shape), -np.inf), np.full((1, *shape), np.inf), False, False)
+        fixed = _narrowed(space, name, [each for each in step.limits if each not in moving], point, ends)
+        space.fixed[id(step)] = step, moving, fixed
+    _, moving, fixed = space.fixed[id(step)]
+    return _narrowed(space, name, moving, point, fixed)
+
+
+def _narrowed(space: Space, name: str, limits: Sequence[Limit], point: Point, start: Ends) -> Ends:
+    evaluator, shape = space.evaluator(point), space.extents.shapes[name]
+    ends, is_open = [start.low, start.high], [start.open_low, start.open_high]
+    for limit in limits:
         entries, end, direction = limit_at(space, name, limit, evaluator)
-        equation = limit.fact.op == "="
         for side, (limited, tighter) in enumerate(((direction < 0, np.fmax), (direction > 0, np.fmin))):
-            limited = (limited | (equation & (direction != 0))) & (entries >= 0)
+            limited = ((direction != 0) if limit.fact.op == "=" else limited) & (entries >= 0)
             if limited.any():
+                found = gathered(tighter, entries, np.where(limited, end, np.nan), math.prod(shape))
+                ends[side] = tighter(ends[side], found.reshape(len(found), *shape))
                 is_open[side] |= limit.fact.op in ("<", ">")
-                ends[side] = tighter(
-                    ends[side],
-                    gathered(tighter, entries, np.where(limited, end, np.nan), ends[side].shape[1]),
-                )
-    low, high = (each.reshape(len(each), *shape) for each in ends)
-    return Ends(low, high, *is_open)
+    return Ends(ends[0], ends[1], *is_open)
 
 
 def gathered(combine: np.ufunc, entries: Array, values: Array, count: int) -> Array:
     """For each of `count` entries, all the values that are for it, combined. It is NaN if there are none."""
     if count == 1:
-        return combine.reduce(values, axis=1, keepdims=True)
+        return values if values.shape[1] == 1 else combine.reduce(values, axis=1, keepdims=True)
     order = np.argsort(entries, kind="stable")
     targets, starts = np.unique(entries[order], return_index=True)
     result = np.full((len(values), count + 1), np.nan)

@@ -167,10 +167,7 @@ def _ratios(search: Search, limits: list[Limit], limit: Limit, link: Relation, c
         if judgements := [(ratio, exact) for exact in points if (ratio := _ratio(exact, link)) is not None]:
             ratio, exact = max(judgements, key=lambda each: each[0])
             found[float(rung)] = ratio, replace(exact, space=replace(exact.space, formula=search.formula))
-            if (
-                len(found) >= 7
-                and search.cost(exact.space, 1) + 1500 * exact.space.extents.entries > work / 6
-            ):
+            if len(found) >= 7 and search.exact_cost(exact.space) > work / 12:
                 break
         elif found and limit.name in formula.sizes:
             break

@@ -1,5 +1,6 @@
 """A point of fractions: made from one in floats, and judged with no tolerance."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -28,6 +29,7 @@ from .limits import BRANCH, Scaling
 from .plans import Plan, Step
 from .positions import FROM_HIGH, FROM_ZERO, Positions
 
+SIMPLE = math.lcm(*range(1, 17))  # A simple fraction has a denominator that divides this.
 _JUMPS = (
     "floor",
     "ceil",
@@ -71,11 +73,11 @@ class Exact:
 
 
 def snapped(x: float, digits: int = 13) -> fmpq:
-    """The simplest fraction, or else the shortest decimal, that agrees with it in so many digits."""
-    simple = Fraction(x).limit_denominator(1000)
-    return reals.exact(
-        simple if abs(simple - Fraction(x)) <= abs(x) * 10.0**-digits else Fraction(f"{x:.{digits}g}")
-    )
+    """A simple fraction, or else the shortest decimal, that agrees with it in so many digits."""
+    if abs(x) < 100 and abs((top := round(x * SIMPLE)) - x * SIMPLE) <= abs(top) * 10.0**-digits:
+        return fmpq(top, SIMPLE)
+    mantissa, _, power = f"{x:.{digits - 1}e}".partition("e")
+    return int(mantissa.replace(".", "")) * fmpq(10) ** (int(power) + 1 - digits)
 
 
 def normalised(rows: Array) -> Array:

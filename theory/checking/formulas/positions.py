@@ -5,6 +5,7 @@ or of the end's size if there is no other end. From zero it is the value itself.
 end stays there when another variable moves that end.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -72,7 +73,7 @@ def joined(parts: Sequence[Positions]) -> Positions:
 def _columns(shapes: Shapes) -> dict[str, slice]:
     found, start = {}, 0
     for name, shape in shapes.items():
-        found[name] = slice(start, start := start + int(np.prod(shape, dtype=int)) if shape else start + 1)
+        found[name] = slice(start, start := start + math.prod(shape))
     return found
 
 

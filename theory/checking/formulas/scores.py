@@ -98,7 +98,7 @@ def scored(evaluator: Evaluator, outside: Array, turn: int) -> Scores:
 
 
 def _another_measure(evaluator: Evaluator, link: Relation, sides: Sides, turn: int) -> Array | None:
-    """The share of the sides is flat beside a 0 or a large term. The difference or its share of a term is not."""
+    """The share of the sides is flat beside a 0 or a large term, where other measures of a miss are not."""
     if link.op in HIDDEN:
         return np.where(sides.large > 0, np.log(sides.small.clip(1e-300, None) / sides.large) / 50, -np.inf)
     terms = [term for side in (link.left, link.right) for term in _terms(side) if term != ZERO]

@@ -126,6 +126,9 @@ class Search:
         steps = 6000 * space.extents.steps + 60_000 * (2 + len(space.shapes) + len(self.formula.facts))
         return (steps + count * (4 * space.extents.entries + 60 * space.width + 60)) * (1 + repeats) / 2
 
+    def exact_cost(self, space: Space) -> float:
+        return 2 * self.cost(space, 0) + 1500 * space.extents.entries + 20_000 * space.width
+
     def explore(self, space: Space, budget: float, least: int = 2, seeds: Best | None = None) -> None:
         start = self.work
         while self.work - start < budget:
@@ -196,7 +199,9 @@ class Search:
             scores.miss - 1e-3 * (scores.miss > -NOISE) * np.sqrt(1 / (space.width + 1)) - 2 * ~scores.defined
         )
         for best, values in ((self.tightest, scores.tightness + scores.defined), (self.fittest, plain)):
-            if (top := np.where(moderate, values, -np.inf)).max() > best.value + 1e-4:
+            if (top := np.where(moderate, values, -np.inf)).max() > best.value + 1e-4 * (
+                1 + space.width / 10
+            ):
                 best.value, best.space, best.plan, best.position = (
                     top.max(),
                     space,
@@ -210,7 +215,9 @@ class Search:
         if not len(rows := np.flatnonzero(chosen)):
             return
         extremity = _extremity(positions[rows]) + 3 * (miss[rows] < CLEAR)
-        share = self._exact_work / (self.work + self.budget / 10)
+        share = (self._exact_work + self.exact_cost(space) * bool(extremity.min() >= 3)) / (
+            self.work + self.budget / 10
+        )
         picks = [rows[extremity.argmin()]] * (share < (0.6 if extremity.min() < 3 else 0.25))
         picks += [rows[self.rng.integers(len(rows))]] * (share < 0.15)
         for row in dict.fromkeys(picks):
@@ -219,8 +226,7 @@ class Search:
                     break
 
     def judge(self, exact: Exact) -> Judgement:
-        space = exact.space
-        cost = 2 * self.cost(space, 0) + 1500 * (space.extents.entries + 3 * space.width)
+        cost = self.exact_cost(exact.space)
         self._exact_work, self.work = self._exact_work + cost, self.work + cost
         found = judged(exact, PRECISIONS[0 if cost > 1e8 else 1 if cost > 3e6 else 2])
         if found.refutes:
@@ -235,7 +241,7 @@ class Search:
         """Exact points at scales where floats overflow, or lose the difference between the sides."""
         start = self.work
         for turn in range(400 if space.width else 0):
-            if self.work - start > budget:
+            if self.work - start + self.exact_cost(space) > budget:
                 break
             plan, position = (
                 self.plans[turn % len(self.plans)],

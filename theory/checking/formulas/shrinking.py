@@ -143,8 +143,7 @@ def _rough_complexity(values: Array) -> Array:
 class Simplifier:
     def __init__(self, search: Search, exact: Exact, wanted: Wanted, work: float = WORK):
         self.exact, self.wanted, space = exact, wanted, exact.space
-        cost = 2 * search.cost(space, 0) + 1500 * (space.extents.entries + 3 * space.width)
-        self.trials = min(int(work / cost), 1500)
+        self.trials = min(int(work / search.exact_cost(space)), 1500)
         self.total = _total(judged(exact).point) if self.trials else 0
         self.names = [
             name

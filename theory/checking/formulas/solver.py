@@ -30,10 +30,7 @@ def consult(search: Search, effort: float, met: bool) -> Outcome:
     """Raises `Refuted`."""
     if search.undefined or search.uncertified:
         effort /= 4  # Nothing can be proved, but a model may still refute it.
-    try:
-        from ...formulas.proving.prover import prove  # It brings z3, which a refutation does without.
-    except ImportError:
-        return Outcome()
+    from ...formulas.proving.prover import prove  # It brings z3, which a refutation does without.
 
     attempt, points = prove(search.formula, effort, met), []
     for exact in (exact for model in attempt.points for exact in _completed(search, model)):

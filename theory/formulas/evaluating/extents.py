@@ -128,4 +128,6 @@ def shifts_in(tree: Tree, index: str) -> Iterator[tuple[str, int, int]]:
             pairs = enumerate(map(offset, node.indices))
             yield from ((node.name, axis, pair[1]) for axis, pair in pairs if pair and pair[0] == index)
         elif isinstance(node, Reduce) and (end := offset(node.high)) and end[0] == index != node.index:
-            yield from ((name, axis, shift + end[1]) for name, axis, shift in shifts_in(node.body, node.index))
+            yield from (
+                (name, axis, shift + end[1]) for name, axis, shift in shifts_in(node.body, node.index)
+            )
