@@ -9,8 +9,10 @@ from .theory.statements import Verdict as Verdict
 from .theory.statements import all_of as all_of
 from .theory.statements import at_least as at_least
 from .theory.statements import at_most as at_most
+from .theory.statements import chain as chain
 from .theory.statements import claim as claim
 from .theory.statements import equal as equal
 from .theory.statements import formula as formula
+from .theory.statements import holds as holds
 from .theory.statements.obligations import Obligation as Obligation
 from .theory.statements.obligations import Range as Range

@@ -36,9 +36,14 @@ class Record:
     too_few_trials: bool = False
     regimes: Mapping[str, Json] = field(default_factory=dict)
     by_gamma: Mapping[str, Json] = field(default_factory=dict)
+    links: Mapping[str, float | None] = field(default_factory=dict)
+    drawn: Mapping[str, Json] = field(default_factory=dict)
+    scope: Sequence[str] = ()
     error: str | None = None
     note: str = ""
     constant: float | None = None
+    constant_added: bool = False
+    depends_on: Sequence[str] = ()
     exponents: Mapping[str, float | None] = field(default_factory=dict)
     ratios: Mapping[str, Sequence[Sequence[float]]] = field(default_factory=dict)
     reading: str | None = None

@@ -65,10 +65,18 @@ def print_verdicts(console: Console, rows: Sequence[Record]) -> None:
         for name, figures in regimes(row).items():
             label = Text(f"  {printable(name)}", "dim")  # Its column is measured before it is printed.
             table.add_row(label, "", f"{figures['informative']:,}", figure(figures["tightness"]))
+        for name, each in links(row).items():
+            table.add_row(Text(f"  {printable(name)}", "dim"), "", "", figure(each))
     console.print(table)
     _print_by_gamma(console, [row for row in rows if by_gamma(row)])
     for row in rows:
-        if row.verdict == "refuted" or not row.as_expected or row.note or (row.reading and row.file):
+        if (
+            row.verdict == "refuted"
+            or not row.as_expected
+            or row.note
+            or _scope(row)
+            or (row.reading and row.file)
+        ):
             console.print()
             print_details(console, row, brief=True)
     if lines := [line for row in rows for line in _doubtful_steps(row)]:
@@ -112,6 +120,15 @@ def regimes(row: Record) -> Mapping[str, Json]:
     return {name: figures for name, figures in row.regimes.items() if finished or figures["informative"]}
 
 
+def links(row: Record) -> Mapping[str, float | None]:
+    return row.links if row.verdict in UNBROKEN else {}
+
+
+def _scope(row: Record) -> Sequence[str]:
+    """The ledger's many claims keep their ranges for the reports."""
+    return row.scope if row.file or row.partial else ()
+
+
 def by_gamma(row: Record) -> Mapping[str, Json]:
     return row.by_gamma if row.verdict in UNBROKEN and row.tightness is not None else {}
 
@@ -126,7 +143,7 @@ def print_details(console: Console, row: Record, brief: bool = False) -> None:
     # A survivor's note needs its instance only where that looks broken.
     quiet = row.as_expected and row.verdict in UNBROKEN and (row.tightness or 0) <= 1 and brief
     reading = row.reading.splitlines() if row.reading and row.file else []
-    for line in [*reading, *row.note.splitlines()] if quiet else [*row.details, *replay]:
+    for line in [*reading, *row.note.splitlines(), *_scope(row)] if quiet else [*row.details, *replay]:
         console.print(f"  {line}")
 
 
@@ -154,7 +171,9 @@ def informative(row: Record) -> str:
 
 
 def tightness(row: Record) -> str:
-    return figure(row.tightness) if row.constant is None else f"constant {figure(row.constant)}"
+    if row.constant is None:
+        return figure(row.tightness)
+    return f"constant {'+' * row.constant_added}{figure(row.constant)}"
 
 
 def figure(number: float | None) -> str:
@@ -162,11 +181,11 @@ def figure(number: float | None) -> str:
 
 
 def failure_rate(row: Record) -> str:
+    if row.too_few_trials:
+        return f"too few trials to see p = {row.failure_allowed:.2g}"
     if row.failure_limit is None:
         return ""
     limit, allowed = row.failure_limit, f"{row.failure_allowed:.2g}"
-    if row.too_few_trials:
-        return f"too few trials to see p = {allowed}"
     return f"< {limit:.{3 if f'{limit:.2g}' == allowed else 2}g} (p = {allowed})"
 
 
@@ -181,4 +200,5 @@ def _verdict(row: Record) -> Text:
         return Text("inconclusive (error)", "bold red")
     if not row.as_expected:
         return Text(f"{row.verdict} (expected {row.expected})", "bold red")
-    return Text(row.verdict, COLOURS.get(row.verdict, ""))
+    in_part = " in part" * bool(row.partial and row.verdict in ("proved", "survived"))
+    return Text(row.verdict + in_part, COLOURS.get(row.verdict, ""))

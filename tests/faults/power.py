@@ -21,7 +21,16 @@ from gammaregret.mdps import Gram
 from gammaregret.theory.checking.witnesses import shrinking
 from gammaregret.theory.ledger import LEDGER
 from gammaregret.theory.statements import Comparison
-from tests.faults import constants, formulas, kernel, ordinary, planning, rounding, tabular
+from tests.faults import (
+    constants,
+    dependent_constants,
+    formulas,
+    kernel,
+    ordinary,
+    planning,
+    rounding,
+    tabular,
+)
 from tests.faults.lemmas import LEMMAS
 
 PAGE = Path(__file__).parents[2] / "docs" / "power.md"
@@ -128,6 +137,8 @@ FAMILIES = {
     "true orders": {name: make(False) for name, make in constants.PAIRS.items()},
     "true formulas": {each.id: each for each in formulas.twins() if each.expected == "survived"},
     "false formulas": {each.id: each for each in formulas.twins() if each.expected != "survived"},
+    "wrong constants": {name: make(True) for name, make in dependent_constants.PAIRS.items()},
+    "true constants": {name: make(False) for name, make in dependent_constants.PAIRS.items()},
     "ordinary": {each.id: each for each in ordinary.RIGHT},
 }
 
@@ -186,6 +197,15 @@ SECTIONS = {
     "true": partial(verdicts, "A true fact that invites rounding survives", "true facts", "survived", FEW),
     "wrong-orders": partial(verdicts, "A wrong O(·) is doubted", "wrong orders", "doubted"),
     "true-orders": partial(verdicts, "A true O(·) survives", "true orders", "survived", FEW),
+    "wrong-constants": partial(
+        verdicts,
+        "A wrong statement with a dependent or added constant is doubted",
+        "wrong constants",
+        "doubted",
+    ),
+    "true-constants": partial(
+        verdicts, "A true one with such a constant survives", "true constants", "survived"
+    ),
     "ordinary": partial(
         verdicts, "A claim that invites a wrong verdict gets a right one", "ordinary", "", FEW
     ),

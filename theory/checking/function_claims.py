@@ -8,7 +8,8 @@ from functools import cached_property, partial
 
 from ..statements.claims import Arguments, Claim
 from .asymptotics.growth import Growth
-from .asymptotics.ladder import climb, hides_a_constant
+from .asymptotics.held import climb_held
+from .asymptotics.ladder import climb, hidden_constant
 from .confirming.arithmetic.user_code import UserCode
 from .confirming.judge import RerunJudge
 from .heartbeat import Heartbeat
@@ -72,9 +73,11 @@ class _FunctionClaim:
             simplify(instance.source, instance, fails)
 
     def search(self, examiner: Examiner) -> Sample | Growth | None:
-        if not hides_a_constant(examiner, self.source):
+        if (hidden := hidden_constant(examiner, self.source)) is None:
             return Schedule(examiner, self.source).run()
-        return climb(examiner, lambda growing: self._source(replace(self.claim, growing=growing)))
+        if hidden.depends_on:
+            return climb_held(examiner, self._source, hidden)
+        return climb(examiner, self._source, self.claim, hidden, examiner.tester.budget)
 
     def prove(self) -> Proof:
         if self.claim.proof is None:
@@ -87,7 +90,7 @@ class _FunctionClaim:
     def annotate(self, witness: Witness, trial: Trial) -> Witness:
         """With what the strategies and one more call of the claim pass to `hypothesis.note`."""
         notes: list[str] = []
-        if trial.steps <= LONG_RUN:
+        if trial.steps <= LONG_RUN or witness.kind == "counterexample":
             with contextlib.suppress(Exception):
                 self.call(trial.instance, generator(self.claim, trial.seed), notes)
         return replace(witness, notes=notes)

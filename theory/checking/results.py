@@ -7,6 +7,7 @@ from typing import NoReturn
 from ..._base.files import Json
 from ..statements.claims import Claim, Verdict
 from .trials.evidence import Figures
+from .trials.ranges import Ranges, in_words
 from .witnesses.witness import Witness
 
 UNBROKEN = (Verdict.PROVED, Verdict.SURVIVED, Verdict.VACUOUS, Verdict.DOUBTED)
@@ -30,11 +31,15 @@ class Result:
     note: str = ""
     regimes: dict[str, Figures] = field(default_factory=dict)
     by_gamma: dict[str, Figures] = field(default_factory=dict)  # Of a claim that draws an MDP.
+    links: dict[str, float | None] = field(default_factory=dict)  # The tightness of each link of a chain.
+    drawn: Ranges = field(default_factory=dict)  # Of the instances that met the hypotheses.
     # Of a claim that hides a constant: the least that fits all that was seen, and for each growing parameter
     # the power that the ratio goes as, and its worst ratio on each rung.
     constant: float | None = None
     exponents: dict[str, float | None] = field(default_factory=dict)
     ratios: dict[str, list[tuple[float, float]]] = field(default_factory=dict)
+    constant_added: bool = False  # Then the ratios are differences.
+    depends_on: tuple[str, ...] = ()
     proof: tuple[str, ...] | None = None  # The rules that proved it, in order.
 
     @property
@@ -45,6 +50,15 @@ class Result:
         from .formulas.orders import reading_of
 
         return reading_of(self.claim.formula)
+
+    @property
+    def scope(self) -> list[str]:
+        """Sentences on what a verdict that found nothing does not go beyond."""
+        if self.verdict not in UNBROKEN:
+            return []
+        tried = self.verdict == Verdict.SURVIVED and in_words(self.drawn)
+        parts = {"It covers only a part of its statement": self.claim.partial, "Tried": tried}
+        return [f"{title}: {text.removesuffix('.')}." for title, text in parts.items() if text]
 
     @property
     def informative(self) -> int:
@@ -86,6 +100,8 @@ class Result:
             f"{name}: {row['informative']:,} informative{_tightness(row['tightness'])}"
             for name, row in groups
         ]
+        links = self.links.items() if self.verdict in UNBROKEN else ()
+        rows += [f"{name}: tightness {tightness:.3g}" for name, tightness in links if tightness is not None]
         return "\n  ".join([head, *self.details(), *rows])
 
     def details(self) -> list[str]:
@@ -97,7 +113,7 @@ class Result:
             titles = {"counterexample": "Counterexample:", "tightest": "The point that came closest:"}
             shown = _under(titles.get(self.witness.kind, "At this point:"), shown)
         reading = self.reading and _under("Read as:", self.reading)
-        return "\n".join(filter(None, [reading, shown, error, self.note])).splitlines()
+        return "\n".join(filter(None, [reading, shown, error, self.note, *self.scope])).splitlines()
 
     def to_json(self) -> Json:
         try:
@@ -113,6 +129,9 @@ class Result:
             "too_few_trials",
             "regimes",
             "by_gamma",
+            "links",
+            "drawn",
+            "scope",
         )
         return {
             "id": self.claim.id,
@@ -126,6 +145,8 @@ class Result:
             "as_expected": self.as_expected,
             **{name: getattr(self, name) for name in (*counts, *figures, "error", "note")},
             "constant": self.constant,
+            "constant_added": self.constant_added,
+            "depends_on": list(self.depends_on),
             "exponents": self.exponents,
             "ratios": {name: list(map(list, points)) for name, points in self.ratios.items()},
             "reading": self.reading,

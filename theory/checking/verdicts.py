@@ -1,13 +1,13 @@
 """The last stage: from what was found, or from the evidence, to a verdict."""
 
 import contextlib
-import math
 from dataclasses import replace
 from typing import Any
 
 from ..._base.errors import describe
 from ..statements.claims import Verdict
-from .asymptotics.growth import FEWEST, Growth, exponent
+from .asymptotics import findings
+from .asymptotics.growth import Growth
 from .confirming.second_look import MOSTLY
 from .interfaces import Doubt, Method, Trial
 from .results import Result
@@ -15,17 +15,16 @@ from .trials import statistics
 from .trials.evidence import Evidence, Tally
 from .trials.sample import Sample
 from .trials.tester import UNEXPLAINED, Found, Tester
-from .witnesses.witness import Kind, Witness, claim_file
+from .witnesses.witness import FailingTrial, Kind, Witness, claim_file
 
 Ending = dict[str, Any]  # Fields of a result.
 
-VAST = 1e6  # A constant.
 UNCLEAR = {
     "nan": "A side was NaN.",
     "too often": "It failed more often than chance explains, yet too seldom to be refuted: raise the effort.",
     "steady": (
-        "Rounding does not explain this miss, yet moves it too much for it to be confirmed. "
-        "Write the claim so that it loses fewer digits."
+        "Rounding does not explain this miss, yet it cannot be confirmed. Write the claim so that it loses "
+        "fewer digits or, if a strict comparison ties, with integers or fractions."
     ),
     "within tolerance": (
         "The tolerance hides a miss, which is no rounding. If the claim approximates something, give the "
@@ -59,7 +58,7 @@ def of_one_instance(tester: Tester, sample: Sample, witness: Witness) -> Result:
     """For a replay."""
     claim, found = tester.claim, tester.pending
     if found and found.error:
-        failed = replace(witness, summary=describe(found.error), confirmed=None)
+        failed = replace(witness, summary=describe(found.error), confirmed=None, trial=None)
         return Result(claim=claim, verdict=Verdict.INCONCLUSIVE, witness=failed, error=failed.summary)
     summary, note = (found.summary or str(sample), UNCLEAR[found.fault]) if found else (str(sample), "")
     if sample.aside:
@@ -88,6 +87,7 @@ def of_one_instance(tester: Tester, sample: Sample, witness: Witness) -> Result:
             witness,
             summary=summary,
             confirmed=sample.confirmed or None,
+            trial=_failing_trial(sample),
             certified=witness.certified and bool(sample.confirmed),
         ),
         trials=sample.draws * sample.random,
@@ -146,49 +146,19 @@ def unbroken(method: Method, tester: Tester, evidence: Evidence, worst: Sample |
 
 
 def up_to_a_constant(method: Method, tester: Tester, evidence: Evidence, growth: Growth) -> Ending:
-    """No finite run refutes an O(·), so at worst it is doubted."""
     ending = unbroken(method, tester, evidence, None)
     if ending["verdict"] == Verdict.INCONCLUSIVE or not evidence.whole.instances:
         return ending
-    finite = {name: [p for p in points if p[1] < math.inf] for name, points in growth.ratios.items()}
-    constant = max((ratio for points in finite.values() for _, ratio in points), default=None)
-    ending |= {
-        "constant": constant,
-        "exponents": {name: exponent(points) for name, points in finite.items()},
-        "ratios": finite,
-        "witness": growth.worst and _witness(method, growth.worst, "tightest"),
+    ending |= findings.figures(growth) | {
+        "witness": growth.worst and _witness(method, growth.worst, "tightest")
     }
-    if growth.doubted:
-        notes = [_growing(name, growth.ratios[name], growth.logs) for name in growth.doubted]
-        notes += ["If it may yet level off, widen the range.", UNSEEN.get(tester.claim.seen, "")]
-        return ending | {"verdict": Verdict.DOUBTED, "note": "\n".join(filter(None, notes))}
-    for name, value in growth.unseen.items():
-        note = (
-            f"At {name} = {value:,.10g} and above, the value was 0 in nearly every trial. An event that "
-            "is never seen is no evidence: narrow the range, or run many trials with `independent=True`."
-        )
-        return ending | {"verdict": Verdict.VACUOUS, "note": note}
-    for name, value in growth.late.items():
-        note = f"The ratio rises only after {name} = {value:,.10g}, too late to tell how: widen the range."
-        return ending | {"verdict": Verdict.INCONCLUSIVE, "note": note}
-    if short := [name for name, points in growth.ratios.items() if len(points) < FEWEST]:
-        note = (
-            f"Too few values of {short[0]} gave a ratio. Either they miss the hypotheses, or both sides are "
-            "so small that they may be rounding: narrow the range, or give the comparison `scale=bound`."
-        )
-        return ending | {"verdict": Verdict.INCONCLUSIVE, "note": note}
-    if constant and constant > VAST:
-        ending["note"] += " So large a constant may mean that the ratio has no limit in some other parameter."
-    return ending | {"note": ending["note"].strip()}
-
-
-def _growing(name: str, points: list[tuple[float, float]], logs: bool) -> str:
-    if points[-1][1] == math.inf:
-        return f"No constant fits: however large {name} is, the bound can be 0 where the value is not."
-    shown = ", ".join(f"{ratio:.3g} at {value:,.10g}" for value, ratio in points[::-2][::-1])
-    faster = ", faster than a power of its logarithm" * logs
-    power = f"That is about {name}^{exponent(points):.2f}."
-    return f"The worst ratio keeps growing with {name}{faster}: {shown}. {power}"
+    verdict, notes = findings.verdict_on(growth)
+    if verdict == Verdict.DOUBTED:
+        notes += [UNSEEN.get(tester.claim.seen, "")]
+    elif verdict is None:
+        notes += [ending["note"]]
+    notes += findings.the_constant(growth, tester.claim)
+    return ending | {"verdict": verdict or ending["verdict"], "note": "\n".join(filter(None, notes))}
 
 
 def _looks_broken(sample: Sample) -> bool:
@@ -209,8 +179,18 @@ def _unmet(regime: str, tally: Tally) -> str:
     )
 
 
+def _failing_trial(sample: Sample) -> FailingTrial | None:
+    if not (sample.random and sample.confirmed):
+        return None
+    outcome = sample.worst_trial
+    mean = "the mean of its batch is " * bool(outcome.batch)
+    return FailingTrial(
+        sample.seed_of(outcome), f"{mean}{outcome.shown}" if sample.of_a_mean else str(outcome)
+    )
+
+
 def _witness(method: Method, sample: Sample, kind: Kind, summary: str = "") -> Witness:
-    seed = sample.seed_of(sample.shown if sample.outcomes and not summary else None)
+    seed = sample.seed_of(sample.worst_trial if sample.outcomes and not summary else None)
     witness = Witness(
         claim=sample.claim.id,
         file=claim_file(sample.claim),
@@ -221,5 +201,6 @@ def _witness(method: Method, sample: Sample, kind: Kind, summary: str = "") -> W
         trials=sample.trials,
         choices=sample.instance.choices,
         confirmed=sample.confirmed or None,
+        trial=_failing_trial(sample),
     )
     return method.annotate(witness, Trial(sample.instance, seed, steps=sample.cost))

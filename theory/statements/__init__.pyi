@@ -9,4 +9,6 @@ from .comparison import at_least as at_least
 from .comparison import at_most as at_most
 from .comparison import equal as equal
 from .formula_claims import formula as formula
+from .logic import chain as chain
+from .logic import holds as holds
 from .paper import Paper as Paper

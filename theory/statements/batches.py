@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._base.checks import Floats
 from ..._base.errors import InputError
 from .decision import Decision, score
+from .hidden import Hidden
 from .relation import Relation
 
 TOP = 256  # Of a batch's quotients, so many of the largest are kept.
@@ -27,19 +29,28 @@ class Batch:
     values: Floats | None = field(default=None, repr=False, compare=False)  # Of a mean.
 
 
-def for_a_probability(parts: Sequence[Decision], allowed: float, hides: bool) -> Batch:
+def for_a_probability(parts: Sequence[Decision], allowed: float, hides: Hidden | None) -> Batch:
     """A trial fails if any of its entries is broken."""
     _require_one_axis(parts)
     worst = []
     for part in parts:
         scores = score(part)
-        columns = part.excess, part.miss, scores.constants if hides else scores.tightness, scores.ratios
+        needed = scores.tightness if hides is None else scores.terms if hides.added else scores.constants
+        columns = part.excess, part.miss, needed, scores.ratios
         worst.append([_by_trial(part.relation, entries) for entries in columns])
     excess, miss, quotients, ratios = np.max(worst, axis=0)
     trials, rank = len(excess), math.floor(allowed * len(excess))
     top, near = _largest(quotients, max(TOP, rank + 1)), _largest(ratios, max(rank, STEADY) + 1)[-1]
     failures, misses = (int(np.count_nonzero(each > 0)) for each in (excess, miss))
     return Batch(trials, failures, misses, score=float(near), quotient=float(top[rank]), top=top[:TOP].copy())
+
+
+def failures_in(parts: Sequence[Decision], independent: bool) -> NDArray[np.bool_]:
+    """Whether any entry is broken, in each trial."""
+    if not independent:
+        return np.array(any((part.excess > 0).any() for part in parts))
+    _require_one_axis(parts)
+    return np.asarray(np.max([_by_trial(part.relation, part.excess) for part in parts], axis=0) > 0)
 
 
 def for_a_mean(parts: Sequence[Decision]) -> Batch:

@@ -21,6 +21,7 @@ from ..._base.errors import InputError
 from .bounds import Bound
 from .comparison import Comparison, all_of, at_least, at_most, equal
 from .ladders import Growing, on_ladders, require_ladders
+from .logic import chain, holds
 
 if TYPE_CHECKING:
     from ..formulas.formula import Formula
@@ -171,13 +172,17 @@ class Claim:
                 raise TypeError(
                     f"`{where}` names {name!r}, which is no parameter of the claim: add or drop it"
                 )
-        names, fixed = list(over), list(self.fixtures)
-        needs = {
-            name: _needs(name, maker, fixed + names[: names.index(name)])
-            for name, maker in self.over.items()
+        return _in_order(over, self.needs(), self.fixtures)
+
+    def needs(self) -> dict[str, list[str]]:
+        """For each strategy that is made from earlier parameters, their names."""
+        over = {} if isinstance(self.over, st.SearchStrategy) else self.over
+        names = [*self.fixtures, *self.growing, *over]
+        return {
+            name: _needs(name, maker, names[: len(names) - len(over) + place])
+            for place, (name, maker) in enumerate(over.items())
             if callable(maker)
         }
-        return _in_order(over, needs, self.fixtures)
 
 
 def _require_no_lost_comparison(function: Statement, names: Mapping[str, Any]) -> None:
@@ -191,7 +196,7 @@ def _require_no_lost_comparison(function: Statement, names: Mapping[str, Any]) -
         if (
             isinstance(node, ast.Expr)
             and (name := _first_call(node.value))
-            and any(names.get(name) is maker for maker in (at_most, at_least, equal, all_of))
+            and any(names.get(name) is maker for maker in (at_most, at_least, equal, all_of, holds, chain))
         ):
             line = first + node.lineno - 1
             raise TypeError(f"the {name}(…) on line {line} is never checked: yield it or return it")
@@ -202,7 +207,9 @@ def _first_call(node: ast.expr) -> str | None:
     match node:
         case ast.Call(ast.Name(name)):
             return name
-        case ast.Call(ast.Attribute(inner, "with_probability" | "in_expectation" | "up_to_constant")):
+        case ast.Call(
+            ast.Attribute(inner, "with_probability" | "in_expectation" | "up_to_constant" | "plus_constant")
+        ):
             return _first_call(inner)
     return None
 

@@ -5,9 +5,10 @@ entries again. Of a long run that is compared a stretch at a time, only the firs
 kept.
 """
 
+import itertools
 import math
 import warnings
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Any, NoReturn, TypedDict, Unpack
@@ -18,12 +19,17 @@ from numpy.typing import ArrayLike
 from ..._base.checks import spell
 from ..._base.errors import InputError
 from . import batches
-from .decision import TOLERANCE, decide
+from .decision import TOLERANCE, Decision, decide
+from .hidden import Hidden, names_in
 from .numbers import double
-from .outcome import Hidden, Outcome, both, summarize
-from .relation import Relation, relate
+from .outcome import Links, Outcome, both, summarize
+from .relation import Relation, relate, same_sets
 
 KEPT = 200_000  # Entries of the relations that an iterator gives. Each relation counts as 100 more.
+SEVERAL = (
+    "a claim has one probability or one mean: call with_probability or in_expectation once, on the whole, "
+    "as in all_of([…]).with_probability(1 - p), or split the claim in two"
+)
 
 
 class Options(TypedDict, total=False):
@@ -43,19 +49,20 @@ class Comparison:
     probability: float = 1.0
     between: tuple[float, float] | None = None
     independent: bool = False
-    hides: Hidden = ""
+    hides: Hidden | None = None
 
     def with_probability(self, probability: float, *, independent: bool = False) -> "Comparison":
         """The statement holds in at least this share of trials.
 
         With `independent`, each place on the first axis is a trial of its own.
         """
-        self._require_plain("with_probability", independent)
+        self._require_plain(independent)
         if not (probability := double(probability)) <= 1:
             raise InputError(f"with_probability takes 1 − p, which is at most 1, not {probability}")
         if probability <= 0:  # Anything holds that often.
-            return Comparison(joined=Outcome(nan=self.outcome.nan), hides=self.hides)
-        return replace(self, probability=probability, independent=independent and probability < 1)
+            return Comparison(joined=Outcome(nan=replace(self, hides=None).outcome.nan), hides=self.hides)
+        likely = replace(self, probability=probability, independent=independent and probability < 1)
+        return likely._as_a_rate()
 
     def in_expectation(
         self, between: tuple[float, float] = (-math.inf, math.inf), *, independent: bool = False
@@ -64,7 +71,7 @@ class Comparison:
 
         With `independent`, the value is an array of trials. A claim that hides a constant needs no range.
         """
-        self._require_plain("in_expectation", independent)
+        self._require_plain(independent)
         low, high = map(double, between)
         if not low <= high:
             raise InputError(f"between must be a range (low, high) that holds the value, not {between}")
@@ -73,17 +80,39 @@ class Comparison:
             raise InputError("in_expectation compares one number with one bound: index or sum the arrays")
         return mean
 
-    def up_to_constant(self, *, logs: bool = False) -> "Comparison":
+    def up_to_constant(self, *, logs: bool = False, depends_on: str | Iterable[str] = ()) -> "Comparison":
         """The statement holds for some constant times the bound: O(·), or Ω(·) for `at_least`.
 
         With `logs`, the constant may also be a power of a logarithm of the growing parameters: Õ(·).
+        It may depend on the parameters that `depends_on` names, and on no other. Of `holds` with a
+        probability 1 − p, it says that the condition fails with a probability that is O(p).
         """
-        hides: Hidden = "logarithms" if logs else "a constant"
+        return self._hiding(Hidden(logs=logs, depends_on=names_in(depends_on)))._as_a_rate()
+
+    def plus_constant(self, *, depends_on: str | Iterable[str] = ()) -> "Comparison":
+        """The statement holds with some constant added to the bound, or taken from it for `at_least`."""
+        return self._hiding(Hidden(added=True, depends_on=names_in(depends_on)))
+
+    def _hiding(self, hides: Hidden) -> "Comparison":
+        if self.hides not in (None, hides):
+            raise InputError("a comparison hides one constant: call up_to_constant or plus_constant once")
         if not self.unread:
             return replace(self, hides=hides)
-        rest = (all_of(part).up_to_constant(logs=logs) for parts in self.unread for part in parts)
+        rest = (all_of(part)._hiding(hides) for parts in self.unread for part in parts)
         whole = all_of(Comparison(self.relations, self.joined, hides=hides), rest)
         return replace(self, relations=whole.relations, joined=whole.joined, hides=hides)
+
+    def _as_a_rate(self) -> "Comparison":
+        """Truth values have no size, so the constant is a factor of the probability that one fails."""
+        truths = [relation.truth for relation in self.relations.values()]
+        if not (self.hides and not self.hides.added and self.probability < 1 and truths and all(truths)):
+            return self
+        failed = batches.failures_in([decide(each) for each in self.relations.values()], self.independent)
+        if self.joined and (self.joined.broken or self.joined.term > 0) and not self.independent:
+            failed = np.array(True)  # Perhaps in a part that was not kept.
+        allowed = 1 - self.probability
+        rate = relate("≤", failed.astype(int), allowed, scale=allowed, label="how often it fails")
+        return Comparison({0: rate}, between=(0, 1), independent=self.independent, hides=self.hides)
 
     def require(self) -> None:
         """Assert the comparison."""
@@ -118,15 +147,14 @@ class Comparison:
         if self.between is not None:
             return _mean(outcome, self.between, batches.for_a_mean(decisions) if self.independent else None)
         if self.independent and decisions:
-            batch = batches.for_a_probability(decisions, 1 - self.probability, bool(self.hides))
-            return replace(outcome, probability=self.probability, batch=batch)
+            batch = batches.for_a_probability(decisions, 1 - self.probability, self.hides)
+            links = _at_the_quantile(outcome.links, decisions, 1 - self.probability)
+            return replace(outcome, probability=self.probability, batch=batch, links=links)
         return replace(outcome, probability=self.probability) if self.probability < 1 else outcome
 
-    def _require_plain(self, where: str, independent: bool = False) -> None:
+    def _require_plain(self, independent: bool = False) -> None:
         if self.probability < 1 or self.between is not None:
-            raise InputError(
-                f"{where} takes plain comparisons: call with_probability or in_expectation once, on the whole"
-            )
+            raise InputError(SEVERAL)
         if independent and self.unread:
             raise InputError(
                 "with independent=True, give all_of a list: an iterator is read only to its first miss"
@@ -147,6 +175,17 @@ class Comparison:
         return f"<Comparison {self}>"
 
 
+def _at_the_quantile(links: Links, decisions: list[Decision], allowed: float) -> Links:
+    """Of a batch of trials."""
+
+    def quotient(name: str) -> float | None:
+        own = [each for each in decisions if each.relation.link and each.relation.label == name]
+        found = batches.for_a_probability(own, allowed, None).quotient
+        return found if math.isfinite(found) else None
+
+    return {name: None if tightness is None else quotient(name) for name, tightness in links.items()}
+
+
 def _mean(outcome: Outcome, between: tuple[float, float], batch: batches.Batch | None) -> Outcome:
     (low, high), entry = between, outcome.shown
     values = np.array([entry.value]) if batch is None or batch.values is None else batch.values
@@ -158,29 +197,47 @@ def _mean(outcome: Outcome, between: tuple[float, float], batch: batches.Batch |
     return replace(outcome, shown=shown, between=between, informative=informative, batch=batch)
 
 
-def _one(relation: Relation) -> Comparison:
+def of_one(relation: Relation) -> Comparison:
     return Comparison({0: relation} if relation.size else {})
 
 
 def at_most(
-    value: ArrayLike, bound: ArrayLike, trivial: ArrayLike | None = None, **options: Unpack[Options]
+    value: ArrayLike,
+    bound: ArrayLike,
+    trivial: ArrayLike | None = None,
+    *,
+    strict: bool = False,
+    **options: Unpack[Options],
 ) -> Comparison:
-    """value ≤ bound. It is informative where the bound is below `trivial`, the value that holds for free."""
-    return _one(relate("≤", value, bound, trivial, **options))
+    """value ≤ bound, or < if `strict`. It is informative where the bound is below `trivial`, the value that
+    holds for free."""
+    return of_one(relate("≤", value, bound, trivial, strict=strict, **options))
 
 
 def at_least(
-    value: ArrayLike, bound: ArrayLike, trivial: ArrayLike | None = None, **options: Unpack[Options]
+    value: ArrayLike,
+    bound: ArrayLike,
+    trivial: ArrayLike | None = None,
+    *,
+    strict: bool = False,
+    **options: Unpack[Options],
 ) -> Comparison:
-    """value ≥ bound. It is informative where the bound is above `trivial`."""
-    return _one(relate("≥", value, bound, trivial, **options))
+    """value ≥ bound, or > if `strict`. It is informative where the bound is above `trivial`."""
+    return of_one(relate("≥", value, bound, trivial, strict=strict, **options))
 
 
 def equal(
-    value: ArrayLike, bound: ArrayLike, trivial: ArrayLike | None = None, **options: Unpack[Options]
+    value: ArrayLike | Set[object],
+    bound: ArrayLike | Set[object],
+    trivial: ArrayLike | None = None,
+    **options: Unpack[Options],
 ) -> Comparison:
-    """value = bound. It is informative where the bound differs from `trivial`."""
-    return _one(relate("=", value, bound, trivial, **options))
+    """value = bound, for numbers or two sets. It is informative where the bound differs from `trivial`."""
+    if not isinstance(value, Set) and not isinstance(bound, Set):
+        return of_one(relate("=", value, bound, trivial, strict=False, **options))
+    if trivial is not None or options.keys() - {"label"}:
+        raise InputError("a comparison of sets takes no option but a `label`")
+    return of_one(same_sets(value, bound, label=options.get("label", "")))
 
 
 def all_of(*parts: Comparison | Iterable[Comparison]) -> Comparison:
@@ -189,7 +246,7 @@ def all_of(*parts: Comparison | Iterable[Comparison]) -> Comparison:
     for part in parts:
         pieces, last = comparisons_in(part), {}
         for piece in pieces:
-            piece._require_plain("all_of")
+            piece._require_plain()
             last = {whole.parts + number: relation for number, relation in piece.relations.items()}
             whole, lazy = both(whole, piece.outcome), isinstance(part, Iterator)
             room -= (piece.outcome.entries + 100) * lazy
@@ -202,6 +259,19 @@ def all_of(*parts: Comparison | Iterable[Comparison]) -> Comparison:
     return Comparison(relations, whole, tuple(unread), hides=whole.hides)
 
 
+def as_one(stated: object) -> Comparison:
+    """All that a claim returns or yields. A probability or a mean must stand alone."""
+    pieces = comparisons_in(stated)
+    if (first := next(pieces, None)) is None or isinstance(stated, Comparison):
+        return all_of() if first is None else first
+    if first.probability < 1 or first.between is not None:
+        if next(pieces, None) is not None:
+            raise InputError(SEVERAL)
+        return first
+    parts = itertools.chain([first], pieces)
+    return all_of(parts if isinstance(stated, Iterator) else list(parts))
+
+
 def comparisons_in(stated: object) -> Iterator[Comparison]:
     """Those that a claim returns or yields, one at a time. A generator may do both."""
     if isinstance(stated, Comparison):
@@ -212,7 +282,7 @@ def comparisons_in(stated: object) -> Iterator[Comparison]:
     else:
         raise TypeError(
             f"a claim must return a comparison, not {type(stated).__name__}: "
-            "write `return at_most(value, bound)`, or use at_least or equal"
+            "write `return at_most(value, bound)`, or use at_least, equal or holds"
         )
 
 

@@ -1,7 +1,8 @@
 """Which entries of a relation hold, and how near each comes to failing.
 
 An entry is broken where it misses by more than the tolerance times its scale, or at all if both sides are
-integers or fractions.
+integers or fractions. A strict one is broken by any miss and by a tie, unless it names a tolerance or
+a scale.
 """
 
 import math
@@ -12,9 +13,10 @@ from numpy.typing import NDArray
 
 from ..._base.checks import Floats
 from .numbers import differences, doubles, is_exact
+from .relation import TOLERANCE as TOLERANCE
 from .relation import Relation, Symbol
 
-TOLERANCE = 1e-9
+TIE = 1e-100  # The excess of a tie, where that breaks a relation.
 FAR = -3.0  # Below any score that an informative entry can have.
 
 
@@ -38,7 +40,8 @@ class Scores(NamedTuple):
     ratios: Floats  # The excess over the size of the sides,
     margins: Floats  # and over the scale.
     tightness: Floats  # value/bound, or −∞ where that says nothing.
-    constants: Floats  # The least constant that makes the entry hold.
+    constants: Floats  # The least constant that makes the entry hold, as a factor
+    terms: Floats  # and as a term. Below 0 the entry has room to spare.
 
 
 @np.errstate(all="ignore")
@@ -58,10 +61,15 @@ def decide(relation: Relation, usual_tolerance: float = TOLERANCE) -> Decision:
     scales = np.maximum(size, 1) if relation.scale is None else doubles(relation.flat(relation.scale))
     slack = tolerance * scales
     excess = miss - slack
+    if relation.strict:
+        excess = miss.copy() if relation.tolerance is None and relation.scale is None else excess
+        excess[excess == 0] = TIE
     excess[trivial != trivial] = math.nan
     informative = (
         bounds < trivial if symbol == "≤" else bounds > trivial if symbol == "≥" else bounds != trivial
     )
+    if relation.strict:  # What holds for free is not strict.
+        informative |= (bounds == trivial) & np.isfinite(trivial)
     return Decision(relation, values, bounds, size, scales, miss, slack, excess, informative)
 
 
@@ -70,14 +78,20 @@ def score(decision: Decision) -> Scores:
     relation, values, bounds, size, scales, miss, slack, excess, informative = decision
     small, large = (bounds, values) if relation.symbol == "≥" else (values, bounds)
     # A tie is no lead for the search: most are instances on which both sides vanish or coincide.
-    leads = informative & (np.abs(miss) > slack)
+    leads = informative & ((np.abs(miss) > slack) | relation.strict)
     return Scores(
-        np.where(leads, excess / (size + slack), FAR),
+        np.where(leads, excess / np.maximum(size + slack, TIE * relation.strict), FAR),
         np.where(leads, excess / scales, FAR),
         # A quotient of two rounding errors says nothing about a constant.
         np.where(informative & (bounds > slack) & (large > 0), small / large, -math.inf),
         constants(relation.symbol, values, bounds, slack),
+        terms(miss, slack),
     )
+
+
+def terms(miss: Floats, slack: Floats) -> Floats:
+    """The least that must be added to each bound. A miss that may be mere rounding needs nothing."""
+    return np.where(miss > slack, miss, np.fmin(miss, 0))
 
 
 def constants(symbol: Symbol, values: Floats, bounds: Floats, slack: Floats) -> Floats:

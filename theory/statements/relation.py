@@ -1,7 +1,9 @@
 """One relation between two arrays of numbers, as it was stated. Nothing here decides whether it holds."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -12,6 +14,9 @@ from ..._base.errors import InputError
 from .numbers import Number, Numbers, double
 
 Symbol = Literal["≤", "≥", "="]
+
+TOLERANCE = 1e-9
+MOST_SHOWN = 5  # Of the elements that only one of two sets has.
 
 
 @dataclass(eq=False, slots=True)
@@ -26,6 +31,10 @@ class Relation:
     scale: Numbers | None
     steps: Numbers | None
     label: str
+    strict: bool = False
+    link: int = 0  # Its number in a chain.
+    truth: bool = False  # Its value is a truth value, which must equal True.
+    remark: str = ""  # On how it is broken.
 
     @property
     def size(self) -> int:
@@ -63,6 +72,7 @@ def relate(
     bound: ArrayLike,
     trivial: ArrayLike | None = None,
     *,
+    strict: bool = False,
     tolerance: float | None = None,
     scale: ArrayLike | None = None,
     steps: ArrayLike | None = None,
@@ -82,10 +92,50 @@ def relate(
     tolerance = None if tolerance is None else non_negative("tolerance", double(tolerance))
     scales = None if scale is None else np.broadcast_to(_real("scale", scale), shape)
     numbers = None if steps is None else np.array(steps).ravel()
-    return Relation(symbol, values, bounds, frees, shape, kept, tolerance, scales, numbers, label)
+    return Relation(symbol, values, bounds, frees, shape, kept, tolerance, scales, numbers, label, strict)
+
+
+def truth(condition: ArrayLike, *, steps: ArrayLike | None = None, label: str = "") -> Relation:
+    array = np.asarray(condition)
+    if array.dtype.kind != "b" and not all(isinstance(each, bool | np.bool_) for each in array.flat):
+        raise InputError(
+            f"holds takes True or False, or an array of them, not {type(array.flat[0]).__name__}: "
+            "write out the condition, as in holds(x > 0). A comparison needs no holds"
+        )
+    values = condition if isinstance(condition, np.ma.MaskedArray) else array
+    return replace(relate("=", values.astype(bool), True, steps=steps, label=label), truth=True)
+
+
+def same_sets(one: object, other: object, *, label: str = "") -> Relation:
+    """Floats that are equal within the usual tolerance are one element."""
+    if not (isinstance(one, Set) and isinstance(other, Set)):
+        raise InputError("equal compares a set only with another set: wrap the other side in set()")
+    apart = {"first": _only_in(one, other), "second": _only_in(other, one)}
+    remarks = [
+        f"only the {side} set has {', '.join(names[:MOST_SHOWN])}"
+        + f" and {len(names) - MOST_SHOWN:,} more" * (len(names) > MOST_SHOWN)
+        for side, names in apart.items()
+        if names
+    ]
+    return replace(truth(not remarks, label=label), remark="; ".join(remarks))
+
+
+def _only_in(one: Set[object], other: Set[object]) -> list[str]:
+    def is_near(x: object, y: object) -> bool:
+        floats = isinstance(x, float) or isinstance(y, float)
+        if not (floats and isinstance(x, Real) and isinstance(y, Real)):
+            return False
+        return math.isclose(double(x), double(y), rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+
+    theirs = [y for y in other if isinstance(y, Real)]
+    apart = [x for x in one if x not in other and not any(is_near(x, y) for y in theirs)]
+    names = [repr(x.item() if isinstance(x, np.generic) else x) for x in apart]
+    return sorted(names, key=lambda name: (len(name), name))
 
 
 def _real(name: str, side: ArrayLike) -> Numbers:
+    if isinstance(side, Set):
+        raise InputError("only equal compares sets: for a subset, write holds(a <= b)")
     array = np.array(side)
     if side is None or array.dtype.kind == "c":
         raise InputError(f"the {name} of a comparison must be real numbers, not {side!r}")

@@ -1,6 +1,8 @@
 """Random tabular MDPs, and the policies, values and neighbours of a given one."""
 
+import math
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -56,14 +58,17 @@ def tabular_mdps(
     bernoulli: bool = True,
     settings: Settings | None = None,
     staged: bool = False,
+    rewards: tuple[float, float] = (0, 1),
 ) -> TabularMDP:
-    """Deterministic, sparse or dense dynamics, some states absorbing, and rewards in [0, 1].
+    """Deterministic, sparse or dense dynamics, some states absorbing, and mean rewards in a range.
 
-    With `deterministic` there is only the first kind. Without `bernoulli`, a step always pays its mean.
+    With `deterministic` there is only the first kind. Without `bernoulli`, a step always pays its mean,
+    and so it does if `rewards` reach outside [0, 1].
     They are discounted unless `settings` are given. With `staged`, an episodic one has tables for each stage.
     """
     if gammas is not None and settings is not None:
         raise InputError("give gammas or settings, not both")
+    low, high = _range_of(rewards)
     n_states, n_actions = (
         draw(integers(min_states, max_states)),
         draw(integers(min_actions, max_actions)),
@@ -76,18 +81,41 @@ def tabular_mdps(
     coins = bernoulli and not deterministic and draw(integers(0, 3)) == 3
     stages = setting.horizon if staged and setting.horizon else 1
     shape = (*[stages] * (stages > 1), n_states, n_actions)
-    rewards, transitions = [], []
+    shares, transitions = [], []
     for state in [*range(n_states)] * stages:
         absorbing, *pairs = draw(_states(state, n_states, n_actions, branches))
-        rewards += [reward for reward, _ in pairs]
+        shares += [share for share, _ in pairs]
         stay = [float(other == state) for other in range(n_states)] if absorbing else None
         transitions += [stay or row for _, row in pairs]
     return TabularMDP(
         np.array(transitions).reshape(*shape, n_states),
-        np.array(rewards).reshape(shape),
+        np.array(shares if (low, high) == (0, 1) else [_along(low, high, x) for x in shares]).reshape(shape),
         setting,
-        bernoulli=coins,
+        bernoulli=coins and low >= 0 and high <= 1,
     )
+
+
+def _range_of(rewards: Any) -> tuple[float, float]:
+    pair = (
+        isinstance(rewards, tuple | list) and len(rewards) == 2 and all(isinstance(x, Real) for x in rewards)
+    )
+    if not (pair and -1e100 <= rewards[0] <= rewards[1] <= 1e100):
+        raise InputError(f"rewards must be a finite range (low, high), such as (-1, 1), not {rewards!r}")
+    return float(rewards[0]), float(rewards[1])
+
+
+def _along(low: float, high: float, share: float) -> float:
+    """With few digits, as the share has."""
+    if share in (0, 1) or low == high:
+        return high if share else low
+    return (
+        min(max(round(low + share * (high - low), 6 - math.floor(math.log10(high - low))), low), high) + 0.0
+    )
+
+
+def _reward_range(mdp: TabularMDP) -> tuple[float, float]:
+    """The least range that holds its rewards and [0, 1]."""
+    return min(float(mdp.rewards.min()), 0.0), max(float(mdp.rewards.max()), 1.0)
 
 
 def policies(mdp: TabularMDP, stochastic: bool = False) -> st.SearchStrategy[Any]:
@@ -100,10 +128,18 @@ def policies(mdp: TabularMDP, stochastic: bool = False) -> st.SearchStrategy[Any
     return (st.tuples(*[rule] * mdp.setting.horizon) if mdp.setting.horizon else rule).map(np.array)
 
 
-def value_vectors(mdp: TabularMDP, low: float = 0.0, high: float | None = None) -> st.SearchStrategy[Floats]:
-    """A value for each state. Unless given, `high` is 1/(1 − γ), or the horizon, or 1 for average reward."""
+def value_vectors(
+    mdp: TabularMDP, low: float | None = None, high: float | None = None
+) -> st.SearchStrategy[Floats]:
+    """A value for each state, from 0 to 1/(1 − γ), or to the horizon, or to 1 for average reward.
+
+    Rewards outside [0, 1] stretch that range to all that they can earn. With `high`, `low` is 0 unless given.
+    """
+    steps, (least, most) = mdp.setting.horizon or 1 / (1 - (mdp.gamma or 0)), _reward_range(mdp)
+    if low is None:
+        low = least * steps if high is None else 0.0
     if high is None:
-        high = mdp.setting.horizon or 1 / (1 - (mdp.gamma or 0))
+        high = most * steps
     span = high - low
     # The `map` of a lazy strategy would build all of it again for each MDP.
     return st.SearchStrategy.map(arrays(mdp.n_states), lambda shares: low + span * shares)
@@ -115,12 +151,12 @@ def perturbed_mdps(
 ) -> TabularMDP:
     """`mdp`, with each reward moved by at most `rewards`, and each row by at most `transitions` in L1.
 
-    A reward in [0, 1] stays there.
+    Rewards in [0, 1] stay there. Others stay in the least range that holds them all and [0, 1].
     """
     moves = rewards * draw(arrays(*mdp.rewards.shape, low=-1.0))
     shares = min(transitions / 2, 1) * draw(arrays(*mdp.transitions.shape[:-1], 1))
     others = np.reshape(draw(st.tuples(*[distributions(mdp.n_states)] * shares.size)), mdp.transitions.shape)
-    paid = np.clip(mdp.rewards + moves, np.minimum(mdp.rewards, 0), np.maximum(mdp.rewards, 1))
+    paid = np.clip(mdp.rewards + moves, *_reward_range(mdp))
     return TabularMDP(
         (1 - shares) * mdp.transitions + shares * others, paid, mdp.setting, bernoulli=mdp.bernoulli
     )

@@ -73,10 +73,10 @@ def curve(claim: Claim, papers: Sequence[Paper], seed: int) -> Curve | None:
 
 
 @default_style()
-def ratio_url(name: str, points: Sequence[Sequence[float]]) -> str:
+def ratio_url(name: str, points: Sequence[Sequence[float]], added: bool) -> str:
     """Of a claim that hides a constant. The axis spans a factor of 4 at least, so that level looks level."""
     values, ratios = np.array(points, np.float64).T
-    figure, axes = log_axes(literal(name), "the worst ratio")
+    figure, axes = log_axes(literal(name), "the worst difference" if added else "the worst ratio")
     if (shown := ratios > 0).any():
         axes.plot(values[shown], ratios[shown], marker="o")
         axes.set_ylim(ratios[shown].min() / 2, ratios.max() * 2)

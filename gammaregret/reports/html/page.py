@@ -96,7 +96,11 @@ def _entries(report: Report, loose: Mapping[str, Claim]) -> Iterator[Entry]:
             steps=list(report.graph.steps(row.key, None if len(proof) < MOST_STEPS else 0)),
             formula=None if claim.bound is None else formula(claim.bound),
             curve=_curve(claim, name, report.options.seed) if claim.bound and not row.error else None,
-            ratios={name: ratio_url(name, points) for name, points in row.ratios.items() if points},
+            ratios={
+                name: ratio_url(name, points, row.constant_added)
+                for name, points in row.ratios.items()
+                if points
+            },
             graphs=dict(_graphs(row.witness["arguments"] if row.witness else {})),
         )
 

@@ -34,6 +34,7 @@ def _environment() -> jinja2.Environment:
         figure=tables.figure,
         regimes=tables.regimes,
         by_gamma=tables.by_gamma,
+        links=tables.links,
         failure_rate=tables.failure_rate,
         no_such_id=tables.no_such_id,
         cleandoc=inspect.cleandoc,

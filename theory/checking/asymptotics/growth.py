@@ -9,19 +9,21 @@ power.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...._base.checks import Floats
+from ...statements.hidden import Hidden
 from ..trials.sample import Sample
-from .ratios import ratio, relative_error, unseen
+from .ratios import measured, ratio, sees_p, unseen
 
 FEWEST = 4  # Rungs with a ratio.
 BRISK = 0.25  # A ratio rises clearly if it goes as this power of x,
 SLOW = 0.1  # or as this one, if it is clearly not slowing down.
 LIMIT = 0.25  # It slows down if it bends below x to this power.
+LEVEL = 0.6  # It ends level if it goes as less than this power of x, which is well below a logarithm.
 POWER = 0.13  # The least a that no few logarithms are likely to feign.
 
 
@@ -33,6 +35,15 @@ class Growth:
     worst: Sample | None
     unseen: dict[str, float]  # The value of a parameter from which an event was too rare to measure
     late: dict[str, float]  # The value after which its ratio starts to rise, where too few rungs follow
+    hidden: Hidden | None = None
+    too_few: Sample | None = None  # One whose trials cannot show its 1 − p quantile
+    past_the_trials: dict[str, float] = field(default_factory=dict)  # The ratio grows as far as they can
+    # Where the constant may depend on some parameters, all of the above is about one of their values.
+    where: str = ""
+    excused: bool = False  # It rises at the top, but only started late
+    held: int = 0  # How many values were tried,
+    largest: float | None = None  # and the largest ratio of them all
+    notes: list[str] = field(default_factory=list)
 
 
 class Fit(NamedTuple):
@@ -62,28 +73,33 @@ class Curve(NamedTuple):
         return _fit(np.log(self.ratios), self.errors, self.x, np.log(self.x))
 
 
-def of(finals: dict[str, dict[float, Sample]], logs: bool) -> Growth:
+def of(finals: dict[str, dict[float, Sample]], hidden: Hidden) -> Growth:
     """`finals` has, for each parameter, the worst instance at each of its values."""
-    found = Growth({}, [], logs, None, {}, {})
+    found = Growth({}, [], logs := hidden.logs, None, {}, {}, hidden)
     for name, samples in finals.items():
-        ratios = {value: each for value, sample in samples.items() if (each := ratio(sample)) > -math.inf}
+        measures = {value: measured(sample) for value, sample in samples.items()}
+        ratios = {value: each for value, (each, _) in measures.items() if each > -math.inf}
         limits = {value: unseen(samples[value]) for value in ratios}
         # An event too rare to measure is evidence only if its ratio must be below a measured one.
         most = max((ratios[value] for value, limit in limits.items() if limit is None), default=0)
         rare = [value for value, limit in limits.items() if limit is not None and limit > most]
         found.ratios[name] = [point for point in ratios.items() if point[0] not in rare]
-        points = np.array(
-            [(*point, relative_error(samples[point[0]])) for point in found.ratios[name]], float
-        )
+        points = np.array([(value, *measures[value]) for value, _ in found.ratios[name]], float)
+        seen = [sees_p(samples[value]) for value, _ in found.ratios[name]]
         if grows(points := points.reshape(-1, 3), logs):
             found.doubted.append(name)
         elif rare and rare[-1] == max(ratios):
             found.unseen[name] = rare[0]
+        elif sum(seen) > FEWEST and not seen[-1] and grows(points[seen], logs):
+            found.past_the_trials[name] = float(points[seen][-1, 0])
         elif (start := _late_start(points)) is not None:
             found.late[name] = start
     tops = [finals[name][max(finals[name])] for name in found.doubted]
     everywhere = [sample for samples in finals.values() for sample in samples.values()]
-    return replace(found, worst=max(tops or everywhere, key=ratio, default=None))
+    too_few = min(
+        (each for each in everywhere if not sees_p(each)), key=lambda each: each.allowed, default=None
+    )
+    return replace(found, worst=max(tops or everywhere, key=ratio, default=None), too_few=too_few)
 
 
 def exponent(points: list[tuple[float, float]]) -> float | None:
@@ -93,6 +109,14 @@ def exponent(points: list[tuple[float, float]]) -> float | None:
         return None
     half = curve.top(1 / 2)
     return _fit(np.log(half.ratios), half.errors, half.x).weight
+
+
+def ends_level(points: list[tuple[float, float]], logs: bool) -> bool:
+    """Whether it rises far less than a logarithm at the top or, where those are free, less than a power."""
+    values, ratios = np.array(points, np.float64).T
+    if (curve := _curve(values, ratios, np.zeros(len(values)))) is None:
+        return bool(ratios[-1] == 0)
+    return curve.top(0.75, 5).power().weight < POWER if logs else curve.top(0.4).elasticity().weight < LEVEL
 
 
 def grows(points: Floats, logs: bool) -> bool:

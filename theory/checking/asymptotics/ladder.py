@@ -3,7 +3,8 @@
 A *rung* holds one growing parameter at one of its values, and leaves all else to search, the other growing
 parameters too. So a constant fits every instance just if, up each ladder, the rungs' ratios stay bounded.
 A rung starts from what worked at its neighbours, or its curve would show how well search does, and not the
-claim. A ratio that starts to rise only near the top gets a new ladder from there.
+claim. A ratio that starts to rise only near the top gets a new ladder from there. For a constant that is
+added, "ratio" means value − bound throughout.
 """
 
 import bisect
@@ -15,7 +16,9 @@ from random import Random
 from typing import NamedTuple
 
 from ...._base.errors import InputError
-from ...statements.ladders import Growing, ladders
+from ...statements.claims import Budget, Claim
+from ...statements.hidden import Hidden
+from ...statements.ladders import ladders
 from ..confirming.second_look import look_again
 from ..instances.choices import Choice, Tape
 from ..instances.drawing import Drawer
@@ -60,22 +63,29 @@ class Rung(Account):
     final: Sample | None = None  # The best, with trials that had no part in picking it
 
 
-def hides_a_constant(examiner: Examiner, source: Source) -> bool:
+def hidden_constant(examiner: Examiner, source: Source) -> Hidden | None:
     """Only a call can tell. Growing parameters alone make an ordinary claim."""
     if not examiner.tester.claim.growing:
-        return False
+        return None
     random = Random(0)
     for probe in range(PROBES):
         instance, _ = examiner.draw(source, Drawer(random, {}))
         sample = instance and examiner.tester.sample(instance, probe, 1)
         if sample and sample.outcomes and sample.shown.entries:
-            return bool(sample.hides)
-    return False
+            return sample.hides
+    return None
 
 
-def climb(examiner: Examiner, source_for: Callable[[Growing], Source]) -> Growth:
-    growing = dict(examiner.tester.claim.growing)
-    found = Ladder(examiner, source_for(growing), growing).run()
+def climb(
+    examiner: Examiner, source_of: Callable[[Claim], Source], claim: Claim, hidden: Hidden, budget: Budget
+) -> Growth:
+    def run() -> Growth:
+        return Ladder(
+            examiner, source_of(replace(claim, growing=growing)), ladders(growing), hidden, budget
+        ).run()
+
+    growing = dict(claim.growing)
+    found = run()
     for _ in range(REFINEMENTS):
         if found.doubted or not found.late:
             break
@@ -83,7 +93,7 @@ def climb(examiner: Examiner, source_for: Callable[[Growing], Source]) -> Growth
         growing |= {name: (start, growing[name][1]) for name, start in late.items()}
         if any(len(values) <= growth.FEWEST for values in ladders(growing).values()):
             break
-        finer = Ladder(examiner, source_for(growing), growing).run()
+        finer = run()
         lower = {
             name: [p for p in points if p[0] < late.get(name, 0)] for name, points in found.ratios.items()
         }
@@ -92,11 +102,18 @@ def climb(examiner: Examiner, source_for: Callable[[Growing], Source]) -> Growth
 
 
 class Ladder:
-    def __init__(self, examiner: Examiner, source: Source, growing: Growing):
-        self._source = source
+    def __init__(
+        self,
+        examiner: Examiner,
+        source: Source,
+        values: dict[str, list[float]],
+        hidden: Hidden,
+        budget: Budget,
+    ):
+        self._source, self._hidden = source, hidden
         examiner.seen.clear()  # A rung needs its instances, even those that were tried before.
-        self._examiner, self._tester, self._budget = examiner, examiner.tester, examiner.tester.budget
-        self._random, self._values = self._tester.random, ladders(growing)
+        self._examiner, self._tester, self._budget = examiner, examiner.tester, budget
+        self._random, self._values = self._tester.random, values
         # The first choices of an instance are its rungs.
         tape = next(filter(None, (examiner.draw(source, Drawer(Random(k), {}))[1] for k in range(PROBES))))
         self._pins = list(tape.items())[: len(self._values)]
@@ -104,7 +121,8 @@ class Ladder:
             [Rung(axis=axis, height=height) for height in range(len(values))]
             for axis, values in enumerate(self._values.values())
         ]
-        self._count, self._seed, self._logs = sum(map(len, self._rows)), self._tester.fresh_seed(), False
+        self._looked_at: set[Sample] = set()
+        self._count, self._seed = sum(map(len, self._rows)), self._tester.fresh_seed()
 
     def run(self) -> Growth:
         """A first look costs less than the budget. If a ratio seems to rise at all, a longer one decides."""
@@ -122,7 +140,9 @@ class Ladder:
         self._settle(trials)
         everywhere = [rung for row in self._rows for rung in row]
         for final in filter(None, (rung.final for rung in everywhere)):
-            look_again(self._tester, final)
+            if final not in self._looked_at:
+                self._looked_at.add(final)
+                look_again(self._tester, final)
         if self._growth().doubted:
             for rung in everywhere:
                 others = (each.sample for each in rung.best[1:DOUBLE_CHECKS])
@@ -134,7 +154,7 @@ class Ladder:
             name: {value: rung.final for value, rung in zip(values, row, strict=True) if rung.final}
             for (name, values), row in zip(self._values.items(), self._rows, strict=True)
         }
-        return growth.of(finals, self._logs)
+        return growth.of(finals, self._hidden)
 
     def _search(self, rung: Rung, until: float) -> None:
         """What its neighbours found is tried whatever it costs."""
@@ -209,11 +229,16 @@ class Ladder:
             rung.shapes.setdefault(shape, -math.inf)
         if not (sample := instance and self._examiner.examine(rung, instance, self._seed)):
             return instance is None
-        if not sample.hides and sample.shown.entries:
+        if sample.hides and sample.hides.logs:
+            self._hidden = replace(self._hidden, logs=True)
+        if (
+            sample.shown.entries
+            and (sample.hides and replace(sample.hides, logs=self._hidden.logs)) != self._hidden
+        ):
             raise InputError(
-                "the claim hides a constant on some instances and not on others: split it in two"
+                "the claim hides a constant on some instances and not on others, or another one: "
+                "split it in two"
             )
-        self._logs |= sample.hides == "logarithms"
         found, heights = Attempt(ratio(sample), sample, tape, style, shape), self._heights(tape)
         if found.ratio == math.inf and 0 in heights:  # As where a bound has ln 1. O(·) is not about that.
             return True

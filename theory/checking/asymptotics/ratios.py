@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...._base.checks import Floats, Ints
-from ...statements.decision import constants
+from ...statements.decision import constants, terms
 from ..interfaces import Doubt
 from ..trials.sample import Sample
 from ..trials.tester import Tester
@@ -24,10 +24,11 @@ def ratio(sample: Sample) -> float:
 def first_steady(tester: Tester, samples: list[Sample]) -> Sample | None:
     """The first whose ratio rounding does not change. A simulation's stands: its ties may go either way."""
     for sample in samples:
-        if not sample.outcomes or sample.steps:
+        if not sample.outcomes or sample.steps or (_is_added(sample) and ratio(sample) <= 0):
             return sample
         outcome = max(sample.outcomes, key=lambda each: each.constant)
-        if tester.judge.is_steady(sample.trial(outcome), (abs(outcome.value) / 4, abs(outcome.bound) / 4)):
+        value, bound = (outcome.miss,) * 2 if _is_added(sample) else (outcome.value, outcome.bound)
+        if tester.judge.is_steady(sample.trial(outcome), (abs(value) / 4, abs(bound) / 4)):
             return sample
         tester.aside[sample.instance] = Doubt.ROUNDING, str(sample)
         if sample.random:  # The others have too few trials to stand in.
@@ -37,7 +38,7 @@ def first_steady(tester: Tester, samples: list[Sample]) -> Sample | None:
 
 def unseen(sample: Sample) -> float | None:
     """If the value is an event that was too rare to measure, the largest that the ratio may well be."""
-    if not (sample.random and sample.outcomes) or sample.allowed:
+    if not (sample.random and sample.outcomes) or sample.allowed or _is_added(sample):
         return None
     first = sample.outcomes[0]
     events = sum(each.batch.events if each.batch else each.value != 0 for each in sample.outcomes)
@@ -45,6 +46,25 @@ def unseen(sample: Sample) -> float | None:
         return None
     size = max(*(abs(each.value) * sample.batch for each in sample.outcomes), 0) or 1
     return (events + EVENTS) * size / (sample.draws * first.bound) if first.symbol == "≤" else math.inf
+
+
+def sees_p(sample: Sample) -> bool:
+    """Whether it has the trials for its 1 − p quantile. If not, its ratio may be far too small."""
+    return (sample.batch if sample.batch > 1 else sample.draws) >= sample.enough or not sample.random
+
+
+def measured(sample: Sample) -> tuple[float, float]:
+    """The ratio and its relative error. No term is needed for a miss that chance explains."""
+    found, error = ratio(sample), relative_error(sample)
+    return (
+        (0.0, 0.0)
+        if _is_added(sample) and found > -math.inf and (found < 0 or error > 1 / 3)
+        else (found, error)
+    )
+
+
+def _is_added(sample: Sample) -> bool:
+    return bool(sample.hides and sample.hides.added)
 
 
 def relative_error(sample: Sample) -> float:
@@ -60,6 +80,9 @@ def _estimates(sample: Sample, picks: Ints) -> Floats:
     first = sample.outcomes[0]
     if sample.of_a_mean:
         means = np.array([outcome.value for outcome in sample.outcomes])[picks].mean(axis=1)
+        if _is_added(sample):
+            gaps = means - first.bound
+            return terms({"≤": gaps, "≥": -gaps, "=": np.abs(gaps)}[first.symbol], np.array(first.slack))
         return constants(
             first.symbol, means, np.full(len(means), first.bound), np.full(len(means), first.slack)
         )

@@ -22,7 +22,7 @@ from .reruns import Reading, Reruns, Runner, gap_of, is_near
 
 # Modules of this folder, which are asked in order. Each has `confirm(reruns)`, which says how a miss
 # was confirmed, or gives a `Doubt`, or gives None to leave it to the next. The last always answers.
-CONFIRMERS = ("widening", "disturbing")
+CONFIRMERS = ("ties", "widening", "conditions", "disturbing")
 
 SLOWER = 1 / 4  # The share of the budget's instances that is tried in wide numbers.
 MOST_MISSES = 4  # Of the other entries of one trial, so many are examined.
@@ -116,6 +116,8 @@ class RerunJudge(Judge):
             unseen = Reruns(self._runner, trial._replace(entry=entry), unseen=True)
             if not isinstance(_finding(unseen), str):
                 continue
+            if entry.strict or entry.truth:  # No tolerance hid it, so it refutes where wide numbers decide.
+                self.widen(trial)
             if entry.miss <= entry.slack or isinstance(self._call, WideCaller):
                 return entry
             if _is_unsteady(unseen):

@@ -139,6 +139,9 @@ class Reruns:
     def within(self, arithmetic: Integers) -> Reading:
         return self._run(arithmetic, None, NEAREST, None, ())
 
+    def under(self, setting: contextlib.AbstractContextManager[None]) -> Reading:
+        return self._run(None, None if self.trial.steps else self._tracer(None), NEAREST, None, [setting])
+
     @cached_property
     def _widest(self) -> tuple[Reading, bool] | None:
         for integers in () if self.trial.steps else (True, False):
@@ -149,21 +152,21 @@ class Reruns:
                 break
         return None
 
-    def wide(self, variant: int | None = None) -> Reading | None:
-        """None if the claim's code does not take wide numbers."""
+    def wide(self, variant: int | None = None, at_a_tie: bool = False) -> Reading | None:
+        """None if the claim's code does not take wide numbers. `at_a_tie`, the exact inputs never move."""
         if self._widest is None:
             return None
-        return self._widest[0] if variant is None else self._wide(self._widest[1], variant)
+        return self._widest[0] if variant is None else self._wide(self._widest[1], variant, at_a_tie)
 
-    def _wide(self, integers: bool, variant: int | None) -> Reading:
+    def _wide(self, integers: bool, variant: int | None, at_a_tie: bool = False) -> Reading:
         work = MOST_WORK // (1 if self.runner.too_long < PATIENCE else 30)
-        strict = variant is not None and self.is_subtle
+        strict = variant is not None and self.is_subtle and not at_a_tie
         wide = Wide(drawn_floats(self.instance), integers, variant, strict, work)
         reading = self._run(wide, self._tracer(variant) if variant else None, NEAREST, None, ())
-        reading.unsure = wide.absorbed and wide.tied
         sides = [wide.number(side) for side in reading.sides or ()]
         if sides and all(isinstance(side, Real) for side in sides):
             reading.gap = exactly(sides[0] - sides[1])
+        reading.unsure = wide.absorbed and wide.tied
         return reading
 
     def _tracer(self, mix: int | None) -> Tracer:

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...statements.claims import Arguments, Claim
-from ...statements.comparison import Comparison, all_of
+from ...statements.comparison import as_one
 from ...statements.outcome import Outcome
 from ..heartbeat import Heartbeat
 from ..instances.engines import engine
@@ -35,7 +35,7 @@ class Caller:
         return self.read(arguments, rng, self.decide)
 
     def decide(self, stated: object) -> Outcome:
-        comparison = stated if isinstance(stated, Comparison) else all_of(stated)  # type: ignore[arg-type]
+        comparison = as_one(stated)
         return comparison.outcome if self.claim.arithmetic == "real" else comparison.decided(0)
 
     def read(self, arguments: Arguments, rng: Rng, reader: Callable[[object], T]) -> T:

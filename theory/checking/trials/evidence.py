@@ -8,8 +8,10 @@ from typing import Any, TypedDict
 
 from ....mdps import KernelMDP, Simulator, TabularMDP
 from ...statements.claims import Arguments, Claim
+from ...statements.outcome import Links, tighter
 from ..instances.values import copied
 from .extremes import Extremes
+from .ranges import Ranges, widen
 from .sample import Sample
 
 RANGES = ("γ < 0.1", "0.1 ≤ γ < 0.5", "0.5 ≤ γ < 0.9", "γ ≥ 0.9")
@@ -45,6 +47,8 @@ class Evidence:
         self.stored = 0  # Of the informative instances.
         self.closest: Sample | None = None  # Stands in where no comparison has a tightness.
         self.extremes = Extremes()
+        self._links: Links = {}
+        self._drawn: Ranges | None = {}
         self._records: list[tuple[int, float]] = []  # The instances so far, at each new best tightness.
 
     def read_regimes(self) -> None:
@@ -63,6 +67,8 @@ class Evidence:
     def count(self, sample: Sample, stored: bool) -> None:
         self.stored += sample.informative and stored
         self.extremes.add(sample)
+        if self._drawn is not None:
+            widen(self._drawn, sample.instance.arguments)
         tallies = list(self._tallies(sample))
         for tally in tallies:
             tally.instances += 1
@@ -74,12 +80,14 @@ class Evidence:
             self.rank(sample, tallies)
 
     def count_batch(self, instances: int) -> None:
-        """Those that were evaluated all at once, and never made samples of."""
+        """Those that were evaluated all at once, and never made samples of. So their ranges are unknown."""
+        self._drawn = None
         self.whole.instances += instances
         self.whole.informative += instances
 
     def rank(self, sample: Sample, tallies: list[Tally] | None = None) -> None:
         """Take the sample's tightness as known."""
+        self._links = tighter(self._links, sample.links)
         if (tightness := sample.tightness) is not None:
             for tally in tallies or self._tallies(sample):
                 if tally.tightest is None or tightness > (tally.tightest.tightness or 0):
@@ -108,6 +116,8 @@ class Evidence:
             "instances": self.whole.instances,
             "informative_generated": self.whole.informative - self.stored,
             "informative_stored": self.stored,
+            "links": dict(self._links),
+            "drawn": self._drawn or {},
             "regimes": {name: tally.figures() for name, tally in self.regimes.items()},
             "by_gamma": {name: tally.figures() for name, tally in ranges.items()},
         }

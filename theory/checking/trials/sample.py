@@ -14,7 +14,8 @@ from ...statements.batches import TOP, Batch
 from ...statements.claims import Claim
 from ...statements.comparison import Comparison
 from ...statements.decision import FAR
-from ...statements.outcome import Entry, Outcome
+from ...statements.hidden import Hidden
+from ...statements.outcome import Entry, Links, Outcome
 from ...statements.relation import relate
 from ..instances.instance import Instance
 from ..interfaces import Evaluator, Trial
@@ -85,7 +86,12 @@ class Sample:
             raise InputError("between must be a finite range (low, high), unless the claim hides a constant")
         if outcome.hides and not self.claim.growing:
             raise InputError(
-                "up_to_constant needs something that grows, as in @claim(growing={'n': (2, 4096)})"
+                "a hidden constant needs something that grows, as in @claim(growing={'n': (2, 4096)})"
+            )
+        if outcome.hides and outcome.shown.truth:
+            raise InputError(
+                "a truth value can hide a constant only in the probability that it fails, as in "
+                "holds(…).with_probability(1 - p).up_to_constant()"
             )
         self.outcomes.append(self._without_values(outcome))
         self._numbers.append(self.trials - 1)
@@ -110,8 +116,8 @@ class Sample:
         return self.trials - len(self.outcomes)
 
     @property
-    def hides(self) -> str:
-        return next((outcome.hides for outcome in self.outcomes if outcome.hides), "")
+    def hides(self) -> Hidden | None:
+        return next((outcome.hides for outcome in self.outcomes if outcome.hides), None)
 
     @property
     def statistical(self) -> bool:
@@ -161,6 +167,14 @@ class Sample:
         return Comparison({0: relation}, hides=first.hides).outcome
 
     @property
+    def worst_trial(self) -> Outcome:
+        """Of a mean, the one that pulls it farthest the wrong way."""
+        if not self.of_a_mean:
+            return self.shown
+        gap = self.shown.value - self.shown.bound
+        return max(self.outcomes, key=lambda outcome: gap * outcome.value)
+
+    @property
     def looks_broken(self) -> bool:
         if self.of_a_mean:
             return self.shown.broken
@@ -206,6 +220,16 @@ class Sample:
             return _quantile(batches, self.allowed)
         found = sorted(c.tightness for c in self.outcomes if c.tightness is not None)
         return found[-1 - math.floor(self.allowed * len(found))] if found else None
+
+    @property
+    def links(self) -> Links:
+        """The tightness of each link of a chain, in the same sense. A batch has its quantile already."""
+        names, found = dict.fromkeys(name for each in self.outcomes for name in each.links), dict[str, Any]()
+        for name in names:
+            seen = sorted(x for each in self.outcomes if (x := each.links.get(name)) is not None)
+            share = 0.5 if self.outcomes[0].batch else self.allowed
+            found[name] = seen[-1 - math.floor(share * len(seen))] if seen else None
+        return found
 
     @property
     def scores(self) -> tuple[float, float]:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from ...._base import limits
 from ...._base.checks import non_negative, whole, within
@@ -26,6 +26,11 @@ LONGEST_LINE = 1000
 Kind = Literal["counterexample", "tightest", "error"]
 
 
+class FailingTrial(NamedTuple):
+    seed: int  # Of its `rng`.
+    sides: str
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Witness:
     """Trial k of `trials` calls the claim with `arguments` and `rng=numpy.random.default_rng(seed + k)`."""
@@ -41,6 +46,7 @@ class Witness:
     path: Path | None = None
     confirmed: str | None = None  # How a counterexample was told from rounding.
     notes: Sequence[str] = ()  # What was passed to `hypothesis.note`.
+    trial: FailingTrial | None = None  # Of a random claim. The notes are then those of this trial.
     subject: Json | None = None  # The LaTeX of a formula, or the agent and the options of `check_agent`.
     certified: bool = False  # Exact arithmetic or balls confirm it. Its numbers are integers and Fractions.
 
@@ -57,15 +63,22 @@ class Witness:
             "confirmed": self.confirmed,
             "certified": self.certified,
             "notes": list(self.notes),
+            "trial": self.trial and self.trial._asdict(),
         } | ({"subject": self.subject} if self.subject else {})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_text(Path(path), strict_json(self.to_json()))
 
     def __str__(self) -> str:
-        lines = [line for each in self.arguments.items() for line in spelling.lines(*each)] + list(self.notes)
+        lines = [line for each in self.arguments.items() for line in spelling.lines(*each)]
+        notes, summary = list(self.notes), self.summary
+        if self.trial:
+            lines.append(f"One failing trial, with rng = np.random.default_rng({self.trial.seed}):")
+            notes = [f"  {line}" for each in [*notes, self.trial.sides] for line in each.splitlines()]
+            summary = summary.removesuffix(self.trial.sides).removesuffix("; ")
+        lines += notes
         clipped = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + " …" for line in lines]
-        return "\n".join([*clipped, self.summary, *filter(None, [self.confirmed])])
+        return "\n".join([*clipped, *filter(None, [summary, self.confirmed])])
 
 
 def load_witness(path: str | os.PathLike[str]) -> Witness:
@@ -88,6 +101,9 @@ def load_witness(path: str | os.PathLike[str]) -> Witness:
             confirmed=stored.get("confirmed") and str(stored["confirmed"]),
             certified=stored.get("certified") is True,
             notes=[str(note) for note in stored.get("notes", [])],
+            trial=FailingTrial(int(trial["seed"]), str(trial["sides"]))
+            if (trial := stored.get("trial"))
+            else None,
             subject=dict(stored.get("subject", {})) or None,
         )
         if witness.kind not in get_args(Kind):

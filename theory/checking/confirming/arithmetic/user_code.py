@@ -109,6 +109,16 @@ class UserCode:
             yield
 
     @contextlib.contextmanager
+    def with_code(self, change: Callable[[FunctionType], CodeType], **builtins: object) -> Iterator[None]:
+        """Each function runs the code that `change` gives for it, which may use these names."""
+        with contextlib.ExitStack() as undo:
+            for function in self.functions:
+                _set(undo, function, "__code__", change(function))
+                for name, value in builtins.items():
+                    _put(undo, function.__globals__, name, value)
+            yield
+
+    @contextlib.contextmanager
     def with_constants(self, change: Change | None) -> Iterator[None]:
         """The floats that are typed in the code, and the values of the variables that it names.
 
