@@ -121,7 +121,8 @@ def regimes(row: Record) -> Mapping[str, Json]:
 
 
 def links(row: Record) -> Mapping[str, float | None]:
-    return row.links if row.verdict in UNBROKEN else {}
+    measured = any(each is not None for each in row.links.values())
+    return row.links if row.verdict in UNBROKEN and measured else {}
 
 
 def _scope(row: Record) -> Sequence[str]:

@@ -31,6 +31,10 @@ UNCLEAR = {
         "comparison a `tolerance`. If the miss counts, give it `scale=bound` or `tolerance=0`."
     ),
 }
+NOTHING_COMPARED = (
+    "No instance gave anything to compare: its loops or arrays were empty, or its probability was not "
+    "above 0. Let the strategies build the case that the statement is about."
+)
 UNSEEN = {
     seen: f"This statement was {seen}, so the slip may not be its authors': compare it with the paper."
     for seen in ("recalled", "read at second hand")
@@ -113,6 +117,7 @@ def unbroken(method: Method, tester: Tester, evidence: Evidence, worst: Sample |
         return {"verdict": Verdict.INCONCLUSIVE, "note": note}
     if not evidence.whole.informative:
         note = "On no instance was the bound better than the value that holds for free."
+        note = note if evidence.compared else NOTHING_COMPARED
         return {"verdict": Verdict.VACUOUS, "note": f"{note} {claim.note}".strip()}
     notes = [_unmet(name, tally) for name, tally in evidence.regimes.items() if not tally.informative]
     ending: dict[str, Any] = {"verdict": Verdict.VACUOUS if notes else Verdict.SURVIVED}

@@ -18,7 +18,7 @@ class Hidden:
         what = "is added to the bound" if self.added else "is a factor of the bound"
         what += ", beside any logarithms" * self.logs
         if not self.depends_on:
-            return f"The constant {what}. It may not depend on {listed(others, 'or')}."
+            return f"The constant {what}. It must be the same for all {listed(others, 'and')}."
         may = listed(self.depends_on, "and")
         return f"The constant {what}. It may depend on {may}, but not on {listed(others, 'or')}."
 

@@ -139,6 +139,11 @@ def test_a_condition_on_an_mdp_accuses_only_where_it_misses_by_more_than_roundin
     assert checked(every_policy_is_optimal, mdp=MDPS, policy=policies).verdict == "refuted"
 
 
+def test_a_claim_whose_case_never_comes_up_is_told_so():
+    result = checked(lambda x: (holds(each > 0) for each in x if each > 1), x=arrays(2))
+    assert (result.verdict, "anything to compare" in result.note) == ("vacuous", True)
+
+
 def test_sets_that_differ_refute():
     def lemma(x):
         return equal({int(x.argmax())}, set(np.flatnonzero(x == x.max()).tolist()))

@@ -70,7 +70,16 @@ def _tolerant(function: FunctionType) -> CodeType:
 
 
 def _mark(code: CodeType) -> tuple[object, ...]:
-    return code.co_qualname, code.co_firstlineno, code.co_freevars, code.co_varnames[: code.co_argcount]
+    names = (
+        frozenset(code.co_names) - {COMPARE} if code.co_name == "<lambda>" else None
+    )  # A line may have two.
+    return (
+        code.co_qualname,
+        code.co_firstlineno,
+        code.co_freevars,
+        code.co_varnames[: code.co_argcount],
+        names,
+    )
 
 
 @lru_cache(maxsize=16)

@@ -22,5 +22,7 @@ def confirm(reruns: Reruns) -> str | Doubt | None:
         not each or each.silent or is_near(each.gap, wide.gap, 1 / 8) for each in variants
     ):
         return Doubt.ROUNDING
+    if entry.truth:
+        return "Computed again with 660 digits, it does not hold either."
     gap = context().nstr(abs(wide.gap), 3).removesuffix(".0")
     return f"Computed again with 660 digits, the sides differ by {gap}."

@@ -45,6 +45,7 @@ class Evidence:
         self.regimes: dict[str, Tally] = {}
         self.ranges = {name: Tally() for name in RANGES}
         self.stored = 0  # Of the informative instances.
+        self.compared = False  # Whether any instance gave a comparison that had an entry.
         self.closest: Sample | None = None  # Stands in where no comparison has a tightness.
         self.extremes = Extremes()
         self._links: Links = {}
@@ -66,6 +67,7 @@ class Evidence:
 
     def count(self, sample: Sample, stored: bool) -> None:
         self.stored += sample.informative and stored
+        self.compared = self.compared or any(outcome.entries for outcome in sample.outcomes)
         self.extremes.add(sample)
         if self._drawn is not None:
             widen(self._drawn, sample.instance.arguments)
