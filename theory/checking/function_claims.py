@@ -25,6 +25,8 @@ from .trials.calls import Caller, generator
 from .trials.sample import Sample
 from .witnesses.witness import Witness
 
+OF_OBLIGATIONS = "This proof is of the claim's own obligations. Nothing checks that they imply the claim."
+
 
 def method_of(claim: Claim, heartbeat: Heartbeat) -> Method:
     kind = _FunctionClaim(claim, heartbeat, Caller(claim, heartbeat))
@@ -84,8 +86,8 @@ class _FunctionClaim:
             return Proof()
         obligations = list(self.claim.proof())
         if obligations and not (unproved := [each for each in obligations if not each.holds()]):
-            return Proof(tuple(f"Your obligation holds: {each}." for each in obligations))
-        return Proof(note=f"sympy did not establish {unproved[0] if obligations else 'anything'}.")
+            return Proof((OF_OBLIGATIONS, *(f"Proved: {each}." for each in obligations)))
+        return Proof(note=f"The prover did not establish {unproved[0] if obligations else 'anything'}.")
 
     def annotate(self, witness: Witness, trial: Trial) -> Witness:
         """With what the strategies and one more call of the claim pass to `hypothesis.note`."""

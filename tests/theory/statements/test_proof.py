@@ -85,6 +85,7 @@ FALSE = {
     "a pole at an irrational": Obligation(0, "<", 1 / (x**2 - 2) ** 2, LINE),
     "a pole by the exponent": Obligation(x**y, "=", x**y, (*CLOSED, Range(y, -2, -1))),
     "a pole of the tangent": Obligation(sympy.tan(x), "<", sympy.tan(x) + 1, LINE),
+    "0·log 0": Obligation(x * log(x), "≤", 0, CLOSED),
     "a logarithm of 0": Obligation(log(x), "<", log(x) + 1, CLOSED),
     "a root of a negative": Obligation(sqrt(x), "<", sqrt(x) + 1, LEFT),
     "imaginary sides": Obligation(sympy.I, "<", sympy.I + 1),
@@ -182,6 +183,7 @@ def test_what_is_established_is_true_in_exact_arithmetic(count):
         ([], "survived"),
     ],
 )
-def test_a_claim_is_proved_only_if_sympy_did_the_work(obligations, verdict):
+def test_a_claim_is_proved_only_if_the_prover_did_the_work(obligations, verdict):
     result = check(claim(proof=lambda: obligations)(lambda: at_most(1, 2)))
     assert (result.verdict, result.as_expected) == (verdict, verdict == "proved")
+    assert result.proof is None or "own obligations" in result.proof[0]
