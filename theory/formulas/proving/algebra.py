@@ -75,6 +75,8 @@ class _Question:
             return both(sign("≥", y), compare(y ** int(atom.args[1].constant), "=", atom.args[0] * side))
         if atom.op in ("var", "abs", "max", "min", "root", "floor") and not is_opaque(atom):
             return definition(atom)
+        if atom.op in ("sup", "value"):  # The general facts say as much.
+            return TRUE
         ends = zip(facts.signs.interval(y), (y, -y), strict=True)
         bounds = (
             sign("≥>"[end.open], each - end.value) for end, each in ends if isinstance(end.value, Fraction)
@@ -98,6 +100,7 @@ class Deduction:
         self.model: Model | None = None  # The last one, and the question that it answers.
         self.answered = self.question
         self.false = False  # Whether that seems to be a true counterexample.
+        self.faithful = False  # Whether it has the true values of exp, ln and so on, as far as they matter.
         self.stuck = False  # Whether z3 could not decide a question.
         self.given: Proposition = TRUE
         self.prove: Callable[[Goal], Lines | None] | None = None
@@ -126,7 +129,8 @@ class Deduction:
                 if self.model is None or (setbacks := setbacks + 1) > MOST_SETBACKS:
                     break
                 self.question = self.answered.copy()
-            real = self.model.really_satisfies(self.given)
+            whole = all(x.denominator == 1 for atom, x in self.model.values.items() if atom.whole)
+            real = whole and self.model.really_satisfies(self.given)
             self.false = real and not any(map(is_opaque, self.question.atoms))
             if self.false or not self._refine(self.model):
                 break
@@ -151,16 +155,17 @@ class Deduction:
 
     def _refine(self, model: Model) -> bool:
         """Add what the first law has to say that has anything to say against the model."""
-        scene = self.question.scene()
+        scene, self.faithful = self.question.scene(), False
         laws = catalogue.EXACT + (catalogue.OF_SUMS if self.prove else ())
         if any(self._added(self._offered(law, scene), model) for law in laws):
             return True
-        curved = () if model.really_satisfies(both(*self.question.claims)) else catalogue.OF_FUNCTIONS
+        self.faithful = model.really_satisfies(both(*self.question.claims))
+        curved = () if self.faithful else catalogue.OF_FUNCTIONS
         if any(self._added(self._offered(law, scene), model) for law in curved):
             return True
         if self._added(instances.whole_numbers(scene, model), model):
             return True
-        if model.really_satisfies(both(*self.question.claims)):
+        if self.faithful:
             return False
         self.numerical += 1
         return self.numerical <= MOST_NUMERICAL and self._added(exponentials.numerical(scene, model), model)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .budget import CHARACTERS, Budget
-from .laws.definitions import definition, extremes, without_extremes
+from .laws.definitions import definition, extremes, termwise_bounds, without_extremes
 from .logic import (
     TRUE,
     ForAll,
@@ -15,6 +15,7 @@ from .logic import (
     both,
     either,
     implies,
+    inside,
     members,
     negation,
     signs_in,
@@ -34,14 +35,19 @@ class Facts:
         ground: tuple[Proposition, ...] = (),
         general: tuple[ForAll, ...] = (),
         nesting: int = 0,
+        parent: "Facts | None" = None,
+        news: frozenset[str] = frozenset(),
     ):
+        """`parent` has some of these facts, and `news` the names of the variables in the others."""
+        self.parent, self.news = parent, news
         self.budget, self.ground, self.general, self.nesting = budget, ground, general, nesting
         self.signs = Signs(self)
         self.simplified: Callable[[Term], Term] = Simplifier(self)
         self._about: dict[Atom, list[Sign]] = {}
         self._ranges: dict[tuple[Term, Term], tuple[Atom, Facts]] = {}
 
-    def assuming(self, *claims: Proposition | ForAll) -> "Facts":
+    def assuming(self, *claims: Proposition | ForAll, notable: bool = True) -> "Facts":
+        """Claims that are not `notable` change the sign and the form of no sum."""
         ground, general = list(self.ground), list(self.general)
         for claim in claims:
             if isinstance(claim, ForAll) and claim.indices:
@@ -50,21 +56,41 @@ class Facts:
             else:
                 plain = implies(claim.guard, claim.claim) if isinstance(claim, ForAll) else claim
                 ground += [each for part in members(self.tidied(plain)) for each in without_extremes(part)]
+        stated = [ForAll((), TRUE, each) for each in ground[len(self.ground) :]] + general[
+            len(self.general) :
+        ]
+        for fact in [each for one in stated for each in termwise_bounds(one)] if notable else ():
+            general += [ForAll(fact.indices, fact.guard, each) for each in without_extremes(fact.claim)]
         known = tuple(dict.fromkeys(ground)), tuple(dict.fromkeys(general))
-        return self if known == (self.ground, self.general) else Facts(self.budget, *known, self.nesting)
+        if known == (self.ground, self.general):
+            return self
+        added = [*known[0][len(self.ground) :], *(each.claim for each in known[1][len(self.general) :])]
+        news = {atom.name for each in added if notable for atom in inside(each) if atom.name}
+        return Facts(self.budget, *known, self.nesting, self, frozenset(news))
 
     def with_maxima(self, atoms: Iterable[Atom]) -> "Facts":
         """With the fact that each maximum among the atoms is at least each of its terms."""
-        return self.assuming(
-            *(each for atom in atoms if atom.op in ("sup", "argmax") for each in extremes(atom))
-        )
+        facts = (each for atom in atoms if atom.op in ("sup", "argmax") for each in extremes(atom))
+        return self.assuming(*facts, notable=False)
+
+    def origin(self, atom: Atom) -> "Facts":
+        """Fewer facts, which say as much of this atom. What is costly is worked out there, and so only once."""
+        facts = self
+        if atom.height:
+            names = {each.name for each in atom.inside}
+            while facts.parent and facts.news.isdisjoint(names):
+                facts = facts.parent
+        return facts
 
     def within(self, low: Term, high: Term) -> tuple[Atom, "Facts"]:
         """An index of which nothing is known here, and the facts with it between these limits."""
         if (low, high) not in self._ranges:
             index = fresh("ijklm"[min(self.nesting, 4)])
-            ground = self.ground + members(between(low, index.term, high))
-            self._ranges[low, high] = index, Facts(self.budget, ground, self.general, self.nesting + 1)
+            ground = tuple(dict.fromkeys(self.ground + members(between(low, index.term, high))))
+            self._ranges[low, high] = (
+                index,
+                Facts(self.budget, ground, self.general, self.nesting + 1, self, frozenset([index.name])),
+            )
         return self._ranges[low, high]
 
     def holds(self, claim: Proposition) -> bool:

@@ -204,11 +204,16 @@ def total(index: Atom, low: Term, high: Term, body: Term) -> Term:
     return add(parts)
 
 
+def is_distribution(atom: Atom, index: Atom, low: Term, high: Term) -> bool:
+    """Whether the index runs over all the entries of one distribution."""
+    whole_range = atom.op == "mass" and (low, high, index.term) == (ONE, atom.args[0], atom.args[-1])
+    return whole_range and not any(index in each.inside for each in atom.args[:-1])
+
+
 def _total(index: Atom, low: Term, high: Term, monomial: Term) -> Term:
     if monomial == ONE:
         return maximum(high - low + 1, ZERO)
-    args = monomial.atom.args if monomial.atom and monomial.atom.op == "mass" else (ZERO,)
-    if (low, high, index.term) == (ONE, args[0], args[-1]) and not any(index in x.inside for x in args[:-1]):
+    if monomial.atom and is_distribution(monomial.atom, index, low, high):
         return indicator("≥", high - 1)
     for atom in monomial.atoms:
         line = atom.op == "=" and atom.args[0].linear_in(index)

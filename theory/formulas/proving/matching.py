@@ -15,7 +15,7 @@ _Line = tuple[int, Atom, Term, Term]  # In this argument stands slope·index + r
 
 
 @lru_cache(maxsize=1024)
-def _patterns(fact: ForAll) -> list[tuple[Atom, list[_Line]]]:
+def patterns(fact: ForAll) -> list[tuple[Atom, list[_Line]]]:
     found = []
     for atom in sorted(inside(fact.claim)):
         if atom.op in INDEXED:
@@ -48,7 +48,7 @@ def _families(term: Term) -> set[str]:
 @lru_cache(maxsize=8192)
 def _matches(fact: ForAll, atom: Atom) -> list[dict[Atom, Term]]:
     found = []
-    for pattern, lines in _patterns(fact):
+    for pattern, lines in patterns(fact):
         if _resembles(pattern, atom, fact):
             usable = (line for line in lines if not atom.args[line[0]].loose)
             values = {index: (atom.args[at] - rest) * slope for at, index, slope, rest in usable}
@@ -65,7 +65,7 @@ def candidates(atoms: Iterable[Atom]) -> list[Atom]:
 
 def bindings(fact: ForAll, atoms: Sequence[Atom]) -> Iterator[tuple[Term, ...]]:
     """Values of its indices at which it speaks of one of the candidates."""
-    kinds = {(pattern.op, pattern.name) for pattern, _ in _patterns(fact)}
+    kinds = {(pattern.op, pattern.name) for pattern, _ in patterns(fact)}
     whole: dict[tuple[Term, ...], None] = {}
     partial: dict[Atom, dict[Term, None]] = defaultdict(dict)
     for atom in atoms:

@@ -9,7 +9,7 @@ from .terms import INDICATORS, Atom, Term
 
 TOLERANCE = 1e-11
 
-_FUNCTIONS: dict[str, Callable[..., float]] = {
+FUNCTIONS: dict[str, Callable[..., float]] = {
     **{name: getattr(math, name) for name in ("exp", "sin", "cos", "atan", "erf", "floor")},
     **{"abs": abs, "max": max, "min": min, "pi": lambda: math.pi, "inv": lambda x: x and 1 / x},
     **{"log": lambda x: x and math.log(abs(x)), "root": lambda x, degree: abs(x) ** (1 / degree)},
@@ -20,7 +20,7 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
 
 def is_opaque(atom: Atom) -> bool:
     """Whether its value does not follow from those of plain variables."""
-    return bool(atom.args) and atom.op not in _FUNCTIONS
+    return bool(atom.args) and atom.op not in FUNCTIONS
 
 
 class Model:
@@ -67,11 +67,9 @@ class Model:
 
     def _real(self, atom: Atom) -> float:
         if atom not in self._true:
-            if atom.op in _FUNCTIONS:
-                value = _FUNCTIONS[atom.op](*(math.fsum(self._parts(each)) for each in atom.args))
+            if atom.op in FUNCTIONS:
+                value = FUNCTIONS[atom.op](*(math.fsum(self._parts(each)) for each in atom.args))
             else:
                 value = self.values.get(atom, Fraction(0))
-                if atom.whole and value.denominator != 1:
-                    raise ValueError
             self._true[atom] = float(value)
         return self._true[atom]

@@ -17,6 +17,7 @@ from .translating.problem import Problem, tidied, translated
 
 UNITS = 40_000  # Of work, at the effort 1.
 LEAST_UNITS = 10_000
+FOR_AN_MDP = 2  # Times as many, since its proofs are longer.
 SECONDS_PER_UNIT = 1e-3  # For the clock, which only a very busy machine reaches before the count.
 MOST_LINES = 8
 
@@ -35,7 +36,7 @@ def prove(formula: Formula, effort: float = 1, met: bool = False) -> Attempt:
     """`met` says that the caller has a certified point that meets the facts. A proof needs one."""
     if any(link.op in HIDDEN for link in formula.conclusion):
         return Attempt()
-    units = max(UNITS * effort, LEAST_UNITS)
+    units = max(UNITS * effort, LEAST_UNITS) * (FOR_AN_MDP if formula.setting else 1)
     budget = Budget(units, time.monotonic() + units * SECONDS_PER_UNIT)
     try:
         attempt = _attempt(formula, budget, met)
@@ -72,7 +73,7 @@ def _attempt(formula: Formula, budget: Budget, met: bool) -> Attempt:
         return Attempt(_told(lines) if met else None, points=tuple(points))
     points += filter(None, (point_of(formula, model) for model in search.models[-1:]))
     if formula.sizes or any(each.axes for each in formula.variables.values()):
-        with budget.share(1):
+        with budget.share(min(1, budget.limit / 10 / max(budget.left, 1))):
             for point in small_points(formula, problem, budget, breaking=True):
                 points.append(point)
     return Attempt(points=tuple(points))

@@ -2,36 +2,58 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from .algebra import UNITS, Deduction, Lines
 from .facts import Goal, Step
 from .laws.bellman import ranges_of_values
-from .logic import FALSE, TRUE, Junction, Sign, atoms_in, inside, negation
+from .logic import FALSE, TRUE, Junction, Sign, atoms_in, inside, negation, signs_in
 from .models import Model
-from .rules import cases, contraction, derivative, induction, maxima, monotone, termwise
+from .rules import (
+    cases,
+    contraction,
+    derivative,
+    induction,
+    logarithms,
+    maxima,
+    monotone,
+    recurrences,
+    termwise,
+)
+from .sampling import seems_false
 from .terms import Unsupported
 
-Rule = Callable[[Goal], Iterator[Step]]
+DEEPEST = 9
+RANGED = ("sum", "prod", "value", "occupancy", "iterate")  # Atoms of which z3 knows little.
 
-DEEPEST = 7
-# Each with the part of the remaining budget that one of its steps may use.
-BEFORE_SUMS: tuple[tuple[Rule, float], ...] = (
-    (monotone.factor, 0.7),
-    (maxima.each_term, 0.6),
-    (termwise.termwise, 0.3),
-    (contraction.contraction, 0.7),
+
+class Rule(NamedTuple):
+    steps: Callable[[Goal], Iterator[Step]]
+    share: float  # Of what is left of the budget, for one step.
+    numerical: bool = False  # Whether it only helps where z3 knows too little of exp, ln and powers.
+
+
+GLANCE = 2500  # Units for the first try of z3 at a goal with sums, which rules mostly take apart better.
+OF_MAXIMA = (Rule(maxima.each_term, 0.9), Rule(maxima.some_term, 0.8))
+BEFORE_SUMS = (
+    Rule(monotone.factor, 0.8),
+    Rule(maxima.each_term, 0.7),
+    Rule(contraction.contraction, 0.8),
+    Rule(termwise.termwise, 0.6),
+    Rule(induction.on_recurrences, 0.7),
 )
-RULES: tuple[tuple[Rule, float], ...] = (
-    (cases.equations, 0.6),
-    (induction.induction, 0.5),
-    (contraction.unfolding, 0.6),
-    (cases.edges, 0.7),
-    (cases.branches, 0.7),
-    (monotone.bounded, 0.4),
-    (monotone.squares, 0.5),
-    (monotone.logarithms, 0.4),
-    (derivative.mean_value, 0.4),
-    (cases.sides, 0.9),
+RULES = (
+    Rule(cases.equations, 0.6),
+    Rule(induction.on_lengths, 0.6),
+    Rule(contraction.unfolding, 0.6),
+    Rule(cases.edges, 0.8, numerical=True),
+    Rule(logarithms.exponentials, 0.5),
+    Rule(monotone.squares, 0.6),
+    Rule(cases.branches, 0.7),
+    Rule(monotone.bounded, 0.5, numerical=True),
+    Rule(logarithms.logarithms, 0.5),
+    Rule(derivative.mean_value, 0.6, numerical=True),
+    Rule(cases.sides, 0.9),
 )
 
 
@@ -49,30 +71,51 @@ class Search:
         facts, claim = goal.facts, goal.claim
         if claim == TRUE or FALSE in facts.ground or facts.holds(claim):
             return []
-        facts = facts.assuming(*ranges_of_values(inside(claim), facts))
-        facts = facts.with_maxima(atoms_in(claim, *facts.ground))
+        ranged = facts.assuming(*ranges_of_values(inside(claim), facts))
+        lines = ["a value lies between the extreme sums of rewards, and below V*"] * (ranged is not facts)
+        facts = ranged
         claim = facts.tidied(claim)
         if isinstance(claim, Junction) and claim.op == "and":
-            return self._all([Goal(facts, part) for part in claim.parts], depth)
-        if isinstance(claim, Junction) and claim.parts:
+            found = self._all([Goal(facts, part) for part in claim.parts], depth)
+        elif isinstance(claim, Junction) and claim.parts:
             *others, last = claim.parts
-            return self.prove(Goal(facts.assuming(*map(negation, others)), last), depth)
-        goal = monotone.cancelled(Goal(facts, claim))
-        if facts.holds(goal.claim):
-            return []
+            found = self.prove(Goal(facts.assuming(*map(negation, others)), last), depth)
+        else:
+            goal = monotone.cancelled(Goal(facts, claim))
+            found = [] if facts.holds(goal.claim) else self._comparison(goal, depth)
+        return None if found is None else lines + found
+
+    def _comparison(self, goal: Goal, depth: int) -> Lines | None:
+        atoms, budget = atoms_in(goal.claim), goal.facts.budget
+        tops = [atom for each in signs_in(goal.claim) for atom in each.term.atoms]
+        nested = any(atom.op in ("sup", "abs") and any(x.op in RANGED for x in atom.inside) for atom in tops)
+        first: tuple[Rule, ...]
+        first = (Rule(induction.on_recurrences, 0.8), *OF_MAXIMA) if nested and depth < DEEPEST else ()
+        first = (Rule(recurrences.recurrences, 0.9), *first) if depth < DEEPEST else first
+        first += (Rule(contraction.contraction, 0.85),) * any(atom.op == "value" for atom in tops)
+        first += (Rule(cases.edges_of_logarithms, 0.8),) if depth < DEEPEST else ()
+        if (proof := self._by_rules(goal, first, depth - 1)) is not None:
+            return proof
         deduction = Deduction(goal)
-        proof = self._deduced(deduction, depth, 0.35)
+        if sums := any(atom.op in RANGED for atom in atoms):
+            proof = self._deduced(deduction, depth, min(0.5, GLANCE / max(budget.left, 1)), units=UNITS[:1])
+        else:
+            proof = self._deduced(deduction, depth, 0.3)
         self.models += [deduction.model] if deduction.model and not depth else []
         if proof is not None or deduction.false or depth >= DEEPEST or not isinstance(goal.claim, Sign):
             return proof
-        if (proof := self._by_rules(goal, BEFORE_SUMS, depth)) is not None:
+        sums = sums or any(atom.op in RANGED for atom in deduction.question.atoms)
+        later = tuple(rule for rule in BEFORE_SUMS if rule.steps not in [each.steps for each in first])
+        if deduction.faithful and not sums:  # Then only a fact about other members of a family can help.
+            return self._by_rules(goal, (Rule(induction.on_recurrences, 0.6),), depth)
+        if (proof := self._by_rules(goal, later, depth)) is not None:
             return proof
-        sums = any(atom.op in ("sum", "prod", "value") for atom in deduction.question.atoms)
-        if sums and (proof := self._deduced(deduction, depth, 0.45, with_sums=True)) is not None:
+        if sums and (proof := self._deduced(deduction, depth, 0.5, with_sums=True)) is not None:
             return proof
-        if (proof := self._by_rules(goal, RULES, depth)) is not None or not deduction.stuck:
+        rules = tuple(rule for rule in RULES if not (rule.numerical and deduction.faithful))
+        if (proof := self._by_rules(goal, rules, depth)) is not None or not deduction.stuck:
             return proof
-        return self._deduced(Deduction(goal), depth, 0.6, sums, (round(facts.budget.left / 4),))
+        return self._deduced(Deduction(goal), depth, 0.7, sums, (round(budget.left / 4),))
 
     def _deduced(
         self,
@@ -83,19 +126,21 @@ class Search:
         units: tuple[int, ...] = UNITS,
     ) -> Lines | None:
         def premise(each: Goal) -> Lines | None:
-            with deduction.budget.share(0.3):
-                return self.prove(each, max(depth + 1, DEEPEST - 2))
+            with deduction.budget.share(0.4):
+                return None if seems_false(each) else self.prove(each, max(depth + 1, DEEPEST - 2))
             return None
 
         with deduction.budget.share(share), suppress(Unsupported):
             return deduction.run(premise if with_sums else None, units)
         return None
 
-    def _by_rules(self, goal: Goal, rules: tuple[tuple[Rule, float], ...], depth: int) -> Lines | None:
-        for rule, share in rules:
+    def _by_rules(self, goal: Goal, rules: tuple[Rule, ...], depth: int) -> Lines | None:
+        for rule in rules:
             with suppress(Unsupported):
-                for step in rule(goal):
-                    with goal.facts.budget.share(share):
+                for step in rule.steps(goal):
+                    with goal.facts.budget.share(rule.share):
+                        if any(map(seems_false, step.goals)):
+                            continue
                         if (lines := self._all(list(step.goals), depth + 1)) is not None:
                             return [step.text, *lines]
         return None

@@ -11,7 +11,7 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from .budget import DEEPEST
-from .functions import body_at
+from .functions import body_at, is_distribution
 from .intervals import (
     ABOVE_ZERO,
     FROM_ZERO,
@@ -42,6 +42,7 @@ class Signs:
     def __init__(self, facts: "Facts"):
         self.facts = facts
         self._ends: dict[tuple[Atom, int], End] = {}
+        self._intervals: dict[Atom, Interval] = {}
         self._least: dict[Term, End] = {}
 
     def holds(self, claim: Sign) -> bool:
@@ -125,6 +126,8 @@ class Signs:
         for monomial, factor in parts if len(parts) < 6 else ():
             for fact in self.facts.about(monomial[0][0]):
                 own = fact.term.parts.get(monomial)
+                if any(each.op == "sup" and each not in term.atoms for each in fact.term.atoms):
+                    continue
                 if own and fact.op != "≠" and (fact.op == "=" or (own > 0) == (factor > 0)):
                     if len(fact.term.atoms) == 1 == monomial[0][1] and fact.term.linear_in(monomial[0][0]):
                         continue  # The atom's interval has this.
@@ -171,9 +174,11 @@ class Signs:
 
     def _bounds(self, atom: Atom, side: int) -> Iterator[End]:
         if atom.args and atom.op != "var":
-            yield self._by_arguments(atom)[side < 0]
+            yield self.facts.origin(atom).signs._intrinsic(atom)[side < 0]
         for fact in sorted(self.facts.about(atom), key=lambda each: len(each.term.atoms)):
             slope = fact.term.parts.get(((atom, 1),), 0) * side
+            if self.facts.budget.depth > MOST_NESTED and any(x.height and x != atom for x in fact.term.atoms):
+                continue
             if fact.op != "≠" and (slope > 0 or (slope and fact.op == "=")):
                 end = self._plainly(atom.term * side - fact.term * (1 / Fraction(slope)))
                 yield End(end.value, end.open or fact.op == ">")
@@ -183,6 +188,11 @@ class Signs:
         ends = (self._sign(term - 1), self._sign(1 - term)) if len(term.atoms) > 1 else (UNBOUNDED,) * 2
         shifted = (End(end.value + by, end.open) for end, by in zip(ends, (1, -1), strict=True))
         return self.interval(term) & Interval(*shifted)
+
+    def _intrinsic(self, atom: Atom) -> Interval:
+        if atom not in self._intervals:
+            self._intervals[atom] = self._by_arguments(atom)
+        return self._intervals[atom]
 
     def _by_arguments(self, atom: Atom) -> Interval:
         x = atom.args[0]
@@ -225,8 +235,17 @@ class Signs:
         index, inner = self.facts.within(low, high)
         body, filled = body_at(atom, index.term), self.positive(high - low)
         if atom.op == "sup":
-            return inner.signs.interval(body) if filled else Interval()
+            plain = not any(each.op == "sum" for each in body.atoms)
+            return (
+                inner.signs.interval(body)
+                if filled and plain
+                else Interval(inner.signs._plainly(body) if filled else UNBOUNDED)
+            )
         if atom.op == "sum":
+            for weight in body.atoms:
+                line = body.powers_of(weight) if weight.op == "mass" else {}
+                if list(line) == [1] and filled and is_distribution(weight, index, low, high):
+                    return inner.signs.interval(line[1])  # It is a mean.
             signs = (inner.signs._sign(each) for each in (body, -body))
             return Interval(*(end if filled else min(end, FROM_ZERO) for end in signs))
         each = inner.signs._around_one(body)

@@ -36,6 +36,8 @@ class Simplifier:
     def _atom(self, atom: Atom) -> Term:
         if not atom.args or atom.op == "table":
             return atom.term
+        if atom not in self._atoms and (origin := self.facts.origin(atom)) is not self.facts:
+            self._atoms[atom] = origin.simplified(atom.term)
         if atom not in self._atoms:
             self.facts.budget.spend(1 + len(atom) / CHARACTERS)
             self._atoms[atom] = atom.term

@@ -13,9 +13,9 @@ EXACT: tuple[Law, ...] = (
     ranges.neighbours,
     bellman.equations,
     theorems.counting,
+    summing.known_sums,
 )
 OF_SUMS: tuple[Law, ...] = (
-    summing.known_sums,
     closed_forms.closed_forms,
     bellman.occupancies,
     theorems.divergences,
@@ -30,6 +30,7 @@ OF_SUMS: tuple[Law, ...] = (
     summing.new_sums,
 )
 OF_FUNCTIONS: tuple[Law, ...] = (
+    powers.young,
     powers.powers,
     powers.waves,
     powers.bernoulli,

@@ -49,7 +49,9 @@ def cauchy_schwarz(scene: Scene) -> Iterator[Lemma]:
         terms = [atom.args[0] for atom in scene.of("root")] + [atom.term for atom in sums]
         bodies = [inner.simplified(gathered(term, index, low, high)[0]) for term in terms]
         bodies = [each * side for each in bodies if each.parts and (side := inner.signs.direction(each))]
-        bodies = list(dict.fromkeys([*bodies[:MOST_BODIES], *weights(sums, index, low, high), ONE]))
+        masses = weights(sums, index, low, high)
+        centred = [x for p in masses for body in bodies for x in _centred(body, p, scene, index, low, high)]
+        bodies = list(dict.fromkeys([*centred, *bodies[:MOST_BODIES], *masses, ONE]))
         for a, b in combinations(bodies, 2):
             size = inner.simplified(root(inner.simplified(a * b), 2))
             for c in dict.fromkeys((mapped(size, _unsigned), size)):
@@ -61,6 +63,13 @@ def cauchy_schwarz(scene: Scene) -> Iterator[Lemma]:
                     yield Lemma(
                         text, both(sign("≥", one), sign("≥", other), compare(mixed**2, "≤", one * other))
                     )
+
+
+def _centred(body: Term, p: Term, scene: Scene, index: Atom, low: Term, high: Term) -> Iterator[Term]:
+    """The terms of a variance, where the body is that of a second moment."""
+    for atom in body.atoms:
+        if body == p * atom.term**2 and (mean := total(index, low, high, p * atom.term)).atom in scene.atoms:
+            yield p * (atom.term - mean) ** 2
 
 
 def _unsigned(atom: Atom) -> Term:

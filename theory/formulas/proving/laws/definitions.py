@@ -46,7 +46,8 @@ def attained(atom: Atom) -> Proposition:
 def extremes(atom: Atom, above: Term | None = None, outer: ForAll = _ALWAYS) -> tuple[ForAll, ...]:
     """A maximum is at least each of its terms, and those of a maximum that is its term."""
     index = variable(f"§term{len(outer.indices)}", whole=True)  # It is only ever quantified.
-    above = above or (atom.term if atom.op == "sup" else body_at(atom, atom.term))
+    if above is None:
+        above = atom.term if atom.op == "sup" else body_at(atom, atom.term)
     gap = above - body_at(atom, index.term)
     guard = both(outer.guard, between(atom.args[0], index.term, atom.args[1]))
     found = [ForAll((*outer.indices, index), guard, sign("≥", gap))]
@@ -55,6 +56,15 @@ def extremes(atom: Atom, above: Term | None = None, outer: ForAll = _ALWAYS) -> 
         if line and line[0] == -ONE:
             found += extremes(inner, line[1], found[0])
     return tuple(found)
+
+
+def termwise_bounds(fact: ForAll) -> Iterator[ForAll]:
+    """A fact that bounds a maximum bounds each of its terms."""
+    if isinstance(fact.claim, Sign) and fact.claim.op != "≠":
+        for atom in fact.claim.term.atoms:
+            line = fact.claim.term.linear_in(atom) if atom.op == "sup" else None
+            if line and (slope := line[0].value) and (slope < 0 or fact.claim.op == "="):
+                yield from extremes(atom, line[1] * (-1 / slope), ForAll(fact.indices, fact.guard, TRUE))
 
 
 def without_extremes(claim: Proposition) -> Iterator[Proposition]:

@@ -87,6 +87,8 @@ def combined(scene: Scene) -> list[Pair]:
                     Pair(atom.term, atom.args[0], _positive(scene.facts, atom.args[0])) for atom, _ in group
                 ]
                 found.append(_product(list(zip(own, multiples, strict=True))))
+    growths = [Pair(atom.args[0], atom.term) for atom in scene.of("exp") if atom.args[0].atoms]
+    found += [_product([(each, 1), (pair, k)]) for each in growths[:1] for pair in found for k in (1, -1)]
     return list(dict.fromkeys(found))[:MOST_PAIRS]
 
 

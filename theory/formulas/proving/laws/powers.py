@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import permutations
+from itertools import combinations, permutations
 
 from ..facts import Lemma, Scene
 from ..functions import absolute, power
@@ -58,6 +58,21 @@ def bernoulli(scene: Scene) -> Iterator[Lemma]:
             text = f"Bernoulli's inequality for {show(atom)}"
             yield Lemma(text, implies(both(positive, convex), sign("≥", gap)))
             yield Lemma(text, implies(both(positive, between(0, k, 1)), sign("≥", -gap)))
+
+
+def young(scene: Scene) -> Iterator[Lemma]:
+    """The weighted inequality of the means, in its two forms, and the convexity of a power at a midpoint."""
+    for one, other in combinations(scene.of("pow"), 2):
+        (a, j), (b, k), x, y = one.args, other.args, one.term, other.term
+        positive = both(sign("≥", a), sign("≥", b), sign("≥", j), sign("≥", k))
+        if j != k:
+            conjugate = both(positive, sign(">", j), compare(j + k, "=", j * k))
+            yield Lemma("Young's inequality", implies(conjugate, compare(a * b * j * k, "≤", x * k + y * j)))
+            claim = implies(both(positive, compare(j + k, "=", 1)), compare(x * y, "≤", a * j + b * k))
+            yield Lemma("the weighted inequality of the means", claim)
+        elif (whole := power(a + b, k)).atom in scene.atoms:
+            claim = compare(whole * 2, "≤", power(as_term(2), k) * (x + y))
+            yield Lemma("a power is convex", implies(both(positive, compare(k, "≥", 1)), claim))
 
 
 def waves(scene: Scene) -> Iterator[Lemma]:

@@ -47,11 +47,16 @@ def solved(term: Term) -> tuple[Atom, Term] | None:
     return None
 
 
-def edges(goal: Goal) -> Iterator[Step]:
-    """Where the argument of a logarithm, a base or a denominator may be 0, that case is taken apart."""
+def edges_of_logarithms(goal: Goal) -> Iterator[Step]:
+    """As in 0·ln 0."""
+    return edges(goal, ("log",))
+
+
+def edges(goal: Goal, ops: tuple[str, ...] = ("pow", "inv")) -> Iterator[Step]:
+    """Where a base or a denominator may be 0, that case is taken apart."""
     signs = goal.facts.signs
     for atom in atoms_in(goal.claim):
-        if atom.op in ("log", "pow", "inv") and not signs.nonzero(atom.args[0]):
+        if atom.op in ops and not signs.nonzero(atom.args[0]):
             for part, _ in factors(atom.args[0])[1]:
                 if not signs.nonzero(part) and (found := solved(part)):
                     side = signs.direction(part)

@@ -15,12 +15,30 @@ from ..terms import BINDERS, Atom, Term, as_term, fresh
 LATE_START = 3  # The step may fail at the first values, which are then checked one by one.
 
 
-def induction(goal: Goal) -> Iterator[Step]:
-    for n, direction in _candidates(goal):
-        for start in _limits(goal.facts, n, direction)[:2]:
-            yield _step(goal, n, start, direction, 0)
-            if start.value is not None and not any(atom.name and atom.args for atom in inside(goal.claim)):
-                yield _step(goal, n, start, direction, LATE_START)
+def on_recurrences(goal: Goal) -> Iterator[Step]:
+    atoms, linked = sorted(inside(goal.claim)), _linked(goal.facts)
+    members = [atom for atom in atoms if atom.op == "var" and atom.args and atom.name in linked]
+    places = [(atom.args[5], 1) for atom in atoms if atom.op == "iterate"]
+    places += [(atom.args[4], -1) for atom in atoms if atom.op == "value" and len(atom.args) == 6]
+    places += [(atom.args[0], direction) for direction in (1, -1) for atom in members]
+    return _steps(goal, places)
+
+
+def on_lengths(goal: Goal) -> Iterator[Step]:
+    atoms = sorted(inside(goal.claim))
+    return _steps(goal, [(atom.args[1], 1) for atom in atoms if atom.op in ("sum", "prod", "pow")])
+
+
+def _steps(goal: Goal, places: list[tuple[Term, int]]) -> Iterator[Step]:
+    atoms = inside(goal.claim)
+    lengths = [atom.args[atom.op == "table"] for atom in atoms if atom.op in ("mass", "table")]
+    sizes = {each for length in lengths for each in length.inside}
+    for n, direction in dict.fromkeys((n, direction) for place, direction in places for n in place.atoms):
+        if n.op == "var" and n.whole and not n.args and n not in sizes and "§induction" not in n.name:
+            for start in _limits(goal.facts, n, direction)[:2]:
+                yield _step(goal, n, start, direction, 0)
+                if start.value is not None and not any(atom.name and atom.args for atom in atoms):
+                    yield _step(goal, n, start, direction, LATE_START)
 
 
 def _linked(facts: Facts) -> set[str]:
@@ -28,26 +46,13 @@ def _linked(facts: Facts) -> set[str]:
     found: set[str] = set()
     for fact in facts.general:
         atoms = inside(fact.claim)
-        places = [arg for atom in atoms if atom.op == "var" for arg in atom.args if arg.constant]
-        places += [atom.args[1] for atom in atoms if atom.op in BINDERS]
-        if any(not place.inside.isdisjoint(fact.indices) for place in places):
-            found |= {atom.name for atom in atoms if atom.args}
+        for atom in atoms:
+            shifted = atom.op == "var" and atom.args and atom.args[0].constant
+            if shifted and not atom.args[0].inside.isdisjoint(fact.indices):
+                found.add(atom.name)
+            elif atom.op in BINDERS and not atom.args[1].inside.isdisjoint(fact.indices):
+                found |= {each.name for each in atoms if each.args}
     return found
-
-
-def _candidates(goal: Goal) -> Iterator[tuple[Atom, int]]:
-    atoms, linked = sorted(inside(goal.claim)), _linked(goal.facts)
-    lengths = [atom.args[atom.op == "table"] for atom in atoms if atom.op in ("mass", "table")]
-    sizes = {each for length in lengths for each in length.inside}
-    members = [atom for atom in atoms if atom.op == "var" and atom.args and atom.name in linked]
-    places = [(atom.args[5], 1) for atom in atoms if atom.op == "iterate"]
-    places += [(atom.args[4], -1) for atom in atoms if atom.op == "value" and len(atom.args) == 6]
-    places += [(atom.args[0], 1) for atom in members]
-    places += [(atom.args[1], 1) for atom in atoms if atom.op in ("sum", "prod", "pow")]
-    places += [(atom.args[0], -1) for atom in members]
-    for n, direction in dict.fromkeys((n, direction) for place, direction in places for n in place.atoms):
-        if n.op == "var" and n.whole and not n.args and n not in sizes and "§induction" not in n.name:
-            yield n, direction
 
 
 def _limits(facts: Facts, n: Atom, direction: int) -> list[Term]:

@@ -1,19 +1,18 @@
-"""Steps by monotonicity: replace a part by its bound, square both sides, or take their logarithms."""
+"""Steps by monotonicity: cancel a factor, replace a part by its bound, or square both sides."""
 
 from collections.abc import Iterator
 
 from ..facts import Goal, Step
-from ..functions import absolute, inverse, log, substitute
-from ..laws.exponentials import factored
+from ..functions import inverse, substitute
 from ..logic import Sign, both, sign
 from ..models import is_opaque
 from ..showing import show
-from ..terms import Term, add, as_term, factors, multiply
+from ..terms import Term, as_term, factors, multiply
 
 MOST_BOUNDS = 4
 
 
-def _sides(term: Term) -> tuple[Term, Term]:
+def sides_of(term: Term) -> tuple[Term, Term]:
     """The term is the second less the first."""
     large = Term({monomial: factor for monomial, factor in term if factor > 0})
     return large - term, large
@@ -68,32 +67,9 @@ def squares(goal: Goal) -> Iterator[Step]:
     if isinstance(claim, Sign) and claim.op in "≥>":
         roots = [atom for atom in claim.term.atoms if atom.op == "root" and atom.args[0].atoms]
         if any(each.op in ("sum", "log", "exp") for atom in roots for each in atom.inside):
-            small, large = _sides(claim.term)
+            small, large = sides_of(claim.term)
             squared = facts.simplified(large * large - small * small)
             if sum(atom in roots for atom in squared.atoms) < len(roots):
                 yield Step(
                     "square both sides", (Goal(facts, both(sign("≥", large), sign(claim.op, squared))),)
                 )
-
-
-def logarithms(goal: Goal) -> Iterator[Step]:
-    facts, claim = goal.facts, goal.claim
-    if not isinstance(claim, Sign) or claim.op not in "≥>":
-        return
-    powers = [atom for atom in claim.term.atoms if atom.op in ("exp", "pow", "prod")]
-    splits = [_sides(claim.term)]
-    for atom in powers:
-        if (line := claim.term.linear_in(atom)) and (side := facts.signs.direction(line[0], True)):
-            splits.append((-line[1], line[0] * atom.term) if side > 0 else (-line[0] * atom.term, line[1]))
-    for small, large in dict.fromkeys(splits) if powers else ():
-        parts = [factored(facts, each) for each in (small, large)]
-        if any(
-            len(base.parts) > 1 and set(base.atoms) & set(powers) and len(powers) < 2
-            for each in parts
-            for base in each
-        ):
-            continue
-        logs = [add(log(facts.simplified(absolute(base))) * k for base, k in each.items()) for each in parts]
-        positive = both(sign(">", small), sign(">", large))
-        goals = Goal(facts, positive), Goal(facts.assuming(positive), sign(claim.op, logs[1] - logs[0]))
-        yield Step("take logarithms", goals)
