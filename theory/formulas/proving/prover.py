@@ -17,7 +17,6 @@ from .translating.problem import Problem, tidied, translated
 
 UNITS = 40_000  # Of work, at the effort 1.
 LEAST_UNITS = 10_000
-FOR_AN_MDP = 2  # Times as many, since its proofs are longer.
 SECONDS_PER_UNIT = 1e-3  # For the clock, which only a very busy machine reaches before the count.
 MOST_LINES = 8
 
@@ -36,7 +35,7 @@ def prove(formula: Formula, effort: float = 1, met: bool = False) -> Attempt:
     """`met` says that the caller has a certified point that meets the facts. A proof needs one."""
     if any(link.op in HIDDEN for link in formula.conclusion):
         return Attempt()
-    units = max(UNITS * effort, LEAST_UNITS) * (FOR_AN_MDP if formula.setting else 1)
+    units = max(UNITS * effort, LEAST_UNITS)
     budget = Budget(units, time.monotonic() + units * SECONDS_PER_UNIT)
     try:
         attempt = _attempt(formula, budget, met)
