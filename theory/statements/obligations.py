@@ -144,9 +144,8 @@ def _tree(expression: Expression) -> Tree:
         return reduce(lambda one, other: Call("+" if expression.is_Add else "*", (one, other)), parts)
     if isinstance(expression, sympy.Symbol | AppliedUndef) and expression.is_real is not False:
         # An unknown function may have any value, where its arguments are defined.
-        return reduce(
-            lambda tree, arg: Call("+", (tree, Call("-", (arg, arg)))), args, Symbol(str(expression))
-        )
+        zeros: list[Tree] = [Call("-", (arg, arg)) for arg in args]
+        return reduce(lambda one, other: Call("+", (one, other)), [Symbol(str(expression)), *zeros])
     if expression.func not in _OPERATIONS:
         raise _NotReal
     return Call(_OPERATIONS[expression.func], args)

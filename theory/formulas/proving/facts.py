@@ -74,7 +74,7 @@ class Facts:
         return self.assuming(*facts, notable=False)
 
     def origin(self, atom: Atom) -> "Facts":
-        """Fewer facts, which say as much of this atom. What is costly is worked out there, and so only once."""
+        """Fewer facts, which say as much of this atom. What is costly is worked out there, only once."""
         facts = self
         if atom.height:
             names = {each.name for each in atom.inside}
@@ -124,14 +124,15 @@ class Facts:
     def about(self, atom: Atom) -> list[Sign]:
         """The comparisons that are known to hold, in which the atom stands outside all others."""
         if atom not in self._about:
-            self._about[atom] = plain = self._plain.get(atom, [])  # Until the rest is found.
-            try:
+            own = definition(atom)
+            if atom.op == "argmax" and self.signs.positive(atom.args[1] - atom.args[0]):
+                own = between(atom.args[0], atom.term, atom.args[1])
+            self._about[atom] = plain = self._plain.get(atom, []) + _comparisons(atom, [own])
+            try:  # Until the rest is found, those stand in for it.
                 claims = [claim for guard, claim in self.instances([atom], atom) if guard == TRUE]
-                claims.append(self._pruned(definition(atom)) if atom.op == "argmax" else definition(atom))
             finally:
                 del self._about[atom]
-            parts = [part for claim in claims for part in members(claim)]
-            self._about[atom] = plain + [x for x in parts if isinstance(x, Sign) and atom in x.term.atoms]
+            self._about[atom] = plain + _comparisons(atom, claims)
         return self._about[atom]
 
     @cached_property
@@ -142,6 +143,11 @@ class Facts:
                 for atom in fact.term.atoms:
                     found.setdefault(atom, []).append(fact)
         return found
+
+
+def _comparisons(atom: Atom, claims: Iterable[Proposition]) -> list[Sign]:
+    parts = (part for claim in claims for part in members(claim))
+    return [each for each in parts if isinstance(each, Sign) and atom in each.term.atoms]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ Whatever a function here simplifies is an identity for all values.
 import math
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from flint import fmpz
 
@@ -35,7 +35,7 @@ from .terms import (
 
 HIGHEST_ROOT = 12
 MOST_WRITTEN_OUT = 12  # Terms of a sum whose length is a number.
-MOST_BITS = 20_000
+MOST_BITS = 4000
 
 
 def inverse(term: Term) -> Term:
@@ -263,10 +263,17 @@ def maximiser(index: Atom, low: Term, high: Term, body: Term) -> Term:
 
 _BINDERS = {"sum": total, "prod": product, "sup": supremum, "argmax": maximiser}
 _FUNCTIONS: dict[str, Callable[..., Term]] = {
-    **{"inv": inverse, "abs": absolute, "pow": power, "exp": exp, "log": log, "floor": floor},
-    **{"max": maximum, "min": minimum, "root": lambda term, degree: root(term, int(degree.constant))},
+    "inv": inverse,
+    "abs": absolute,
+    "root": lambda term, degree: root(term, int(degree.constant)),
+    "pow": power,
+    "exp": exp,
+    "log": log,
+    "floor": floor,
+    "max": maximum,
+    "min": minimum,
     "binom": binomial,
-    **{op: lambda term, op=op: indicator(op, term) for op in INDICATORS},
+    **{op: partial(indicator, op) for op in INDICATORS},
 }
 
 

@@ -70,6 +70,6 @@ class Model:
             if atom.op in FUNCTIONS:
                 value = FUNCTIONS[atom.op](*(math.fsum(self._parts(each)) for each in atom.args))
             else:
-                value = self.values.get(atom, Fraction(0))
+                value = float(self.values.get(atom, 0))
             self._true[atom] = float(value)
         return self._true[atom]

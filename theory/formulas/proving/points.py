@@ -32,7 +32,7 @@ def _extents(formula: Formula, values: Mapping[str, Any]) -> Extents:
     return extents(formula, {name: _size(values[name]) for name in formula.sizes})
 
 
-def _size(value: Fraction | int) -> Any:
+def _size(value: Any) -> Any:
     return (
         np.array([int(value)]) if value.denominator == 1 and abs(value) < 2**49 else np.array([float(value)])
     )
@@ -82,8 +82,8 @@ def evaluator_at(formula: Formula, point: Point) -> Evaluator:
     for name, each in formula.variables.items():
         value = [point[name][at] for at in product(*extent.boxes[name])] if each.axes else point[name]
         entries = np.array([exact(x) for x in np.array(value, object).flat], object)
-        whole = name in formula.sizes and _size(value).dtype.kind == "i"  # type: ignore[arg-type]
-        arrays[name] = _size(value) if whole else entries.reshape(1, *extent.shapes[name])  # type: ignore[arg-type]
+        whole = name in formula.sizes and _size(value).dtype.kind == "i"
+        arrays[name] = _size(value) if whole else entries.reshape(1, *extent.shapes[name])
     return Evaluator(formula, EXACT, arrays, extent.boxes, extent.spans)
 
 

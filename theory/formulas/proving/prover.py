@@ -57,7 +57,7 @@ def _attempt(formula: Formula, budget: Budget, met: bool) -> Attempt:
             outcome = Deduction(Goal(problem.facts, negation(both(*problem.facts.ground))))
             if outcome.run() is not None:
                 return Attempt(contradictory=True)
-            points += filter(None, [outcome.model and point_of(formula, outcome.model)])
+            points += filter(None, [point_of(formula, outcome.model)] if outcome.model else [])
         met = not formula.variables and meets_the_facts(formula, {})
         met = met or any(meets_the_facts(formula, point) for point in points)
         with budget.share(0.2):
@@ -93,12 +93,14 @@ def proof_of(problem: Problem, search: Search) -> Lines | None:
 
 
 def _told(lines: Lines) -> tuple[str, ...]:
-    steps = [
-        line[0].upper() + line[1:]
-        if line.split()[0].isalpha() and not line.startswith(("exp ", "ln ", "sin ", "cos "))
-        else line
-        for line in dict.fromkeys(filter(None, lines))
-    ]
+    steps = [_sentence(line) for line in dict.fromkeys(filter(None, lines))]
     if len(steps) > MOST_LINES:
-        steps[MOST_LINES - 1 :] = [f"{len(steps) - MOST_LINES + 1} more steps of these kinds"]
-    return (*(step + "." for step in steps), "The rest is algebra." if steps else "Algebra, from the facts.")
+        steps[MOST_LINES - 1 :] = [f"There are {len(steps) - MOST_LINES + 1} more steps of these kinds."]
+    return (*steps, "The rest is algebra." if steps else "It follows from the facts by algebra.")
+
+
+def _sentence(line: str) -> str:
+    """A line that starts with a formula keeps its case."""
+    first = line.split()[0].removesuffix(",")
+    in_words = first.isascii() and first.isalpha() and first not in ("exp", "ln", "sin", "cos")
+    return (line[0].upper() + line[1:] if in_words else line) + "."

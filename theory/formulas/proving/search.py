@@ -18,10 +18,11 @@ from .rules import (
     maxima,
     monotone,
     recurrences,
+    scaling,
     termwise,
 )
 from .sampling import seems_false
-from .terms import Unsupported
+from .terms import Atom, Unsupported
 
 DEEPEST = 9
 RANGED = ("sum", "prod", "value", "occupancy", "iterate")  # Atoms of which z3 knows little.
@@ -30,7 +31,7 @@ RANGED = ("sum", "prod", "value", "occupancy", "iterate")  # Atoms of which z3 k
 class Rule(NamedTuple):
     steps: Callable[[Goal], Iterator[Step]]
     share: float  # Of what is left of the budget, for one step.
-    numerical: bool = False  # Whether it only helps where z3 knows too little of exp, ln and powers.
+    numerical: bool = False  # Whether it only helps where z3 is stuck, or knows too little of exp and ln.
 
 
 GLANCE = 2500  # Units for the first try of z3 at a goal with sums, which rules mostly take apart better.
@@ -43,6 +44,8 @@ BEFORE_SUMS = (
     Rule(induction.on_recurrences, 0.7),
 )
 RULES = (
+    Rule(scaling.scaling, 0.7, numerical=True),
+    Rule(monotone.shares, 0.7, numerical=True),
     Rule(cases.equations, 0.6),
     Rule(induction.on_lengths, 0.6),
     Rule(contraction.unfolding, 0.6),
@@ -55,6 +58,10 @@ RULES = (
     Rule(derivative.mean_value, 0.6, numerical=True),
     Rule(cases.sides, 0.9),
 )
+
+
+def _is_flat(atom: Atom) -> bool:
+    return not any(each.op == "sum" for each in atom.args[2].atoms)
 
 
 class Search:
@@ -97,7 +104,11 @@ class Search:
         if (proof := self._by_rules(goal, first, depth - 1)) is not None:
             return proof
         deduction = Deduction(goal)
-        if sums := any(atom.op in RANGED for atom in atoms):
+        sums = any(atom.op in RANGED for atom in atoms)
+        means = [atom for atom in tops if atom.op == "sum"]
+        if any(x.op == "value" for each in means for x in each.inside) and all(map(_is_flat, means)):
+            proof = self._deduced(deduction, depth, 0.7, with_sums=True, units=UNITS[:1])
+        elif sums:
             proof = self._deduced(deduction, depth, min(0.5, GLANCE / max(budget.left, 1)), units=UNITS[:1])
         else:
             proof = self._deduced(deduction, depth, 0.3)

@@ -90,7 +90,7 @@ class Simplifier:
             if atom.op == "prod":
                 index, inner = self.facts.within(*atom.args[:2])
                 if inner.signs.nonzero(body := body_at(atom, index.term)):
-                    return total(index, *atom.args[:2], log(body)) * k + log(rest)
+                    return total(index, atom.args[0], atom.args[1], log(body)) * k + log(rest)
         return log(x)
 
     def _exp(self, x: Term) -> Term:

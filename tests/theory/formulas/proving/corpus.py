@@ -31,7 +31,8 @@ def is_wrong(formula, effort=0.1):
     """Whether there is a certified counterexample, or a point at which a side is undefined."""
     search = Search(formula, np.random.default_rng(0), effort, lambda share: None)
     try:
-        search.run()
+        with np.errstate(all="ignore"):
+            search.run()
     except Refuted:
         return True
     return bool(search.undefined)

@@ -11,13 +11,13 @@ from gammaregret.theory.formulas.proving import prover, solver
 from gammaregret.theory.formulas.proving.prover import prove
 from tests.theory.formulas.proving.corpus import Line, lines
 
-LEMMAS = [line for line in lines("lemmas.txt") if line.within_reach]
+LEMMAS = [line for line in lines("lemmas.txt") + lines("unseen.txt") if line.within_reach]
 EASY = Line(r"x \le a^2 + 2b @ x, a, b \ge 0; x \le a\sqrt{x} + b", True).formula
 
 
 @pytest.mark.parametrize(
     "line",
-    [pytest.param(line, marks=[pytest.mark.slow] * bool(at % 4)) for at, line in enumerate(LEMMAS)],
+    [pytest.param(line, marks=[pytest.mark.slow] * bool(at % 5)) for at, line in enumerate(LEMMAS)],
     ids=str,
 )
 def test_a_lemma_is_proved(line):

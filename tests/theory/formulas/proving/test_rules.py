@@ -28,12 +28,14 @@ from tests.theory.formulas.proving.corpus import Line, lines
 LINES = lines("lemmas.txt") + lines("false.txt")
 LAWS = (*catalogue.EXACT, *catalogue.OF_SUMS, *catalogue.OF_FUNCTIONS)
 FOR_EACH_LAW = [  # Between them, these make every law speak.
+    r"\sum_{i=1}^n \sqrt{a_i} \le \sum_{i=1}^n a_i @ a_i \ge 0",
     r"\sum_{t=1}^n (a_t - a_{t+1}) \le a_m @ a_t \ge 0; m \in \mathbb{N}",
     r"\sum_{t=0}^n t\gamma^t + \sum_{t=1}^n \frac{1}{t^2} \le \pi^2 @ 0 \le \gamma < 1",
     r"\sum_i a_i b_i + \sum_i a_i \le \sum_i a_i^2 + \sum_i b_i^2 + \sum_i \sqrt{a_i} @ 0 \le a_i \le 1",
-    r"\sum_{j<k} a_j a_k \le \binom{n}{m} + n! @ m \in \mathbb{N}",
-    r"\|p - q\|_1 \le \mathrm{KL}(p \| q) + \sum_i p_i e^{x_i} + \sum_i p_i x_i @ p, q \in \Delta_n; q_i > 0; 0 \le x_i \le 1",
-    r"xy + \sin x \le x^p + y^p + \cos y + \lfloor y \rfloor @ x, y \ge 0",
+    r"\sum_{k=1}^n \sum_{j=1}^{k-1} a_j a_k \le \binom{n}{m} + n! @ m \in \mathbb{N}",
+    r"\|p - q\|_1 \le \mathrm{KL}(p \| q) + \sum_i p_i e^{x_i} + \sum_i p_i x_i"
+    r" @ p, q \in \Delta_n; q_i > 0; 0 \le x_i \le 1",
+    r"xy + \sin x \le x^p + y^p + y^q + \cos y + \lfloor y \rfloor @ x, y \ge 0",
     r"\log(2xy) - \log x \le \log y + e^{x+y} - e^x e^{2y} + e^y + \sqrt{x} @ x, y > 0",
     r"V^\pi(s) \le V^*(s) @ discounted MDP",
     r"V^\pi_h(s) \le V^*_h(s) @ episodic MDP",

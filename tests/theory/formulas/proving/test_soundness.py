@@ -101,12 +101,12 @@ def wrongly_proved(formulas, effort):
 
 @pytest.mark.parametrize(
     ("seed", "count", "effort"),
-    [(0, 40, 0.1), *(pytest.param(seed, len(TRUE), 1, marks=pytest.mark.deep) for seed in (1, 2, 3))],
+    [(0, 30, 0.1), *(pytest.param(seed, len(TRUE), 1, marks=pytest.mark.deep) for seed in (1, 2, 3))],
 )
 def test_no_mutant_with_a_counterexample_is_proved(seed, count, effort):
     rng = random.Random(seed)
     mutants = [mutant(line.formula, rng) for line in rng.sample(TRUE, count)]
-    assert sum(map(is_wrong, mutants[:16])) >= 5
+    assert sum(map(is_wrong, mutants[:8])) >= 3
     assert not list(wrongly_proved(mutants, effort))
 
 

@@ -21,6 +21,7 @@ OF_SUMS: tuple[Law, ...] = (
     theorems.divergences,
     theorems.hoelder,
     convexity.cauchy_schwarz,
+    convexity.root_mean_square,
     convexity.jensen,
     closed_forms.integrals,
     theorems.hoeffding,

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations
+from functools import reduce
+from itertools import combinations, permutations
 
 from ..calculus import derivative
-from ..facts import Goal, Lemma, Scene
-from ..functions import body_at, inverse, log, mapped, power, root, substitute, total
+from ..facts import Facts, Goal, Lemma, Scene
+from ..functions import body_at, inverse, is_distribution, log, mapped, power, root, substitute, total
 from ..logic import Proposition, both, compare, implies, instance, sign
 from ..showing import show
 from ..terms import ONE, ZERO, Atom, Term, add, as_term, fresh, product_of
@@ -38,7 +39,7 @@ def weights(atoms: list[Atom], index: Atom, low: Term, high: Term) -> list[Term]
         body_at(atom, index.term) for atom in atoms if atom.op == "sum" and atom.args[:2] == (low, high)
     ]
     masses = sorted({each for body in bodies for each in body.inside if each.op == "mass" and not each.loose})
-    return [each.term for each in masses if (each.args[0], each.args[-1]) == (high, index.term)]
+    return [each.term for each in masses if is_distribution(each, index, low, high)]
 
 
 def cauchy_schwarz(scene: Scene) -> Iterator[Lemma]:
@@ -63,6 +64,30 @@ def cauchy_schwarz(scene: Scene) -> Iterator[Lemma]:
                     yield Lemma(
                         text, both(sign("≥", one), sign("≥", other), compare(mixed**2, "≤", one * other))
                     )
+
+
+def _flattened(atom: Atom, facts: Facts) -> tuple[list[tuple[Atom, Term, Term]], Term, Facts]:
+    """The indices and ranges of a sum of sums, its innermost body, and the facts there."""
+    index, inner = facts.within(*atom.args[:2])
+    body = body_at(atom, index.term)
+    own = [(index, atom.args[0], atom.args[1])]
+    if body.atom and body.atom.op == "sum":
+        ranges, body, inner = _flattened(body.atom, inner)
+        return own + ranges, body, inner
+    return own, body, inner
+
+
+def root_mean_square(scene: Scene) -> Iterator[Lemma]:
+    """(Σ c)² ≤ Σ a times the number of terms, where c² ≤ a. The sums may be over several indices."""
+    for one, other in permutations(scene.of("sum")[:MOST_BODIES], 2):
+        if any(atom.op == "root" for atom in one.args[2].inside):
+            (ranges, c, inner), (own, a, _) = (_flattened(each, scene.facts) for each in (one, other))
+            if ranges == own:
+                count = reduce(
+                    lambda body, each: total(each[0], each[1], each[2], body), reversed(ranges), ONE
+                )
+                claim = scene.facts.tidied(compare(one.term**2, "≤", count * other.term))
+                yield Lemma("the Cauchy–Schwarz inequality", claim, (Goal(inner, compare(c * c, "≤", a)),))
 
 
 def _centred(body: Term, p: Term, scene: Scene, index: Atom, low: Term, high: Term) -> Iterator[Term]:

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from ..facts import Facts, Lemma, Scene
 from ..functions import absolute, exp, log, power, primes
 from ..intervals import exp_bounds, pi_bounds
-from ..logic import TRUE, Proposition, both, compare, implies, sign
+from ..logic import TRUE, Proposition, between, both, compare, implies, sign
 from ..models import Model
 from ..showing import show
 from ..simplifying import as_power
@@ -106,9 +106,12 @@ def monotonicity(scene: Scene) -> Iterator[Lemma]:
         yield from _ordered(one, other)
     for pair in combined(scene):
         yield from _ordered(ORIGIN, pair)
+    for one, other in product(own, repeat=2):
+        if one.y.atom and one.y.atom.op in ("exp", "pow") and other.u.atom and other.u.atom.op == "log":
+            yield from _ordered(ORIGIN, _product([(one, 1), (other, 1)]))
 
 
-def _dependencies(vectors: Sequence[Mapping[Hashable, Fraction]]) -> Iterator[dict[int, Fraction]]:
+def dependencies(vectors: Sequence[Mapping[Hashable, Fraction]]) -> Iterator[dict[int, Fraction]]:
     """Linear combinations that vanish, by elimination: the factor of each position."""
     basis: list[tuple[dict[Hashable, Fraction], dict[int, Fraction]]] = []
     for at, vector in enumerate(vectors):
@@ -144,12 +147,12 @@ def products(scene: Scene) -> Iterator[Lemma]:
     bases = dict.fromkeys(base for pair in own for base in factored(scene.facts, pair.y) if base.value)
     numbers = [_logarithm(scene.facts, base) for base in bases]
     every = list(dict.fromkeys([*numbers, *own]))
-    for relation in _dependencies([dict(factored(scene.facts, pair.y).items()) for pair in every]):
+    for relation in dependencies([dict(factored(scene.facts, pair.y).items()) for pair in every]):
         guard = both(*(every[at].guard for at in relation))
         claim = sign("=", add(every[at].u * k for at, k in relation.items()))
         yield Lemma("ln(xy) = ln x + ln y", implies(guard, claim))
     every = list(dict.fromkeys([*own, EULER]))
-    for relation in _dependencies([dict(pair.u) for pair in every]):
+    for relation in dependencies([dict(pair.u) for pair in every]):
         if multiples := _whole_multiples(list(relation.values())):
             parts = [(every[at], k) for at, k in zip(relation, multiples, strict=True)]
             sides = (multiply(pair.y ** (k * side) for pair, k in parts if k * side > 0) for side in (1, -1))
@@ -160,12 +163,10 @@ def products(scene: Scene) -> Iterator[Lemma]:
 def _tangent(at: Pair, pair: Pair) -> Lemma:
     gap = pair.y - at.y * (1 + pair.u - at.u)
     claim = both(sign("≥", gap), implies(compare(pair.u, "≠", at.u), sign(">", gap)))
-    if pair.u.atom and pair.u.atom.op == "log" and ORIGIN in (at, pair):
+    if pair.u.atom and pair.u.atom.op == "log" and at == ORIGIN:
         text = f"ln y ≤ y − 1 at y = {show(pair.y)}"
     elif at.u.atom and at.u.atom.op == "log" and pair == ORIGIN:
         text = f"ln y ≥ 1 − 1/y at y = {show(at.y)}"
-    elif ORIGIN in (at, pair):
-        text = f"exp(u) ≥ 1 + u at u = {show(pair.u - at.u)}"
     else:
         text = f"exp(u) ≥ 1 + u at u = {show(pair.u - at.u)}"
     return Lemma(text, implies(both(at.guard, pair.guard), claim))
@@ -241,8 +242,8 @@ def numerical(scene: Scene, model: Model) -> Iterator[Lemma]:
     """The tangents of eᵘ and of e⁻ᵘ near the model, with as few digits as will part it from the curve."""
     for atom in scene.of("pi"):
         for digits in (6, 12):
-            low, high = pi_bounds(digits)
-            yield Lemma("the value of π", both(compare(low, "<", atom.term), compare(atom.term, "<", high)))
+            below, above = pi_bounds(digits)
+            yield Lemma("the value of π", between(below, atom.term, above))
     for u, y, guard in pairs(scene):
         with suppress(KeyError, ValueError, OverflowError):
             near = Fraction(math.log(model.value(y))) if u.atom and u.atom.op == "log" else model.value(u)

@@ -61,7 +61,7 @@ def divergences(scene: Scene) -> Iterator[Lemma]:
     facts, sums = scene.facts, scene.of("sum")
     for low, high in ranges_of(sums):
         index, inner = facts.within(low, high)
-        for p, q in permutations(weights(sums, index, low, high) if low == ONE else (), 2):
+        for p, q in permutations(weights(sums, index, low, high), 2):
             parts = (p * log(p * inverse(q)), absolute(p - q))
             divergence, distance = (facts.simplified(total(index, low, high, each)) for each in parts)
             if divergence.atom in sums and distance.atom in sums:
@@ -79,7 +79,7 @@ def hoeffding(scene: Scene) -> Iterator[Lemma]:
         low, high, _ = atom.args
         index, inner = facts.within(low, high)
         body = body_at(atom, index.term)
-        for p in weights([atom], index, low, high) if low == ONE else ():
+        for p in weights([atom], index, low, high):
             for growth in (each for each in body.atoms if each.op == "exp" and p * each.term == body):
                 u = growth.args[0]
                 varying = [each for each in u.atoms if each.has(index)]

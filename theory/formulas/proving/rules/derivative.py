@@ -27,7 +27,7 @@ def mean_value(goal: Goal) -> Iterator[Step]:
         for x in atoms_of(claim.term)
         if (is_opaque(x) or x.op == "var") and any(x in each.inside for each in curved)
     ]
-    options = []
+    options: list[tuple[tuple[bool, int, int], Term, Atom, Term]] = []
     for x in leaves:
         with suppress(Unsupported):
             for form in _forms(claim.term, x, goal.facts):

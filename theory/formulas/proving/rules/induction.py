@@ -12,6 +12,7 @@ from ..logic import ForAll, between, both, compare, inside, instance, with_terms
 from ..showing import show
 from ..terms import BINDERS, Atom, Term, as_term, fresh
 
+_STEP = "induction§"  # In the name of the variable of a step, on which there is no second induction.
 LATE_START = 3  # The step may fail at the first values, which are then checked one by one.
 
 
@@ -34,7 +35,7 @@ def _steps(goal: Goal, places: list[tuple[Term, int]]) -> Iterator[Step]:
     lengths = [atom.args[atom.op == "table"] for atom in atoms if atom.op in ("mass", "table")]
     sizes = {each for length in lengths for each in length.inside}
     for n, direction in dict.fromkeys((n, direction) for place, direction in places for n in place.atoms):
-        if n.op == "var" and n.whole and not n.args and n not in sizes and "§induction" not in n.name:
+        if n.op == "var" and n.whole and not n.args and n not in sizes and _STEP not in n.name:
             for start in _limits(goal.facts, n, direction)[:2]:
                 yield _step(goal, n, start, direction, 0)
                 if start.value is not None and not any(atom.name and atom.args for atom in atoms):
@@ -70,7 +71,7 @@ def entries(goal: Goal, fixed: frozenset[Atom] = frozenset()) -> dict[Atom, tupl
     members = [atom for atom in sorted(inside(goal.claim)) if atom.op in ("var", "mass", "value", "iterate")]
     found = {}
     for each in filter(None, (arg.atom for atom in members for arg in atom.args[atom.op == "mass" :])):
-        if each.op == "var" and each.whole and not each.args and each not in fixed:
+        if each.op == "var" and each.whole and not each.args and each not in fixed and _STEP not in each.name:
             low, high = _limits(goal.facts, each, 1), _limits(goal.facts, each, -1)
             if low and high and fixed.isdisjoint(low[0].inside | high[0].inside):
                 found[each] = low[0], high[0]
@@ -79,7 +80,7 @@ def entries(goal: Goal, fixed: frozenset[Atom] = frozenset()) -> dict[Atom, tupl
 
 
 def _step(goal: Goal, n: Atom, start: Term, direction: int, late: int) -> Step:
-    facts, m = goal.facts, fresh(f"induction§{n.name.rpartition('§')[2]}")
+    facts, m = goal.facts, fresh(_STEP + n.name.rpartition("§")[2])
     ranges = {each: pair for each, pair in entries(goal, frozenset([n])).items() if each not in start.inside}
 
     def anywhere(at: Term) -> ForAll:

@@ -1,13 +1,14 @@
 """Steps by monotonicity: cancel a factor, replace a part by its bound, or square both sides."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 
 from ..facts import Goal, Step
 from ..functions import inverse, substitute
 from ..logic import Sign, both, sign
 from ..models import is_opaque
 from ..showing import show
-from ..terms import Term, as_term, factors, multiply
+from ..terms import Term, as_term, factors, multiply, product_of
 
 MOST_BOUNDS = 4
 
@@ -73,3 +74,13 @@ def squares(goal: Goal) -> Iterator[Step]:
                 yield Step(
                     "square both sides", (Goal(facts, both(sign("≥", large), sign(claim.op, squared))),)
                 )
+
+
+def shares(goal: Goal) -> Iterator[Step]:
+    """A sum of a few parts is at most c, if each is at most an equal share of c."""
+    if isinstance(claim := goal.claim, Sign) and claim.op in "≥>":
+        small, large = sides_of(claim.term)
+        if len(large.parts) == 1 and 2 <= len(small.parts) <= MOST_BOUNDS:
+            share = large * Fraction(1, len(small.parts))
+            goals = tuple(Goal(goal.facts, sign(claim.op, share - product_of(*each))) for each in small)
+            yield Step(f"each of the {len(goals)} terms is at most {show(share, 'an equal share')}", goals)

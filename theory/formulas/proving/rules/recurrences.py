@@ -24,7 +24,9 @@ def _unrolled(term: Term, facts: Facts) -> Term:
             atom.op == "sum" or facts.signs.positive(atom.args[1] - atom.args[0])
         ):
             index, inner = facts.within(*atom.args[:2])
-            return over(atom.op, index, *atom.args[:2], _unrolled(body_at(atom, index.term), inner))
+            return over(
+                atom.op, index, atom.args[0], atom.args[1], _unrolled(body_at(atom, index.term), inner)
+            )
         if atom.op in ("var", "iterate") and atom.args:
             return _member(atom, facts) if atom.op == "var" else _iterate(atom, facts)
         if atom.op in (*BINDERS, "value", "occupancy", "mass") or not atom.args:

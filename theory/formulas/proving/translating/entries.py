@@ -3,7 +3,7 @@
 This follows `evaluating/evaluator.py`, and the term has the tree's value wherever the conditions hold.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
@@ -126,7 +126,11 @@ class Translator:
     def _reduce(self, tree: Reduce, at: At, scope: Scope) -> Term:
         low, high = self.limits(tree.low, tree.high, scope)
         if tree.op == "table":
-            return self.value(tree.body, at[1:], scope.binding(tree.index, at[0] + low - 1))
+            within = both(scope.evaluated, between(low, position := at[0] + low - 1, high))
+            self.require(between(low, position, high), scope, exact=False)
+            return self.value(
+                tree.body, at[1:], replace(scope.binding(tree.index, position), evaluated=within, exact=False)
+            )
         index, inner = scope.looping(low, high, tree.index)
         if tree.weights is not None:
             weight = arrays.mass(self, tree.weights, (index.term,), replace(inner, values=scope.values))
@@ -244,7 +248,7 @@ class Translator:
         return _TOTAL[op](x)
 
 
-_TOTAL = {
+_TOTAL: dict[str, Callable[[Term], Term]] = {
     **{"exp": f.exp, "abs": f.absolute, "floor": f.floor, "ceil": lambda x: -f.floor(-x)},
     **{"e": lambda _: f.exp(ONE), "sign": lambda x: f.indicator(">", x) - f.indicator(">", -x)},
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from ..logic import TRUE, ForAll, Proposition, between, both
 from ..terms import Atom, Term, fresh
@@ -11,7 +10,8 @@ At = tuple[Term, ...]  # An entry of a vector or a table.
 Binding = Callable[[At, "Scope"], Term]  # The value of a parameter, where it is used.
 
 
-class Loop(NamedTuple):
+@dataclass(frozen=True)
+class Loop:
     """An index that takes every value that meets the guard. The least and the greatest are among its ends."""
 
     index: Atom
