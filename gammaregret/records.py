@@ -63,6 +63,19 @@ class Record:
         return {name: value for name, value in vars(self).items() if name not in left_out}
 
 
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """What became of one step of a paper. docs/proofreading.md explains the statuses."""
+
+    status: str
+    reading: str | None = None
+    why: str = ""
+    rank: int = 0  # Of a suspect. The lower it is, the likelier is a slip.
+    hint: str = ""  # Facts under which an open step holds.
+    details: Sequence[str] = ()  # Its proof or its counterexample.
+    record: Record | None = None  # If the author asked for a verdict.
+
+
 @dataclass(frozen=True)
 class Options:
     seed: int = 0

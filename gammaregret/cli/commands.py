@@ -60,10 +60,10 @@ def check(
 ) -> None:
     """Prove a formula, or refute it with an exact counterexample."""
     from ..reports.tables import print_formula
-    from ..runner.formulas import check_formula, claim_of
+    from ..runner.formulas import check_formula, written_formula
 
     require_outputs({"--json": json, "--html": html})
-    report = check_formula(claim := claim_of(formula, given or []), Options(seed, effort))
+    report = check_formula(claim := written_formula(formula, given or []), Options(seed, effort))
     write_json(json, report.to_json())
     print_formula(_console(json), report.records[0])
     if html is not None:
@@ -139,18 +139,22 @@ def paper(
     claims: Annotated[
         list[str] | None, Argument(help="Files or folders of claims, which label= ties to its statements.")
     ] = None,
+    hints: Annotated[
+        Path | None, Option(metavar="F", help="Hints to add to those in the paper's comments.")
+    ] = None,
     tex: Annotated[Path | None, Option(metavar="F", help="Write a table for the appendix here.")] = None,
     json: Json = None,
     html: Html = None,
     scaffold: Annotated[
-        Path | None, Option(metavar="F", help="Write a skeleton here for each statement without a claim.")
+        Path | None,
+        Option(metavar="F", help="Write suggested hints here or, to a .py file, a skeleton for each result."),
     ] = None,
     effort: Effort = "standard",
     seed: Seed = 0,
     workers: Workers = None,
     timeout: Timeout = 600,
 ) -> None:
-    """List the statements of a LaTeX paper, check those that have claims, and show what rests on what."""
+    """Proofread a LaTeX paper's steps, check those with hints or claims, and show what rests on what."""
     from ..reports.progress import Display
     from ..runner.papers import check_paper, read_with_table
     from .paper import Outputs
@@ -158,11 +162,12 @@ def paper(
     outputs = Outputs(json, tex, html, scaffold)
     outputs.require(main)
     manuscript = read_with_table(main, tex)
-    require_outputs({"--json": json, "--html": html}, manuscript.files)
+    require_outputs({"--json": json, "--html": html}, [*manuscript.files, hints])
     with Display(console := _console(json)) as display:
-        coverage = check_paper(manuscript, claims or [], Options(seed, effort, workers, timeout), display)
+        options = Options(seed, effort, workers, timeout)
+        coverage = check_paper(manuscript, claims or [], options, display, hints, outputs.suggests)
     outputs.write(console, main.name, coverage)
-    raise typer.Exit(_status(coverage.report))
+    raise typer.Exit(_status(coverage.whole_report))
 
 
 @app.command()

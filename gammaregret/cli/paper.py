@@ -7,10 +7,12 @@ from rich.console import Console
 
 from .._base.errors import InputError
 from .._base.files import require_writable
-from ..reports import standings, tables, tex
+from ..reports import standings, steps, tables, tex
 from ..reports.coverage import Coverage
 from ..reports.outputs import require_outputs, write_json
 from ..reports.scaffold import require_new, write_scaffold
+
+HINTS = (".hints", ".txt")
 
 
 @dataclass(frozen=True)
@@ -20,13 +22,19 @@ class Outputs:
     html: Path | None
     scaffold: Path | None
 
+    @property
+    def suggests(self) -> bool:
+        return self.scaffold is not None and self.scaffold.suffix in HINTS
+
     def require(self, main: Path) -> None:
         require_outputs({"--tex": self.tex, "--json": self.json, "--html": self.html}, [main])
         if self.scaffold:
             require_new(self.scaffold)
             require_writable(self.scaffold)
-            if self.scaffold.suffix != ".py":
-                raise InputError(f"--scaffold writes Python, so {self.scaffold} must end in .py")
+            if self.scaffold.suffix not in (".py", *HINTS):
+                raise InputError(
+                    f"--scaffold writes Python or hints, so {self.scaffold} must end in .py, {' or '.join(HINTS)}"
+                )
 
     def write(self, console: Console, name: str, coverage: Coverage) -> None:
         try:
@@ -34,11 +42,12 @@ class Outputs:
                 tables.print_verdicts(console, coverage.report.records)
                 console.print()
             standings.print_coverage(console, coverage.nodes, coverage.notes)
+            steps.print_steps(console, coverage)
         finally:  # What stopped this command may have closed its pipe too.
             write_json(self.json, standings.document(coverage))
             if self.tex:
                 require_outputs({"--tex": self.tex})  # The run may have been long.
-                tex.write_table(self.tex, coverage.nodes, coverage.report)
+                tex.write_table(self.tex, coverage.nodes, coverage.whole_report, steps.of_proofs(coverage))
             if self.html:
                 from ..reports.html.paper import write_paper  # It brings jinja2.
 
@@ -52,6 +61,11 @@ def _scaffold(path: Path, coverage: Coverage) -> str:
     bare = [n.statement for n in nodes if n.statement and n.counts and not (n.claims or n.skeletons)]
     if coverage.report.incomplete:
         return f"{path} was not written, because the run is incomplete."
+    if path.suffix in HINTS:
+        count = steps.write_hints(path, coverage)
+        return (
+            f"{path} suggests {count:,} hint{'s' * (count != 1)}. Take away the % of those that you accept."
+        )
     if not bare:
         return f"{path} was not written, because no result lacks a claim or a skeleton."
     ids = [check.id for node in nodes for check in (*node.claims, *node.skeletons)]

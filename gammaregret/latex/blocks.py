@@ -22,6 +22,7 @@ class Blocks:
         self.environments, self.outline = Environments(stream, counters), Outline(stream)
         self.restating: dict[str, Draft] = {}  # By the macro that prints the statement again.
         self._arguments: dict[str, list[str | Span]] = {}  # Those of each wrapper, for its end.
+        self.first_piece = 0  # Of the stream's record, after the preamble.
         self.documents = 0  # A subfile has a document of its own.
 
     def begin(self, name: str) -> None:
@@ -29,6 +30,7 @@ class Blocks:
         role, sure = self.environments.role(name), self._is_sure()
         if name == "document":
             if self.stream.in_preamble:
+                self.first_piece = len(stream.written)
                 outline.forget()  # It was part of definitions that we do not know.
             self.stream.in_preamble = False
             self.documents += 1

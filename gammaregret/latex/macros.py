@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .source import Source, Span, commands_in
+from .source import Source, Span, commands_in, key_values
 from .stream import DEEPEST, Stream
 from .vocabulary import PROOF
 
@@ -15,6 +15,7 @@ LATEX_DEFINERS |= {"renewrobustcmd", "newcommandx", "renewcommandx"}
 XPARSE_DEFINERS = {f"{x}DocumentCommand" for x in ("New", "Renew", "Provide", "Declare", "NewExpandable")}
 TEX_DEFINERS = {"def", "gdef", "edef", "xdef"}
 DEFINERS = LATEX_DEFINERS | XPARSE_DEFINERS | TEX_DEFINERS
+NOTATION_DEFINERS = {"DeclareMathOperator", "DeclarePairedDelimiter", "newglossaryentry"}
 BODY = "\\BODY"  # The parameter that is an environment's content.
 _SAYS_PROOF = re.compile(rf"(?<![\\\w]){PROOF}")
 
@@ -51,6 +52,9 @@ class Macro:
 
     def spelled(self, arguments: Sequence[str]) -> str:
         return "".join(map(str, self.filled(arguments)))
+
+
+History = dict[str, list[tuple[int, Macro | None]]]  # Each meaning of a name, from where in the text.
 
 
 def _argument(stream: Stream, form: str) -> str | Span:
@@ -100,6 +104,7 @@ class Macros:
     def __init__(self, stream: Stream, structural: Callable[[str], bool]) -> None:
         self.stream, self.structural = stream, structural
         self.defined = dict(_FROM_PACKAGES)  # None where the definition is beyond us.
+        self.history: History = {name: [(-1, macro)] for name, macro in self.defined.items()}
         self._citing: set[str] = set()  # Those that are beyond us and cite, as one that walks a list does.
         self._local: list[tuple[Source, int, str, Macro | None]] = []  # What to restore, after where.
         self._effects: dict[str, frozenset[str]] = {}
@@ -137,6 +142,19 @@ class Macros:
                 macro = None  # A switch whose value is unknown.
         self.set(name, macro)
 
+    def define_notation(self, definer: str) -> None:
+        """An operator, a pair of brackets, or a symbol of a glossary, which `\\gls` prints."""
+        stream = self.stream
+        stream.take(r"\*")
+        name, first = stream.code().strip(), stream.code()
+        if definer == "DeclareMathOperator":
+            self.set(name[1:], Macro(rf"\operatorname{{{first}}}"))
+        elif definer == "DeclarePairedDelimiter":
+            self.set(name[1:], Macro(rf"\left{first} #3 \right{stream.code()}", ("*", "[", "{")))
+        elif symbol := (keys := key_values(first)).get("text") or keys.get("symbol") or keys.get("name"):
+            self.history[f"gls {name}"] = [(-1, Macro(symbol))]
+        stream.keep()
+
     def leave_groups(self) -> None:
         """Undoes the definitions whose group has ended."""
         while self._local and (last := self._local[-1]):
@@ -146,6 +164,7 @@ class Macros:
 
     def set(self, name: str, macro: Macro | None) -> None:
         self.defined[name] = macro
+        self.history.setdefault(name, []).append((self.stream.offset, macro))
         self._effects.clear()
 
     def effects(self, name: str, depth: int = 0) -> frozenset[str]:

@@ -1,9 +1,23 @@
 """What the reader finds in a paper."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from .source import Place
+from .transcript import Transcript
+
+
+class Extent(NamedTuple):
+    """A statement or a proof, by where it stands in the paper's text."""
+
+    start: int
+    end: int
+    place: Place
+
+    def holds(self, offset: int) -> bool:
+        return self.start <= offset < self.end
 
 
 @dataclass(frozen=True)
@@ -21,6 +35,7 @@ class Statement:
     uses: tuple[str, ...]  # The other statements that its proofs cite.
     proofs: tuple[Place, ...] = ()  # The file and line of each that was found.
     asserts: bool = True  # False for a definition, a remark or the like.
+    extents: tuple[Extent, ...] = field(default=(), compare=False, repr=False)  # Its own, and its proofs'.
 
     @property
     def label(self) -> str | None:
@@ -33,3 +48,6 @@ class Manuscript:
     notes: tuple[str, ...]  # What the reader could not settle.
     files: tuple[Path, ...]
     labels: tuple[str, ...]  # All of them, those of sections and figures too.
+    offsets: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)  # Of the labels.
+    transcript: Transcript | None = field(default=None, compare=False, repr=False)
+    proofs: tuple[Extent, ...] = field(default=(), compare=False, repr=False)  # Also those of no statement.

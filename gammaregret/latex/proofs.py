@@ -15,13 +15,12 @@ from .mentions import Mentions
 from .outline import PARAGRAPH, REFERENCE, Draft, Outline, Passage
 from .pointers import FIRM, Pointer, Pointers
 from .restatements import find_restatements
-from .source import Place
 from .sweep import Doubt, Sweep
 from .unmarked import add_copies, add_run_in_proofs, list_unknown_environments
 
 
-def find_proofs(outline: Outline) -> dict[Draft, tuple[tuple[Place, ...], tuple[str, ...]]]:
-    """For each statement but the copies, the places of its proofs and the labels of what they use."""
+def find_proofs(outline: Outline) -> dict[Draft, tuple[tuple[Passage, ...], tuple[str, ...]]]:
+    """For each statement but the copies, its proofs and the labels of what they use."""
     if outline.unknown:
         list_unknown_environments(outline)
     mentions = Mentions(outline)
@@ -45,11 +44,11 @@ def find_proofs(outline: Outline) -> dict[Draft, tuple[tuple[Place, ...], tuple[
     found = {}
     for each in uses:
         passages = [x for result in (each, *each.versions) for x in sweep.places.get(result, [])]
-        places = [x.place for x in passages if x not in pointers.mere and (each, x) not in empty]
+        proofs = [x for x in passages if x not in pointers.mere and (each, x) not in empty]
         if passages and {*passages} <= pointers.mere:
             remark = f"this points to a proof of {each.name} that was not found"
             outline.stream.note(remark, passages[0].place)
-        found[each] = tuple(dict.fromkeys(places)), tuple(uses[each])
+        found[each] = tuple(dict.fromkeys(proofs)), tuple(uses[each])
     return found
 
 

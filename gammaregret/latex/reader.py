@@ -9,12 +9,13 @@ from .counters import Counters
 from .environments import DECLARERS
 from .inputs import FILE_COMMANDS, OPTION_COMMANDS, Inputs
 from .loops import LOOPS, unroll
-from .macros import DEFINERS, Macro, Macros
-from .manuscript import Manuscript, Statement
+from .macros import DEFINERS, NOTATION_DEFINERS, Macro, Macros
+from .manuscript import Extent, Manuscript, Statement
 from .outline import END_OF_PROOF, Draft, Passage
 from .proofs import find_proofs
-from .source import INLINE_VERBATIM, NAME, Place
+from .source import INLINE_VERBATIM, NAME
 from .stream import Handler, Stream
+from .transcript import Transcript
 
 _LEVELS = {"part": -1, "chapter": 0, "section": 1, "subsection": 2, "subsubsection": 3}
 _LEVELS |= {"paragraph": 4, "subparagraph": 5}
@@ -33,12 +34,30 @@ def read_paper(main: Path) -> Manuscript:
     statements = tuple(_statement(draft, *found) for draft, found in find_proofs(outline).items())
     nothing = f"{Path(main).name}: no theorem, lemma or other statement was found; is this the main file?"
     notes = tuple(dict.fromkeys(reader.stream.notes + ([] if statements else [nothing])))
-    return Manuscript(statements, notes, tuple(reader.inputs.files.values()), tuple(outline.labels))
+    transcript = Transcript(reader.stream, reader.macros.history, reader.blocks.first_piece)
+    proofs = tuple(Extent(each.start, each.end, each.place) for each in outline.proofs)
+    return Manuscript(
+        statements,
+        notes,
+        tuple(reader.inputs.files.values()),
+        tuple(outline.labels),
+        {label: at for label, (at, _) in outline.labels.items()},
+        transcript,
+        proofs,
+    )
 
 
-def _statement(x: Draft, proofs: tuple[Place, ...], uses: tuple[str, ...]) -> Statement:
-    labels, parts = tuple(x.labels), tuple(x.parts)
-    return Statement(labels, parts, x.kind, x.title, *x.place, x.text, x.numbered, uses, proofs, x.asserts)
+def _statement(x: Draft, passages: tuple[Passage, ...], uses: tuple[str, ...]) -> Statement:
+    labels, parts, proofs = (
+        tuple(x.labels),
+        tuple(x.parts),
+        tuple(dict.fromkeys(each.place for each in passages)),
+    )
+    whole: list[Draft | Passage] = [x, *passages]
+    extents = tuple(Extent(each.start, each.end, each.place) for each in whole)
+    return Statement(
+        labels, parts, x.kind, x.title, *x.place, x.text, x.numbered, uses, proofs, x.asserts, extents
+    )
 
 
 class _Reader:
@@ -53,6 +72,7 @@ class _Reader:
         # These keep their meaning, however a class defines them.
         self.declaring: dict[str, Handler] = {
             **dict.fromkeys(DEFINERS, self.macros.define),
+            **dict.fromkeys(NOTATION_DEFINERS, self.macros.define_notation),
             **dict.fromkeys(DECLARERS, self.blocks.environments.declare),
             **dict.fromkeys(FILE_COMMANDS, self.inputs.read),
             **dict.fromkeys(INLINE_VERBATIM | {"string", "detokenize"}, self._quoted),

@@ -16,6 +16,7 @@ MOST_FROM_ONE_LINE = 5_000  # Stops early a macro that doubles itself again and 
 DEEPEST = 100
 
 _BLANKS = re.compile(r"[ \t]*(?:(?:%.*)?\n[ \t]*(?:%.*\n[ \t]*)*)?")  # An empty line ends them.
+_HINT = re.compile(r"%(?:gr\b|%*\s*gr(?=:?\s+(?:given|check|by)\b)):?(?P<text>.*)")
 _IN_LISTING = re.compile(r"[^%\n]*%.*\}")  # A { that is closed only if % starts no comment.
 
 Handler = Callable[[str], None]  # Takes the name of a command, and reads its arguments from the stream.
@@ -24,6 +25,9 @@ Handler = Callable[[str], None]  # Takes the name of a command, and reads its ar
 class Piece(NamedTuple):
     text: str
     source: Source
+    start: int  # In the source,
+    offset: int  # and in the expanded text.
+    is_command: bool = False  # One that has a handler, with its arguments.
     expansion: Source | None = None  # What it stands for, if it is a macro's call.
 
 
@@ -45,6 +49,7 @@ class Stream:
         self.expanded: list[str] = []
         self.offset = 0  # The length of the expanded text.
         self.notes: list[str] = []
+        self.hints: list[Piece] = []  # The comments that start with %gr, without that.
         self.in_preamble = False
         self.branches: list[Branch] = []
         self._origins: list[tuple[int, Source, int]] = []  # Where each piece of expanded text came from.
@@ -130,13 +135,15 @@ class Stream:
                 passed = passed.rstrip(" \t")  # The comment has a line to itself, which goes too.
                 source.position = min(match.end() + 1, len(text))
             self._pass(passed, source, start)
+            if not source.style and (hint := _HINT.match(match[0])):
+                self.hints.append(Piece(hint["text"].strip(), source, match.start(), self.offset))
             if handler:
                 self.command, self._taken = Span(source, *match.span()), [match[0]]
                 handler(match[1])
 
     def _pass(self, text: str, source: Source, start: int) -> None:
         if text and not source.style:
-            self.written.append(Piece(text, source))
+            self.written.append(Piece(text, source, start, self.offset))
             self._expand(text, source, start)
 
     def quote_with(self, character: str) -> None:
@@ -146,7 +153,8 @@ class Stream:
 
     def keep(self, expanded: str = "", expansion: Source | None = None) -> None:
         """Records the command and the arguments that were taken."""
-        self.written.append(Piece("".join(self._taken), self.command.source, expansion))
+        source, start, _ = self.command
+        self.written.append(Piece("".join(self._taken), source, start, self.offset, True, expansion))
         self._taken = []
         self._expand(expanded, self.command.source, self.command.start)
 

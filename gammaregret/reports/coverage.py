@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from .._base.errors import InputError
 from .._base.specs import nearest
 from ..latex import Manuscript, Statement
-from ..records import Report
+from ..proofreading.contexts import Site
+from ..records import Finding, Report
 from ..theory.proof_graph import Lemma, ProofGraph
 
 WORST_FIRST = ("refuted", "doubted", "inconclusive", "vacuous", "survived", "proved")
@@ -25,6 +26,8 @@ class Check:
     skeleton: bool = False
     selected: bool = True  # Else it is only cited by one that is.
     partial: str = ""  # What it covers, if not the whole.
+    covers: tuple[int, ...] = ()  # Statements that it is tied to by their place, and not by a label.
+    steps_of: tuple[int, ...] | None = None  # If it checks steps, the statements in whose proofs they are.
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,11 @@ class Node:
     def only_parts(self) -> list[str]:
         """The equations that are covered, if the statement as a whole is not."""
         named = {label for check in self.claims for label in check.labels}
-        if self.statement is None or named.intersection(self.statement.labels):
+        if (
+            self.statement is None
+            or named.intersection(self.statement.labels)
+            or any(check.covers for check in self.claims)
+        ):
             return []
         return [part for part in self.statement.parts if part in named]
 
@@ -57,7 +64,9 @@ class Node:
         """What is covered, if no claim covers it all. A counterexample to a part settles the whole."""
         if self.statement is None or self.verdict == "refuted":
             return []
-        whole = [check for check in self.claims if set(check.labels) & set(self.statement.labels)]
+        whole = [
+            check for check in self.claims if check.covers or set(check.labels) & set(self.statement.labels)
+        ]
         if any(not check.partial for check in whole):
             return []
         return list(dict.fromkeys(check.partial for check in self.claims if check.partial))
@@ -70,6 +79,10 @@ class Node:
         return bool(self.claims) or self.statement.asserts
 
     @property
+    def is_step(self) -> bool:
+        return self.statement is None and any(check.steps_of is not None for check in self.claims)
+
+    @property
     def lacks_proof(self) -> bool:
         """Whether it is a result for which no proof was found, so that what it uses is unknown."""
         return bool(self.statement and self.statement.asserts and not self.statement.proofs)
@@ -80,6 +93,14 @@ class Coverage:
     nodes: Sequence[Node]
     report: Report  # Of the claims.
     notes: Sequence[str] = ()  # On how the paper was read.
+    steps: Sequence[tuple[Site, Finding]] = ()
+    paper: Manuscript | None = None
+
+    @property
+    def whole_report(self) -> Report:
+        """With the steps that the author asked to have checked."""
+        checked = [found.record for _, found in self.steps if found.record]
+        return replace(self.report, records=[*self.report.records, *checked])
 
 
 def graph_of(nodes: Sequence[Node]) -> ProofGraph[int]:
@@ -97,7 +118,7 @@ def require_labels(paper: Manuscript, checks: Iterable[Check]) -> None:
             if label not in owners and label in paper.labels:
                 raise InputError(
                     f"{start} is in the paper but on no statement: name a theorem, a lemma or the like, "
-                    "or an equation inside one"
+                    "or an equation that compares two sides"
                 )
             if label not in owners:
                 raise InputError(f"{start} is not in the paper{nearest(label, owners)}")
@@ -106,11 +127,16 @@ def require_labels(paper: Manuscript, checks: Iterable[Check]) -> None:
 def cover(paper: Manuscript, checks: Sequence[Check]) -> list[Node]:
     """The statements in the paper's order, and then the claims that are tied to none."""
     owners, homes = _owners(paper), dict[str, list[int]]()
+    steps: dict[int, list[int]] = defaultdict(list)
     held: list[list[Check]] = [[] for _ in paper.statements]
     for check in checks:
-        homes[check.key] = sorted({index for label in check.labels for index in owners[label]})
-        if not check.labels:
-            homes[check.key] = [len(held)]
+        homes[check.key] = sorted(
+            {*check.covers, *(index for label in check.labels for index in owners[label])}
+        )
+        if not homes[check.key] or check.steps_of is not None:
+            for index in check.steps_of or ():
+                steps[index].append(len(held))
+            homes[check.key].append(len(held))
             held.append([])
         for index in homes[check.key]:
             held[index].append(check)
@@ -118,7 +144,7 @@ def cover(paper: Manuscript, checks: Sequence[Check]) -> list[Node]:
     for index, own in enumerate(held):
         statement = paper.statements[index] if index < len(paper.statements) else None
         cited = [owners.get(label, []) for label in (statement.uses if statement else ())]
-        cited += [homes[key] for check in own for key in check.uses]
+        cited += [homes[key] for check in own for key in check.uses] + [steps[index]]
         nodes.append(
             Node(
                 name=(statement.label or _place(statement)) if statement else own[0].id,

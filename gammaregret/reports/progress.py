@@ -41,19 +41,22 @@ class Display:
         if not self._bars.disable:
             self._bars.stop()
 
-    def running(self, job: Hashable, id: str, share: float, seconds: float) -> None:
+    def running(self, job: Hashable, id: str, share: float, seconds: float, of: str = "the search") -> None:
         if self._bars.disable and seconds >= self._due.get(job, PERIOD):
             self._due[job] = 1.5 * seconds + PERIOD / 2
-            self._bars.console.print(f"{id}: {share:.0%} of the search after {seconds:.0f} s")
+            self._bars.console.print(f"{id}: {share:.0%} of {of} after {seconds:.0f} s")
         elif not self._bars.disable and seconds >= LONG:
             if job not in self._tasks:
                 self._tasks[job] = self._bars.add_task(id, total=1)
             self._bars.update(self._tasks[job], completed=share, description=f"{id}, {seconds:.0f} s")
             self._bars.refresh()  # A thread for that would keep workers from being forked.
 
-    def reached(self, job: Hashable, record: Record, claims: int) -> None:
+    def ended(self, job: Hashable) -> None:
         if job in self._tasks:
             self._bars.remove_task(self._tasks.pop(job))
+
+    def reached(self, job: Hashable, record: Record, claims: int) -> None:
+        self.ended(job)
         self._done += 1
         self._verdicts.print(f"[{self._done}/{claims}]", headline(record))
         if self._done == claims:

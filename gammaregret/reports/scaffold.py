@@ -33,7 +33,7 @@ def {name}():
     raise NotImplementedError("this skeleton is not filled in yet")
 """
 IMPORTED = ("at_least", "at_most")  # The names above that a label could spell.
-UNLABELLED = r". It has no label of its own: give it a \label{...}, and put that here as label="
+UNLABELLED = r". It has no label of its own, so it is tied by its line: a \label{...} would last longer"
 
 
 def require_new(path: Path) -> None:
@@ -67,7 +67,7 @@ def _skeleton(statement: Statement, name: str, owners: Counter[str]) -> str:
     comment = f"{statement.kind.capitalize()}{title}, {statement.file}:{statement.line}"
     return SKELETON.format(
         comment=_escaped(" ".join(comment.split())) + UNLABELLED * (not labels),
-        label=f"label={_literal(labels)}, " if labels else "",
+        label=f"label={_literal(labels or [f'{statement.file}:{statement.line}'])}, ",
         name=name,
         docstring=_docstring(statement.text),
     )

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from .._base.files import Json
+from . import steps
 from .coverage import WORST_FIRST, Coverage, Node
 from .tables import COLOURS, some
 
@@ -40,12 +41,18 @@ def document(coverage: Coverage) -> Json:
         if (statement := node.statement)
     ]
     paper = {"statements": statements, "untied": untied(nodes), "notes": list(coverage.notes)}
-    return coverage.report.to_json() | paper
+    return coverage.whole_report.to_json() | paper | {"steps": steps.documents(coverage)}
 
 
 def untied(nodes: Sequence[Node]) -> list[str]:
     """The ids of the claims that ran, and have no label."""
-    return [check.id for node in nodes if not node.statement for check in node.claims if check.selected]
+    return [
+        check.id
+        for node in nodes
+        if not (node.statement or node.is_step)
+        for check in node.claims
+        if check.selected
+    ]
 
 
 def standing(node: Node) -> str:

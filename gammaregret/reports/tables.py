@@ -140,12 +140,16 @@ def headline(row: Record) -> Text:
 
 def print_details(console: Console, row: Record, brief: bool = False) -> None:
     console.print(headline(row))
-    replay = [f"gammaregret replay {shlex.quote(row.witness_file)}"] if row.witness_file else []
     # A survivor's note needs its instance only where that looks broken.
     quiet = row.as_expected and row.verdict in UNBROKEN and (row.tightness or 0) <= 1 and brief
     reading = row.reading.splitlines() if row.reading and row.file else []
-    for line in [*reading, *row.note.splitlines(), *_scope(row)] if quiet else [*row.details, *replay]:
+    asked = [*row.details, *replay_command(row)]
+    for line in [*reading, *row.note.splitlines(), *_scope(row)] if quiet else asked:
         console.print(f"  {line}")
+
+
+def replay_command(row: Record) -> list[str]:
+    return [f"gammaregret replay {shlex.quote(row.witness_file)}"] if row.witness_file else []
 
 
 def print_formula(console: Console, row: Record) -> None:
@@ -158,11 +162,7 @@ def print_formula(console: Console, row: Record) -> None:
     console.print(
         Text.assemble(verdict, f" on {', '.join(filter(None, stakes))}" * (row.verdict == "survived"))
     )
-    replay = (
-        [f"gammaregret replay {shlex.quote(row.witness_file)}"]
-        if row.witness_file and row.verdict == "refuted"
-        else []
-    )
+    replay = replay_command(row) if row.verdict == "refuted" else []
     console.print(*row.details, *replay, sep="\n")
 
 

@@ -5,7 +5,7 @@ paper would have to load, and which fails in two columns.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from .._base.files import write_text
@@ -23,10 +23,10 @@ HEAD = r"""% It needs no package. Bring it in with \input, and run LaTeX twice f
 \par\begingroup\def\gammaregrettable{%
 \small\setlength{\parindent}{0pt}\setlength{\parskip}{0pt}\raggedright"""
 FOOT = r"}\csname gammaregrettable\endcsname\endgroup"
-WIDTHS = (0.31, 0.25, 0.17, 0.21)  # Of the line. The rest is between the columns.
+WIDTHS = (0.24, 0.2, 0.14, 0.17, 0.17)  # Of the line. The rest is between the columns.
 MOST_LINES, MOST_LETTERS, LONGEST_CELL = 40, 1500, 150
 MEANING = (
-    r"A claim is a statement written as code. One that \emph{survived} was broken by no instance that a "
+    r"A claim is a formula or a statement written as code. One that \emph{survived} was broken by no instance that a "
     "search tried, which is evidence and not proof. To rest on a refuted statement leaves a result open, "
     "not false."
 )
@@ -38,7 +38,8 @@ def is_ours(path: Path) -> bool:
     return not lines or (lines[0], lines[-1]) == (FIRST, LAST)
 
 
-def write_table(path: Path, nodes: Sequence[Node], report: Report) -> None:
+def write_table(path: Path, nodes: Sequence[Node], report: Report, steps: Mapping[int, str] = {}) -> None:
+    """`steps` counts those of the proofs of each node."""
     rows, seed, effort = report.records, report.options.seed, report.options.effort
     run = f"The claims were checked by gammaregret, with seed {seed} and {effort} effort."
     sentences = [*summary(nodes), *[run] * bool(rows), *map(without_folders, report.warnings)]
@@ -46,9 +47,18 @@ def write_table(path: Path, nodes: Sequence[Node], report: Report) -> None:
         sentences.append(f"Claims that are tied to no statement: {some(ids[:MOST_NAMED], len(ids))}.")
     lines = [
         r"\medskip\hrule\nobreak\smallskip",
-        _row([rf"\textbf{{{name}}}" for name in ("Statement", "Claims", "Verdict", "Rests on refuted")]),
+        _row(
+            [
+                rf"\textbf{{{name}}}"
+                for name in ("Statement", "Claims", "Verdict", "Its proof", "Rests on refuted")
+            ]
+        ),
         r"\nobreak\smallskip\hrule\nobreak\smallskip",
-        *(_row(_cells(node, nodes)) for node in nodes if node.counts or (node.statement and node.rests_on)),
+        *(
+            _row(_cells(node, nodes, steps.get(number, "")))
+            for number, node in enumerate(nodes)
+            if node.counts or (node.statement and node.rests_on)
+        ),
         r"\nobreak\smallskip\hrule\medskip",
         *map(escape, sentences),
         MEANING + r"\par",
@@ -63,7 +73,7 @@ def _row(cells: Sequence[str]) -> str:
     return f"\\begin{{tabular}}[t]{{@{{}}{columns}@{{}}}}\n{body}\n\\end{{tabular}}\\par"
 
 
-def _cells(node: Node, nodes: Sequence[Node]) -> list[str]:
+def _cells(node: Node, nodes: Sequence[Node], steps: str) -> list[str]:
     named = node.statement and node.statement.title
     ids = [_code(_cut(check.id, LONGEST_CELL)) for check in node.claims[:MOST_NAMED]]
     verdict = rf"\textbf{{{node.verdict}}}" if node.verdict == "refuted" else standing(node)
@@ -75,6 +85,7 @@ def _cells(node: Node, nodes: Sequence[Node]) -> list[str]:
         _name(node) + (f" ({title(_cut(named, LONGEST_CELL))})" if named else ""),
         some(ids, len(node.claims)),
         verdict,
+        steps,
         some([_name(nodes[index]) for index in node.rests_on[:MOST_NAMED]], len(node.rests_on))
         or "no proof found" * node.lacks_proof,
     ]

@@ -12,7 +12,7 @@ from ..theory.statements import Claim, formula
 ID = "formula"
 
 
-def claim_of(statement: str, given: Sequence[str], id: str = ID) -> Claim:
+def written_formula(statement: str, given: Sequence[str], id: str = ID) -> Claim:
     """Its witnesses are marked, so that those of another formula do not replace them."""
     claim = formula(id, statement, given)
     mark = hashlib.sha256(ascii([statement, *given]).encode()).hexdigest()[:16]

@@ -20,7 +20,7 @@ from ..theory.checking import Result, Witness, load_witness
 from ..theory.checking.witnesses.codec import decode
 from ..theory.checking.witnesses.witness import FOLDER
 from ..theory.statements import Claim, Verdict
-from .formulas import claim_of
+from .formulas import written_formula
 
 if TYPE_CHECKING:
     from ..algorithms import Agent
@@ -54,7 +54,7 @@ def _replay(job: Replay, heartbeat: Heartbeat) -> Record:
     elif job.agent or job.like:
         raise InputError(f"--agent and --like are for a witness of check_agent, and {job.path} is none")
     else:
-        claim = _written_formula(job, witness) or claim_to_replay(_claims_file(job, witness), witness)
+        claim = _own_formula(job, witness) or claim_to_replay(_claims_file(job, witness), witness)
         heartbeat(0)
         result = checking.replay(claim, witness, heartbeat)
     agrees = (result.verdict == Verdict.REFUTED) == (result.claim.expected == Verdict.REFUTED)
@@ -62,12 +62,12 @@ def _replay(job: Replay, heartbeat: Heartbeat) -> Record:
     return replace(Record(**result.to_json()), as_expected=as_expected, witness_file=None)
 
 
-def _written_formula(job: Replay, witness: Witness) -> Claim | None:
+def _own_formula(job: Replay, witness: Witness) -> Claim | None:
     """The witness's own LaTeX, which is no code, unless today's claim of that name is at hand."""
     match witness.subject:
         case {"formula": str(statement), "given": list(given), **rest} if not job.claims:
             if "mark" in rest or (witness.file and not _store_of(job.path)):
-                return claim_of(statement, given, witness.claim)
+                return written_formula(statement, given, witness.claim)
     return None
 
 

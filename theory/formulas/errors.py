@@ -36,6 +36,9 @@ class FormulaError(InputError):
 
 
 class Ambiguous(FormulaError):
-    def __init__(self, place: Place, *readings: str):
+    """Each reading is what to write in that place. A paper means the same in all places of one kind."""
+
+    def __init__(self, place: Place, *readings: str, kind: str = ""):
         super().__init__(f"this is ambiguous: write {' or '.join(readings)}", place)
         self.args, self.readings = (place, *readings), readings
+        self.kind = kind

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from .reading.tokens import GREEK
-from .tree import DOT, ONE, ZERO, Call, Number, Reduce, Symbol, Tree, offset
+from .tree import DOT, ONE, ZERO, Call, Number, Reduce, Symbol, Tree, offset, shifted
 
 RELATION, SUM, REACH, PRODUCT, POWER, ATOM = range(6)  # How tightly a form holds together.
 
@@ -82,6 +82,8 @@ FORMS = {
 }
 _ACCENTS = {"hat": "\u0302", "tilde": "\u0303", "bar": "\u0304", "check": "\u030c", "underline": "\u0332"}
 _LETTERS = {**GREEK, r"\mathcal{T}": "𝒯", r"\infty": "∞", r"\dagger": "†", r"\max": "max", r"\min": "min"}
+_LETTERS |= {r"\|": "‖", r"\int": "∫", r"\nabla": "∇", r"\partial": "∂"}
+_DOUBLE_STRUCK = {rf"\mathbb{{{plain}}}": own for plain, own in zip("1CEINPQRVZ", "𝟙ℂ𝔼𝕀ℕℙℚℝ𝕍ℤ", strict=True)}
 _BIG = {"sum": "Σ", "prod": "Π", "max": "max", "min": "min"}
 _OF_AN_MDP = {  # With its letter.
     **{"V": "V", "Q": "Q", "A": "A", "occupancy": "d", "pair occupancy": "d", "under policy": "P"},
@@ -100,21 +102,23 @@ def as_text(tree: Tree) -> str:
 
 def plain_name(name: str) -> str:
     r"""V̂_max for \hat{V}_{\max}."""
-    name = re.sub(r"\\mathcal\{T\}|\\[A-Za-z]+", lambda found: _LETTERS.get(found[0], found[0]), name)
-    while found := re.search(r"\\([a-z]+)\{([^{}]*)\}", name):
+    name = re.sub(r"\\mathcal\{T\}|\\[A-Za-z]+|\\.", lambda found: _LETTERS.get(found[0], found[0]), name)
+    while found := re.search(r"\\(hat|tilde|bar|check|underline|dot|vec|math[a-z]+)\{([^{}]*)\}", name):
         inside = found[2][:1] + _ACCENTS.get(found[1], "") + found[2][1:]
-        name = (
-            name[: found.start()]
-            + (f"{found[1][4:]}({inside})" if found[1] == "mathbb" else inside)
-            + name[found.end() :]
-        )
-    return re.sub(r"\^\*", "*", re.sub(r"\{(\w+|\*|.)\}", r"\1", name.replace(" ", "")))
+        name = name[: found.start()] + _DOUBLE_STRUCK.get(found[0], inside) + name[found.end() :]
+    name = re.sub(r"(\\[A-Za-z]+) (?=\w)| ", lambda found: found[0] if found[1] else "", name)
+    return re.sub(r"\^\*", "*", re.sub(r"(?<=[_^])\{(\w+|.)\}", r"\1", name))
 
 
 def python_name(name: str) -> str:
     r"""`gamma` for \gamma, `hat_V` for \hat{V}, and `a` for the family a_i."""
     name = re.sub(r"[_^]?\{?\(?[#,]+\)?\}?|\\math(rm|bf|cal|bb)", "", name).replace("^{*}", "_star")
     return re.sub(r"[\\{} ]", "", re.sub(r"\\(\w+)\{", r"\1_", name).replace("^", "_"))
+
+
+def _moved(index: Tree, by: int) -> Tree:
+    pair = offset(index)
+    return shifted(Symbol(pair[0]), pair[1] + by) if pair else shifted(index, by)
 
 
 def _decimal(value: Fraction) -> str | None:
@@ -171,6 +175,14 @@ class _Typesetter:
 
     def symbol(self, name: str, indices: tuple[Tree, ...]) -> str:
         given = iter(indices)
+        if name.startswith("⟦"):  # An unknown term of a paper, with a hole for each index.
+            filled_in = re.sub("#", lambda _: self.at(next(given), RELATION), name[1:-1])
+            filled_in = re.sub(
+                r"§(\d+)§(-?\d+)§",
+                lambda at: self.at(_moved(indices[int(at[1])], int(at[2])), RELATION),
+                filled_in,
+            )
+            return filled_in if self.latex else plain_name(filled_in)
 
         def filled(found: re.Match[str]) -> str:
             items = [next(given) for _ in range(found[0].count("#"))]

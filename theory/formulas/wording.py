@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import cycle, islice
 from typing import NamedTuple
 
 from .formula import Definition, Formula, Relation, Variable
@@ -96,7 +97,7 @@ def _definition(definition: Definition, words: Words) -> Iterator[str]:
 def memberships(formula: Formula, words: Words) -> list[str]:
     by_set = defaultdict(list)
     for variable in formula.variables.values():
-        indices = tuple(map(Symbol, "ijklmn"[: variable.axes]))
+        indices = tuple(map(Symbol, islice(cycle("ijklmn"), variable.axes)))
         by_set[_set(variable, words)].append(words.typeset(Symbol(variable.name, indices)))
     return [f"{', '.join(names)} {words.member} {name}" for name, names in by_set.items()]
 

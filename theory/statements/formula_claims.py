@@ -2,10 +2,12 @@
 
 import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
 
+from ..._base.files import Json
+from ..formulas.formula import Formula
 from ..formulas.reading.reader import read_formula
 from ..formulas.wording import TEXT, chains
 from ..formulas.wording import given as facts_in_words
@@ -16,7 +18,7 @@ from .claims import Arguments, Budget, Claim, Regimes, Seen, claim
 class _Written:
     """Stands where a function claim has its function: it has a name, a docstring and a module."""
 
-    def __init__(self, name: str, says: str, module: dict[str, Any]):
+    def __init__(self, name: str, says: str, module: Mapping[str, Any]):
         self.__name__, self.__doc__, self.__globals__ = name, says, module
 
     def __call__(self, **symbols: object) -> NoReturn:
@@ -45,19 +47,20 @@ def formula(
 
     `says` states it in words, as a docstring would. The other options are those of `claim`.
     """
-    read = read_formula(statement, given)
+    latex = {"formula": statement, "given": [given] if isinstance(given, str) else list(given)}
+    options: dict[str, Any] = {"source": source, "expected": expected, "uses": uses, "examples": examples}
+    options |= {"budget": budget, "bound": bound, "regimes": regimes, "note": note, "seen": seen}
+    module = sys._getframe(1).f_globals
+    return claim_of(
+        id, read_formula(statement, given), latex, says, module, label=label, partial=partial, **options
+    )
+
+
+def claim_of(
+    id: str, read: Formula, latex: Json | None, says: str = "", module: Mapping[str, Any] = {}, **options: Any
+) -> Claim:
+    """Its witnesses keep `latex`, from which `replay` can read it again."""
     facts = facts_in_words(read, TEXT, [each for each in read.facts if not each.assumed])
     plain = "; ".join(chains(read.conclusion)) + (f", given {'; '.join(facts)}" if facts else "")
-    written = _Written(id, inspect.cleandoc(says) or plain, sys._getframe(1).f_globals)
-    options: dict[str, Any] = {"source": source, "expected": expected, "uses": uses, "examples": examples}
-    options |= {
-        "budget": budget,
-        "bound": bound,
-        "regimes": regimes,
-        "note": note,
-        "seen": seen,
-        "label": label,
-        "partial": partial,
-    }
-    latex = {"formula": statement, "given": [given] if isinstance(given, str) else list(given)}
+    written = _Written(id, inspect.cleandoc(says) or plain, module)
     return replace(claim(id, **options)(written), formula=read, subject=latex)

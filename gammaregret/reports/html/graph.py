@@ -7,12 +7,13 @@ has a line for each. Opposite arrows bend apart, and loops point away from the c
 import cmath
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from ..._base.files import Json
 from ...mdps import TabularMDP
 
 MOST_STATES, MOST_LINES = 5, 24
@@ -154,3 +155,15 @@ def _around(boxes: list[Box]) -> Box:
     corners = np.array([corner for box in boxes for corner in (box.corner, 2 * box.centre - box.corner)])
     low, high = (complex(end(corners.real), end(corners.imag)) for end in (np.min, np.max))
     return Box((low + high) / 2, (high - low).real + 8, (high - low).imag + 8)
+
+
+def graphs_in(arguments: Json) -> Iterator[tuple[str, Graph]]:
+    from ...theory.checking.witnesses.codec import decode  # It brings the checker.
+
+    for name, stored in arguments.items():
+        match stored:
+            case {"type": "KernelMDP", "mdp": mdp} | ({"type": "TabularMDP"} as mdp):
+                if drawn := graph(decode(mdp)):
+                    yield name, drawn
+            case {"type": "ExactMDP"} if drawn := graph(decode(stored).rounded()):
+                yield name, drawn

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ..._base.errors import describe
-from ..._base.files import Json
 from ..._base.text import printable
 from ...collection.catalogue import papers_of
 from ...collection.loading import load
 from ...collection.selection import Name
 from ...records import Record, Report
-from ...theory.checking.witnesses.codec import decode
 from ...theory.proof_graph import Lemma, Step
 from ...theory.statements import Claim
 from ..plots import plot_url
@@ -101,7 +99,7 @@ def _entries(report: Report, loose: Mapping[str, Claim]) -> Iterator[Entry]:
                 for name, points in row.ratios.items()
                 if points
             },
-            graphs=dict(_graphs(row.witness["arguments"] if row.witness else {})),
+            graphs=dict(graph.graphs_in(row.witness["arguments"] if row.witness else {})),
         )
 
 
@@ -112,13 +110,3 @@ def _curve(claim: Claim, name: Name, seed: int) -> Curve | None:
     except Exception as error:
         warnings.warn(printable(f"{claim.id} has no curve in the report: {describe(error)}"), stacklevel=1)
         return None
-
-
-def _graphs(arguments: Json) -> Iterator[tuple[str, graph.Graph]]:
-    for name, stored in arguments.items():
-        match stored:
-            case {"type": "KernelMDP", "mdp": mdp} | ({"type": "TabularMDP"} as mdp):
-                if drawn := graph.graph(decode(mdp)):
-                    yield name, drawn
-            case {"type": "ExactMDP"} if drawn := graph.graph(decode(stored).rounded()):
-                yield name, drawn

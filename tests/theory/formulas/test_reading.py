@@ -88,6 +88,7 @@ def test_it_reads_as_a_theorist_would(statement, facts, first_line):
         (r"\epsilon_r \le \epsilon_P", "", "for all ε_r, ε_P ∈ ℝ"),
         (r"V^* \le 1", rf"{DISCOUNTED}; r \in [-1, 2]", "assuming 0 ≤ γ < 1; S ≥ 1; A ≥ 1"),
         (r"\hat{V}^* \le V^*", rf"{DISCOUNTED}; |r| \le R", "assuming 0 ≤ γ < 1; −R ≤ r̂ ≤ R; S ≥ 1; A ≥ 1"),
+        (r"y \le 1", r"y := a_k; a_{k+1} \le a_k", "given a_{k+1} ≤ a_k for all k; y := a_k"),
         (r"e \le 1", "0 < e < 1", "for all e ∈ ℝ"),
     ],
 )

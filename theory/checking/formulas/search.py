@@ -92,15 +92,20 @@ class Search:
         for row in rows[: 8 * SMALLEST]:
             if self.work - start > self.budget * 0.15:
                 break
-            if space := self.sizes.space(row):
-                self.work += self.cost(space, 1)
+            if space := self._space(row):
                 self.round(space, self.budget * 0.1 / SMALLEST, generations=0)
         for _ in range(10 * SMALLEST):
             if not rows or self.work > self.budget * 0.6:
                 break
             reach = min(len(rows), 3 ** len(self.sizes.names) * int(self.rng.choice([1, 1, 2, 8])))
-            if space := self.sizes.space(rows[self.rng.integers(reach)]):
+            if space := self._space(rows[self.rng.integers(reach)]):
                 self.round(space, self.budget * 0.02)
+
+    def _space(self, row: Row) -> Space | None:
+        """Finding what it uses takes an evaluation, also where that is too much."""
+        space = self.sizes.space(row)
+        self.work += self.cost(space, 1) if space else self.budget / 50
+        return space
 
     def _large_sizes(self, name: str, budget: float) -> None:
         """Each starts from the best point of the one before."""

@@ -15,7 +15,7 @@ from .plans import plan_of_sizes
 from .positions import FROM_HIGH, FROM_LOW, FROM_ZERO, Positions
 from .scores import shortfall
 
-DRAWS = 3000
+DRAWS = 1500
 LARGEST = 2 * 10**6
 LARGEST_SIDE = 16  # Of a matrix or an MDP.
 WIDEST = 3 * 10**5  # Entries of all variables.
@@ -61,6 +61,7 @@ class Sizes:
 
     def allowed(self, rows: Array) -> list[Row]:
         """Those that meet the facts, each once, from the smallest."""
+        rows = np.unique(rows, axis=0) if rows.size else rows
         point = dict(zip(self.names, rows.T, strict=True))
         outside = shortfall(self._blank.evaluator(point), self.plan.facts, self.plan.facts, len(rows))
         kept = dict.fromkeys(map(tuple, rows[(outside == 0) & np.isfinite(rows).all(axis=1)].tolist()))

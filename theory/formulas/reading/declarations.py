@@ -169,7 +169,7 @@ def _define(names: Names, facts: Sequence[Clause]) -> list[Clause]:
         if all(fact.signs == ["="] for fact, _ in pairs):
             below = _reached(mentioned - {text} if recursion else mentioned, uses)
             single = len(rules) == 1 and (recursion or len(equations) == 1)
-            if text in below or not single or not _may_define(names, key, pairs[0][0], rules[0]):
+            if text in below or not single or not _may_define(names, key, pairs[0][0], rules[0], recursion):
                 continue
             names.equated.add(key)
         names.equations[key], uses[text] = equations, mentioned
@@ -196,7 +196,7 @@ def _reached(start: set[str], uses: dict[str, set[str]]) -> set[str]:
     return set(found)
 
 
-def _may_define(names: Names, key: str, fact: Clause, rule: Equation) -> bool:
+def _may_define(names: Names, key: str, fact: Clause, rule: Equation, recursion: bool) -> bool:
     """As a definition, an equation must say no more and no less than as a fact."""
     letter, nodes = root(key), list(rule.body.walk())
     if fact.indices or fact.premise or key in names.declared or key.partition("_")[0] in names.declared:
@@ -206,7 +206,7 @@ def _may_define(names: Names, key: str, fact: Clause, rule: Equation) -> bool:
             node.kind in ("frac", "operator", "sqrt") or node.text == "/" or "." in node.text
             for node in nodes
         )
-    if names.setting and letter in (*_MDP_TABLES, r"\mu"):
+    if names.setting and letter in (*_MDP_TABLES, r"\mu") and not (recursion and letter in "VQ"):
         copied = rule.body.kind == "name" or any(node.text == "greedy" for node in nodes)
         return (
             copied

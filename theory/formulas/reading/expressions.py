@@ -32,6 +32,8 @@ _ARITHMETIC = {"neg": "neg", "∧": "min", "∨": "max", "!": "factorial", "bino
 
 
 class Expressions:
+    unknowns = False  # Whether a term may be one that we do not know.
+
     def __init__(self, survey: Survey):
         self.survey, self.names = survey, Names(survey, self.read)
         self.aliases: dict[str, str] = {}  # As from T := \mathcal{T}.
@@ -236,7 +238,8 @@ class Expressions:
             and unprimed in names.declared
             and not (names.is_given(head.key()) or names.setting)
         ):
-            raise Ambiguous(node.place, words.replace("'", r"^\top"), f"a fact that declares {words}")
+            transposed = words.replace("'", r"^\top")
+            raise Mismatch(f"this is ambiguous: write {transposed}, or declare {words}")
 
     def _given(self, node: Syntax, head: Head) -> Tree | None:
         """What a fact declares or defines. Subscripts that its name does not take number its entries."""

@@ -97,7 +97,12 @@ def _bare_argument(reader: "Expressions", function: Syntax, row: Row) -> Tree:
             return shapes.divide(argument, reader.read(below))
     name, text = function.place.words, first.place.text
     short, rest = text[first.place.start : row[0].place.start].strip(), row[0].place.to(row[-1].place).words
-    raise Ambiguous(function.place.to(row[-1].place), f"{name}({short} {rest})", f"{name}({short}) {rest}")
+    raise Ambiguous(
+        function.place.to(row[-1].place),
+        f"{name}({short} {rest})",
+        f"{name}({short}) {rest}",
+        kind="function",
+    )
 
 
 def _applied(reader: "Expressions", node: Syntax, args: list[Tree]) -> Tree:
@@ -139,7 +144,7 @@ def norm(reader: "Expressions", node: Syntax, inside: Tree) -> Tree:
     which = node.sub.sub if node.sub and node.sub.text == r"\ell" and node.sub.sub else node.sub
     if which is None:
         if inside.shape and reader.names.setting:
-            raise Ambiguous(node.place, rf"{node.place.words}_\infty", f"{node.place.words}_2")
+            raise Ambiguous(node.place, rf"{node.place.words}_\infty", f"{node.place.words}_2", kind="norm")
         return shapes.norm(inside, TWO)
     word = (
         which.text

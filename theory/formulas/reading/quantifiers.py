@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import Ambiguous, FormulaError
-from ..formula import Relation, Span
+from ..formula import Formula, Relation, Span
 from ..tree import ONE, Call, Number, Reduce, Symbol, Tree, children, free_names, offset, shifted
 from .clauses import Clause
 from .expressions import Expressions
@@ -85,6 +85,7 @@ def facts_of(reader: Expressions, clause: Clause, conclusion: Sequence[Relation]
             letter for letter in _limits(relation) if letter in ALWAYS and letter not in _names(conclusion)
         ]
         letters += [each for each in relation.names if reader.names.size_of_letter(each) and found]
+        letters = [each for each in letters if each not in _through_definitions(reader, relation.names)]
         spans = {
             letter: Span(letter, *ends(reader, letter, found.get(letter, [])) or ()) for letter in letters
         }
@@ -106,6 +107,13 @@ def facts_of(reader: Expressions, clause: Clause, conclusion: Sequence[Relation]
         yield replace(relation, over=tuple(spans.values()), where=where)
 
 
+def _through_definitions(reader: Expressions, names: Sequence[str]) -> list[str]:
+    """A fact about x, where x := a_k, is about the k of the conclusion."""
+    definitions = reader.names.definitions
+    used = [name for each in names if each in definitions for name in definitions[each].names]
+    return Formula((), (), {}, definitions).reached(used)
+
+
 def _names(relations: Sequence[Relation]) -> set[str]:
     return {name for relation in relations for name in relation.names}
 
@@ -122,8 +130,7 @@ def _is_generic(
     reader: Expressions, letter: str, found: Sequence[Use], clause: Clause, conclusion: Sequence[Relation]
 ) -> bool:
     names, survey = reader.names, reader.survey
-    pinned = {name for each in names.definitions.values() for name in each.names}
-    if letter in names.definitions or (letter in pinned and not names.size_of_letter(letter)):
+    if letter in names.definitions:
         return False
     if letter.rstrip("'") in ALWAYS or names.size_of_letter(letter):
         return True

@@ -25,6 +25,7 @@ from .relations import relations, set_kind
 from .shapes import ANY, sized
 from .survey import Survey, root
 from .syntax import Syntax, parse
+from .unknowns import Choices, Lenient
 
 MOST_FACTS = 100
 MOST_TERMS = 2 * 10**6
@@ -36,15 +37,15 @@ _SETTING = re.compile(
 )
 
 
-def read_formula(statement: str, given: str | Sequence[str] = ()) -> Formula:
-    """Raises `InputError`, which is a `FormulaError` if it has a place."""
+def read_formula(statement: str, given: str | Sequence[str] = (), choices: Choices | None = None) -> Formula:
+    """Raises `InputError`, which is a `FormulaError` if it has a place. With `choices`, terms may be unknown."""
     texts = [given] if isinstance(given, str) else given
     if not (isinstance(texts, Sequence) and all(isinstance(text, str) for text in (statement, *texts))):
         raise InputError("a formula is a string of LaTeX, and `given` is such a string or a list of them")
     try:
-        setting, facts = _facts(texts)
-        stated = [clause for each in parse(statement) for clause in clauses(each)]
-        return _formula(setting, stated, facts, Place(statement, 0, len(statement)))
+        setting, facts = read_facts(texts, lenient := choices is not None)
+        stated = [clause for each in parse(statement, lenient=lenient) for clause in clauses(each)]
+        return _formula(setting, stated, facts, Place(statement, 0, len(statement)), choices)
     except RecursionError:
         raise InputError(f"this formula and its definitions are deeper than the limit of {TALLEST}") from None
 
@@ -60,7 +61,7 @@ def read_expression(text: str) -> tuple[Tree, Formula]:
     return formula.conclusion[0].left, formula
 
 
-def _facts(texts: Sequence[str]) -> tuple[Setting, list[Clause]]:
+def read_facts(texts: Sequence[str], lenient: bool) -> tuple[Setting, list[Clause]]:
     require_at_most(len(texts), MOST_FACTS, "the number of facts")
     setting: Setting = ""
     facts: list[Clause] = []
@@ -74,12 +75,14 @@ def _facts(texts: Sequence[str]) -> tuple[Setting, list[Clause]]:
             setting = "discounted" if kind == "discounted" else "episodic"
         blanked = _SETTING.sub(lambda found: " " * len(found[0]), text)
         if blanked.strip(" \n;"):
-            facts += [clause for each in parse(blanked, shown=text) for clause in clauses(each)]
+            facts += [clause for each in parse(blanked, text, lenient) for clause in clauses(each)]
     require_at_most(len(facts), MOST_FACTS, "the number of facts")
     return setting, facts
 
 
-def _formula(setting: Setting, stated: list[Clause], facts: list[Clause], whole: Place) -> Formula:
+def _formula(
+    setting: Setting, stated: list[Clause], facts: list[Clause], whole: Place, choices: Choices | None = None
+) -> Formula:
     for clause in stated:
         if wrong := [sign for sign in clause.chain.parts[1::2] if sign.text == ":="]:
             raise FormulaError("a definition is a fact: move it to `given`", wrong[0].place)
@@ -88,7 +91,7 @@ def _formula(setting: Setting, stated: list[Clause], facts: list[Clause], whole:
         stated, facts = in_our_spelling(stated, facts)
     facts += _last_values([*stated, *facts]) if setting == "episodic" else []
     nodes = [part for clause in (*stated, *facts) for part in clause if part]
-    reader = Expressions(Survey(nodes, setting))
+    reader = Lenient(Survey(nodes, setting), choices) if choices else Expressions(Survey(nodes, setting))
     names, facts = reader.names, declare(reader, facts)
     names.unbounded = {
         fact.sides[0].factors[0].text for fact in facts if fact.sides[1].letter == r"\mathbb{R}"
@@ -105,6 +108,7 @@ def _formula(setting: Setting, stated: list[Clause], facts: list[Clause], whole:
         if any(each.op in HIDDEN for each in found):
             raise FormulaError("a fact cannot hide a constant: give it a name", clause.chain.place)
         given += [each for each in found if not _says_symmetric(reader, each)]
+    given += reader.facts() if isinstance(reader, Lenient) else []
     given = [*dict.fromkeys(given), *assumed(reader, conclusion, given)]
     formula = Formula(tuple(conclusion), tuple(given), names.variables, names.definitions, setting)
     return _checked(

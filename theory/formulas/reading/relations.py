@@ -34,7 +34,7 @@ def relations(reader: Expressions, clause: Clause) -> Iterator[Relation]:
                 yield from _up_to_a_constant(reader, sign.text, left, right)
             elif sign.text == "∈":
                 yield from _membership(reader, left, right)
-            elif right.text != "∞" or sign.text not in ("<", "≤"):
+            elif right.text != "∞" or reader.unknowns or sign.text not in ("<", "≤"):
                 yield _compared(sign.text.replace(":=", "="), reader.read(left), reader.read(right))
 
 

@@ -61,7 +61,7 @@ def arguments(group: Syntax) -> Sequence[Syntax]:
 
 class Survey:
     def __init__(self, statements: Sequence[Syntax], setting: Setting):
-        self.setting = setting
+        self.setting, self.statement = setting, statements[0]
         nodes = [node for statement in statements for node in statement.walk()]
         names = [node for node in nodes if node.kind == "name"]
         operators = [node for node in nodes if node.text in BIG and node.sub and node.kind != "group"]
@@ -108,6 +108,28 @@ class Survey:
                 self.bare.add(key)
             elif len(group.parts) > 1 or group.parts[0].letter or group.parts[0].kind == "number":
                 self.applied.add(key)
+
+    def outside(self, operators: Sequence[str]) -> frozenset[str]:
+        """The names, as they are written, that stand outside all of these. None, unless each side has one."""
+
+        def found(node: Syntax) -> Iterator[Syntax]:
+            yield node
+            parts = list(node.parts if node.kind != "name" else ())
+            while parts:
+                yield from found(part := parts.pop(0))
+                if part.text in operators and node.kind == "term":
+                    parts = parts[1:] if parts and parts[0].kind == "group" else []
+
+        sides = [list(found(side)) for side in self.statement.parts[::2]]
+        if not all(any(node.text in operators for node in side) for side in sides):
+            return frozenset()
+        names = (node for side in sides for node in side if node.kind == "name")
+        return frozenset(
+            node.text if node.sub is None else node.place.words.replace(" ", "") for node in names
+        )
+
+    def indices_of(self, operator: Syntax) -> list[str]:
+        return _bound_by(operator)
 
     def is_index(self, letter: str) -> bool:
         usual = (*USUAL_INDICES, *"a" * bool(self.setting))

@@ -5,19 +5,17 @@ What `f(x)`, `a/bc` or `x_i` mean depends on the rest of the formula. So a term 
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from ..errors import Ambiguous, FormulaError, Place
-from .tokens import FUNCTIONS, PAIRS, RELATIONS, Token, tokenize
+from .tokens import ACCENTS, CLOSERS, FONTS, OPERATORS, PAIRS, RELATIONS, Token, tokenize
 
 DEEPEST = 30  # Of brackets within each other.
 TALLEST = 100  # Of the tree, in which a sum of k terms counts k.
 MOST_DIGITS = 300
 
-ACCENTS = (r"\hat", r"\tilde", r"\bar", r"\check", r"\underline", r"\dot", r"\vec")
-FONTS = (r"\mathcal", r"\mathbb", r"\mathbf", r"\mathscr", r"\mathfrak")
-OPERATORS = (r"\sum", r"\prod", r"\nabla", r"\partial", *("\\" + name for name in FUNCTIONS))
 SIGNS = ("·", "×", "*", "/", "⊙")
 _FENCES = {"|(": "|)", "‖(": "‖)"}
 _MARKS = ("∞", "⊤", "…", r"\dagger")
@@ -82,10 +80,15 @@ class Syntax:
 Row = deque[Syntax]  # The items of a term that are still to be read.
 
 
-def parse(text: str, shown: str | None = None) -> list[Syntax]:
-    """The statements of a text, which semicolons part. Errors quote `shown`, which has the same length."""
-    tokens = tokenize(text)
-    parser = _Parser([each._replace(place=each.place._replace(text=shown or text)) for each in tokens])
+def parse(text: str, shown: str | None = None, lenient: bool = False) -> list[Syntax]:
+    """The statements of a text, which semicolons part. Errors quote `shown`, which has the same length.
+
+    With `lenient`, brackets whose content cannot be parsed hold one node of the kind `opaque`.
+    """
+    tokens = tokenize(text, lenient)
+    parser = _Parser(
+        [each._replace(place=each.place._replace(text=shown or text)) for each in tokens], lenient
+    )
     statements = [parser.statement()]
     while parser.takes(";"):
         statements.append(parser.statement())
@@ -102,8 +105,8 @@ def parse(text: str, shown: str | None = None) -> list[Syntax]:
 
 
 class _Parser:
-    def __init__(self, tokens: list[Token]):
-        self.tokens, self.position, self.depth = tokens, 0, 0
+    def __init__(self, tokens: list[Token], lenient: bool):
+        self.tokens, self.position, self.depth, self.lenient = tokens, 0, 0, lenient
 
     @property
     def next(self) -> Token:
@@ -172,12 +175,16 @@ class _Parser:
             if left.kind in ("+", "-", "∧", "∨") and left.kind != sign.kind:
                 head, last = left.place.text[left.place.start : left.parts[1].place.start], left.parts[1]
                 raise Ambiguous(
-                    sign.place, f"({one}) {word} {other}", f"{head}({last.place.words} {word} {other})"
+                    first.to(right.place),
+                    f"({one}) {word} {other}",
+                    f"{head}({last.place.words} {word} {other})",
                 )
             if right.kind in ("+", "-"):
                 start, tail = right.parts[0], right.place.text[right.parts[0].place.end : right.place.end]
                 raise Ambiguous(
-                    sign.place, f"{one} {word} ({other})", f"({one} {word} {start.place.words}){tail}"
+                    first.to(right.place),
+                    f"{one} {word} ({other})",
+                    f"({one} {word} {start.place.words}){tail}",
                 )
             left = self.node(sign.kind, first, left, right)
         return left
@@ -297,7 +304,9 @@ class _Parser:
                     ("number", "1"),
                     ("number", "0"),
                 ):
-                    raise FormulaError(f"expected one symbol under {kind}", inner.place)
+                    if not self.lenient:
+                        raise FormulaError(f"expected one symbol under {kind}", inner.place)
+                    return self.node("opaque", place, Syntax("mark", place, kind), inner)
                 letter = inner.text.rstrip("'")
                 name = f"{kind}{{{letter}}}{inner.text[len(letter) :]}"
                 return replace(inner, kind="name", text=name, place=self.node("name", place).place)
@@ -308,8 +317,8 @@ class _Parser:
         return self.group(kind, place)
 
     def group(self, opener: str, place: Place) -> Syntax:
-        inside = self.items()
         closers = [_FENCES[opener]] if opener in _FENCES else PAIRS[opener]
+        inside = self.content(closers) if self.lenient else self.items()
         if not (closer := self.takes(*closers)):
             shown = closers[0].rstrip(")") or ")"
             raise self.unexpected(f"{shown}, to close the {place.words} at character {place.start + 1}")
@@ -320,6 +329,21 @@ class _Parser:
         if brackets == "{}" and inside.kind in ("name", "operator") and inside.plain:
             return inside
         return self.node("group", place, *inside.items, text=brackets)
+
+    def content(self, closers: Sequence[str]) -> Syntax:
+        start, depth = self.position, self.depth
+        with suppress(FormulaError):
+            inside = self.items()
+            if self.next.kind in tuple(closers):
+                return inside
+        self.position, self.depth, unclosed, parts = start, depth, 0, []
+        while self.next.kind != "end" and (unclosed or self.next.kind not in tuple(closers)):
+            kind, text, place = self.take()
+            unclosed += (kind in (*PAIRS, *_FENCES)) - (kind in (*CLOSERS, *_FENCES.values()))
+            parts.append(
+                Syntax("name", place, text) if kind == "letter" else Syntax("mark", place, text or kind)
+            )
+        return self.node("opaque", self.tokens[start].place, *parts)
 
     def cases(self, place: Place) -> Syntax:
         """A value and its condition in turn. The last value may have none."""

@@ -99,8 +99,12 @@ SAME = {
 }
 PAIRS = {"(": ")]", "[": "])", "{": "}", r"\{": (r"\}",), "⌊": "⌋", "⌈": "⌉", "⟨": "⟩"}
 RELATIONS = ("=", "≠", "<", "≤", ">", "≥", "⪯", "⪰", "≺", "≻", "≲", "≳", "≍", ":=", "∈", "~")
+ACCENTS = (r"\hat", r"\tilde", r"\bar", r"\check", r"\underline", r"\dot", r"\vec")
+FONTS = (r"\mathcal", r"\mathbb", r"\mathbf", r"\mathscr", r"\mathfrak")
+OPERATORS = (r"\sum", r"\prod", *("\\" + name for name in FUNCTIONS))
+_KNOWN = (*ACCENTS, *FONTS, *OPERATORS, *_SPELLINGS, r"\dagger", r"\exists", r"\over", r"\choose")
 _SQUARES = {"²": "2", "³": "3"}
-_CLOSERS = (")", "]", "}", r"\}", "⌋", "⌉", "⟩")
+CLOSERS = (")", "]", "}", r"\}", "⌋", "⌉", "⟩")
 _INFIX = (*RELATIONS, ",", ";", ":", "·", "×", "*", "/", "∧", "∨", "mid", "^", "_", "for", "and", "⟹")
 _WORDS = {
     "and": "and",
@@ -136,8 +140,8 @@ class Token(NamedTuple):
     place: Place
 
 
-def tokenize(text: str) -> list[Token]:
-    """The last token is of the kind `end`."""
+def tokenize(text: str, lenient: bool = False) -> list[Token]:
+    """The last token is of the kind `end`. With `lenient`, an unknown word or command is a name."""
     if len(text) > LONGEST:
         cause = f"this has {len(text):,} characters, and the limit is {LONGEST:,}"
         raise FormulaError(cause, Place(text, LONGEST, LONGEST + 1))
@@ -160,14 +164,23 @@ def tokenize(text: str) -> list[Token]:
         elif match["number"]:
             tokens.append(_number(place))
         elif kind == r"\mathrm" and (words := _TEXT.match(text, position)):
-            tokens += _text(words[1], Place(text, match.start(), position := words.end()))
+            tokens += _text(words[1], Place(text, match.start(), position := words.end()), lenient)
         elif match["word"] and not kind.startswith("\\"):
-            tokens += _letters(place)
+            is_name = (
+                lenient and re.fullmatch("[A-Za-z][a-z]{3,}", match[0]) and re.search("[aeiou]", match[0][1:])
+            )
+            tokens += [Token("word", match[0], place)] if is_name else _letters(place)
+        elif (
+            lenient
+            and (re.fullmatch(r"\\[A-Za-z]+", kind) or kind.isalpha())
+            and (kind not in (*_KNOWN, *GREEK) or kind in (r"\nabla", r"\partial"))
+        ):
+            tokens.append(Token("letter", kind, place))
         else:
             tokens.append(Token("letter" if kind in GREEK else kind, kind, place))
     while tokens and tokens[-1].kind in (".", ",", ";"):
         tokens.pop()
-    return [*_with_paired_bars(tokens), Token("end", "", Place(text, len(text.rstrip()), len(text)))]
+    return [*_with_paired_bars(tokens, lenient), Token("end", "", Place(text, len(text.rstrip()), len(text)))]
 
 
 def _number(place: Place) -> Token:
@@ -196,7 +209,7 @@ def _letters(place: Place) -> list[Token]:
     return [Token("letter", letter, Place(text, at, at + 1)) for at, letter in enumerate(word, start)]
 
 
-def _text(words: str, place: Place) -> list[Token]:
+def _text(words: str, place: Place, lenient: bool) -> list[Token]:
     r"""What stands in \mathrm{…} or \text{…}."""
     words = " ".join(words.replace(",", " ").split())
     if re.fullmatch("for( (all|every|each|any))?", words):
@@ -206,31 +219,31 @@ def _text(words: str, place: Place) -> list[Token]:
     name = SAME.get(words, "\\" + {"kl": "KL", "var": "Var", "sp": "span"}.get(words, words))
     if name[1:] in FUNCTIONS:
         return [Token(name, words, place)]
-    if " " in words or words in _PROSE:
+    if (" " in words or words in _PROSE) and not lenient:
         raise FormulaError(f"we cannot read the words “{words}”: say it in symbols", place)
     return [Token("word" if len(words) > 1 else "letter", words, place)]
 
 
-def _with_paired_bars(tokens: list[Token]) -> list[Token]:
+def _with_paired_bars(tokens: list[Token], lenient: bool) -> list[Token]:
     """Within each pair of brackets, a plain bar opens, closes, or parts P(s' | s, a) and KL(p ‖ q)."""
     groups: list[list[int]] = [[]]
     finished = []
     for position, token in enumerate(tokens):
         if token.kind in PAIRS:
             groups.append([])
-        elif token.kind in _CLOSERS and len(groups) > 1:
+        elif token.kind in CLOSERS and len(groups) > 1:
             finished.append(groups.pop())
         elif token.kind in ("|", "‖"):
             groups[-1].append(position)
     for bars in (*finished, *groups):
-        for position, role in zip(bars, _roles(tokens, bars), strict=True):
+        for position, role in zip(bars, _roles(tokens, bars, lenient), strict=True):
             kind = "mid" if role == "mid" else tokens[position].kind + role
             tokens[position] = tokens[position]._replace(kind=kind)
     doubled = {at for at in range(1, len(tokens)) if tokens[at - 1].kind == tokens[at].kind == "mid"}
     return [token for position, token in enumerate(tokens) if position not in doubled]
 
 
-def _roles(tokens: list[Token], bars: list[int]) -> tuple[str, ...]:
+def _roles(tokens: list[Token], bars: list[int], lenient: bool) -> tuple[str, ...]:
     """Of the ways to pair them, the one in which each closes as early as it can."""
     ways: dict[tuple[tuple[str, ...], bool], tuple[str, ...]] = {((), False): ()}  # By what is still open.
     for position in bars:
@@ -243,10 +256,10 @@ def _roles(tokens: list[Token], bars: list[int]) -> tuple[str, ...]:
         for (unclosed, just_opened), roles in earlier.items():
             if unclosed[-1:] == (bar,) and follows_operand and not (just_opened and before in "|‖"):
                 ways.setdefault((unclosed[:-1], False), (*roles, ")"))
-            if after not in (*_INFIX, *_CLOSERS) and len(unclosed) < 5:
+            if after not in (*_INFIX, *CLOSERS) and len(unclosed) < 5:
                 ways.setdefault(((*unclosed, bar), True), (*roles, "("))
     if ((), False) in ways:
         return ways[(), False]
-    if len(bars) == 1 or bars == [bars[0], bars[0] + 1]:
+    if lenient or len(bars) == 1 or bars == [bars[0], bars[0] + 1]:
         return ("mid",) * len(bars)
     raise FormulaError(r"these bars do not pair up: write \lvert … \rvert", tokens[bars[-1]].place)

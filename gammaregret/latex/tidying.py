@@ -1,0 +1,179 @@
+"""A formula's tokens without what is only for the eye: colours, braces with remarks, tags over signs."""
+
+import re
+from collections import deque
+from collections.abc import Iterable
+
+from .expansion import Token
+
+TEXTS = (r"\text", r"\textrm", r"\mbox", r"\textit", r"\textbf", r"\textnormal", r"\hbox", r"\emph")
+_DROPPED = {  # With so many arguments.
+    **dict.fromkeys(
+        [
+            r"\nonumber",
+            r"\notag",
+            r"\qedhere",
+            r"\qed",
+            r"\displaystyle",
+            r"\textstyle",
+            r"\scriptstyle",
+            r"\limits",
+        ],
+        0,
+    ),
+    **dict.fromkeys(
+        [
+            r"\nolimits",
+            r"\xspace",
+            r"\allowbreak",
+            r"\displaybreak",
+            r"\protect",
+            r"\relax",
+            r"\small",
+            r"\numberthis",
+        ],
+        0,
+    ),
+    **dict.fromkeys(
+        [
+            r"\footnotesize",
+            r"\normalsize",
+            r"\mathstrut",
+            r"\IEEEnonumber",
+            r"\hfill",
+            r"\noindent",
+            r"\nobreak",
+            r"$",
+        ],
+        0,
+    ),
+    **dict.fromkeys(
+        [
+            r"\tag",
+            r"\color",
+            r"\phantom",
+            r"\hphantom",
+            r"\vphantom",
+            r"\vspace",
+            r"\hspace",
+            r"\footnote",
+            r"\eqno",
+        ],
+        1,
+    ),
+    **dict.fromkeys([r"\textcolor", r"\colorbox", r"\stepcounter", r"\raisebox", r"\tikzmark"], 1),
+    **dict.fromkeys(
+        [
+            *[r"\,", r"\;", r"\:", r"\!", r"~", r"\enspace", r"\thinspace", r"\unskip", r"\ignorespaces"],
+            "\\ ",
+            "\\\n",
+        ],
+        0,
+    ),
+    r"\addtocounter": 2,
+    r"\discretionary": 3,
+}
+_UNWRAPPED = (
+    *[
+        r"\ensuremath",
+        r"\boxed",
+        r"\smash",
+        r"\lefteqn",
+        r"\mathrel",
+        r"\mathbin",
+        r"\mathop",
+        r"\mathclap",
+        r"\mathrlap",
+        r"\mathllap",
+    ],
+    *[
+        r"\cancel",
+        r"\bcancel",
+        r"\underbrace",
+        r"\overbrace",
+        r"\shoveleft",
+        r"\shoveright",
+        r"\substack",
+        r"\MoveEqLeft",
+        r"\mathord",
+    ],
+)
+_STACKED = (r"\overset", r"\underset", r"\stackrel", r"\buildrel")
+_NAMED = re.compile(r".*(def|Delta|triangle).*", re.DOTALL)
+_LIMITED = re.compile(r"\\(operatorname|mathrm|arg|max|min|sup|inf|lim|sum|mathbb).*", re.DOTALL)
+
+
+def joined(tokens: Iterable[Token]) -> str:
+    return " ".join("".join(token.text for token in tokens).split())
+
+
+def argument(pending: deque[Token]) -> list[Token]:
+    while pending and (pending[0].text.isspace() or pending[0].text == "*"):
+        pending.popleft()
+    if not pending or pending[0].text != "{":
+        return [pending.popleft()] if pending else []
+    pending.popleft()
+    found, depth = [], 0
+    while pending and ((token := pending.popleft()).text != "}" or depth):
+        depth += (token.text == "{") - (token.text == "}")
+        found.append(token)
+    return found
+
+
+def _up_to(pending: deque[Token], end: str) -> list[Token]:
+    found = []
+    while pending and (token := pending.popleft()).text != end:
+        found.append(token)
+    return found
+
+
+def _follows(pending: deque[Token], *texts: str) -> bool:
+    while pending and pending[0].text.isspace():
+        pending.popleft()
+    return bool(pending) and pending[0].text in texts
+
+
+def tidied(tokens: Iterable[Token]) -> list[Token]:
+    r"""A label is one token, `\label{…}`, and so is a text."""
+    pending, done = deque(tokens), list[Token]()
+    while pending:
+        text, position = token = pending.popleft()
+        if text in _DROPPED:
+            for _ in range(_DROPPED[text]):
+                argument(pending)
+            if text in (r"\textcolor", r"\colorbox"):
+                pending.extendleft(reversed(argument(pending)))
+            done.append(Token(" ", position))
+        elif text in _UNWRAPPED:
+            inside = argument(pending) if _follows(pending, "{") else []
+            if text.endswith("brace") and _follows(pending, "_", "^"):
+                pending.popleft()
+                argument(pending)
+            rows = [each._replace(text=",") if each.text == "\\\\" else each for each in inside]
+            pending.extendleft(
+                reversed(
+                    [Token(" ", position), *(rows if text == r"\substack" else inside), Token(" ", position)]
+                )
+            )
+        elif text in _STACKED:
+            remark = _up_to(pending, r"\over") if text == r"\buildrel" else argument(pending)
+            main = argument(pending)
+            if joined(main) == "=" and _NAMED.fullmatch(joined(remark)):
+                main = [Token(r"\coloneqq", main[0].position)]
+            elif text == r"\underset" and _LIMITED.fullmatch(joined(tidied(main))):
+                main += [Token("_", position), Token("{", position), *remark, Token("}", position)]
+            pending.extendleft(reversed([Token(" ", position), *main, Token(" ", position)]))
+        elif text in (r"\label", r"\intertext", r"\shortintertext", *TEXTS):
+            inside = argument(pending)
+            name = r"\label" if text == r"\label" else r"\intertext" if "inter" in text else r"\text"
+            done.append(Token(f"{name}{{{joined(inside)}}}", position))
+        elif text == "\\\\":
+            if (pending and pending[0].text == "*") or re.match(
+                r"\[-?[\d.]+\s*[a-z]{2}\]", joined(list(pending)[:12])
+            ):
+                while pending and pending.popleft().text not in "*]":
+                    pass
+            done.append(token)
+        else:
+            done.append(token)
+    return done

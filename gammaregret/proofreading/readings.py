@@ -1,0 +1,66 @@
+"""The ways in which a step can be read. What is ambiguous is read in each way, and the same way throughout."""
+
+from typing import NamedTuple
+
+from .._base.errors import InputError
+from ..theory.formulas.errors import Ambiguous, FormulaError
+from ..theory.formulas.formula import Formula
+from ..theory.formulas.reading.reader import read_formula
+from ..theory.formulas.reading.unknowns import Choices
+
+MOST_READINGS = 8
+MOST_EDITS = 40  # Of the text, for one reading.
+
+
+class Reading(NamedTuple):
+    formula: Formula
+    latex: str  # With what was ambiguous written out.
+    facts: tuple[str, ...]
+    unknowns: bool  # Whether terms were allowed to be unknown.
+    doubt: str  # Why a counterexample to it may be none to the step.
+
+
+def readings(latex: str, facts: tuple[str, ...], unknowns: bool) -> list[Reading]:
+    """Raises `InputError` if there is none."""
+    found: list[Reading] = []
+    pending, errors = [frozenset[str]()], []
+    for others in pending:
+        choices = Choices(others)
+        try:
+            reading = _reading(latex, facts, choices, unknowns)
+            found += [reading] * all(each.formula != reading.formula for each in found)
+        except InputError as error:
+            errors.append(error)
+        more = (others | {kind} for kind in sorted(choices.met))
+        pending += [each for each in more if each not in pending][: max(MOST_READINGS - len(pending), 0)]
+    if not found:
+        raise errors[0]
+    return found
+
+
+def _reading(latex: str, facts: tuple[str, ...], choices: Choices, unknowns: bool) -> Reading:
+    """With unknown terms allowed, a fact that cannot be read is left out."""
+    texts, doubt = [latex, *facts], ""
+    for _ in range(MOST_EDITS):
+        try:
+            formula = read_formula(texts[0], texts[1:], choices if unknowns else None)
+        except FormulaError as error:
+            if error.place.text not in texts:
+                raise
+            at = texts.index(error.place.text)
+            if isinstance(error, Ambiguous):
+                texts[at] = _written_out(error, choices)
+            elif at and unknowns:
+                doubt = f"the fact “{texts.pop(at)}” cannot be read: {error.cause}"
+            else:
+                raise
+        else:
+            lawful = "we do not know all the laws of its expectations, chances, norms or other unknown terms"
+            return Reading(formula, texts[0], tuple(texts[1:]), unknowns, doubt or lawful * choices.lawful)
+    raise InputError("it is ambiguous in too many places")
+
+
+def _written_out(error: Ambiguous, choices: Choices) -> str:
+    text, start, end = error.place
+    chosen = error.readings[0 if choices.first(f"spelling of {error.kind}") else -1]
+    return text[:start] + chosen.strip("“”") + " " + text[end:]
