@@ -33,7 +33,8 @@ class Outputs:
             require_writable(self.scaffold)
             if self.scaffold.suffix not in (".py", *HINTS):
                 raise InputError(
-                    f"--scaffold writes Python or hints, so {self.scaffold} must end in .py, {' or '.join(HINTS)}"
+                    f"--scaffold writes Python or hints, so {self.scaffold} must end in .py, "
+                    + " or ".join(HINTS)
                 )
 
     def write(self, console: Console, name: str, coverage: Coverage) -> None:

@@ -7,96 +7,21 @@ from collections.abc import Iterable
 from .expansion import Token
 
 TEXTS = (r"\text", r"\textrm", r"\mbox", r"\textit", r"\textbf", r"\textnormal", r"\hbox", r"\emph")
-_DROPPED = {  # With so many arguments.
-    **dict.fromkeys(
-        [
-            r"\nonumber",
-            r"\notag",
-            r"\qedhere",
-            r"\qed",
-            r"\displaystyle",
-            r"\textstyle",
-            r"\scriptstyle",
-            r"\limits",
-        ],
-        0,
+_DROPPED = [  # With no argument, with one, with two and with three.
+    re.compile(
+        r"[$~]|\\([,;:!\s]|nonumber|notag|qed(here)?|(display|text|script)style|(no)?limits|xspace|protect|"
+        r"(allow|display|no)break|relax|small|numberthis|(footnote|normal)size|mathstrut|IEEEnonumber|hfill|"
+        r"noindent|(en|thin)space|unskip|ignorespaces)"
     ),
-    **dict.fromkeys(
-        [
-            r"\nolimits",
-            r"\xspace",
-            r"\allowbreak",
-            r"\displaybreak",
-            r"\protect",
-            r"\relax",
-            r"\small",
-            r"\numberthis",
-        ],
-        0,
+    re.compile(
+        r"\\(tag|(text)?color|colorbox|[hv]?phantom|[hv]space|footnote|eqno|stepcounter|raisebox|tikzmark)"
     ),
-    **dict.fromkeys(
-        [
-            r"\footnotesize",
-            r"\normalsize",
-            r"\mathstrut",
-            r"\IEEEnonumber",
-            r"\hfill",
-            r"\noindent",
-            r"\nobreak",
-            r"$",
-        ],
-        0,
-    ),
-    **dict.fromkeys(
-        [
-            r"\tag",
-            r"\color",
-            r"\phantom",
-            r"\hphantom",
-            r"\vphantom",
-            r"\vspace",
-            r"\hspace",
-            r"\footnote",
-            r"\eqno",
-        ],
-        1,
-    ),
-    **dict.fromkeys([r"\textcolor", r"\colorbox", r"\stepcounter", r"\raisebox", r"\tikzmark"], 1),
-    **dict.fromkeys(
-        [
-            *[r"\,", r"\;", r"\:", r"\!", r"~", r"\enspace", r"\thinspace", r"\unskip", r"\ignorespaces"],
-            "\\ ",
-            "\\\n",
-        ],
-        0,
-    ),
-    r"\addtocounter": 2,
-    r"\discretionary": 3,
-}
-_UNWRAPPED = (
-    *[
-        r"\ensuremath",
-        r"\boxed",
-        r"\smash",
-        r"\lefteqn",
-        r"\mathrel",
-        r"\mathbin",
-        r"\mathop",
-        r"\mathclap",
-        r"\mathrlap",
-        r"\mathllap",
-    ],
-    *[
-        r"\cancel",
-        r"\bcancel",
-        r"\underbrace",
-        r"\overbrace",
-        r"\shoveleft",
-        r"\shoveright",
-        r"\substack",
-        r"\MoveEqLeft",
-        r"\mathord",
-    ],
+    re.compile(r"\\addtocounter"),
+    re.compile(r"\\discretionary"),
+]
+_UNWRAPPED = re.compile(
+    r"\\(ensuremath|boxed|smash|lefteqn|math(rel|bin|op|ord|[clr]lap)|b?cancel|(under|over)brace|"
+    r"shove(left|right)|substack|MoveEqLeft)"
 )
 _STACKED = (r"\overset", r"\underset", r"\stackrel", r"\buildrel")
 _NAMED = re.compile(r".*(def|Delta|triangle).*", re.DOTALL)
@@ -138,13 +63,13 @@ def tidied(tokens: Iterable[Token]) -> list[Token]:
     pending, done = deque(tokens), list[Token]()
     while pending:
         text, position = token = pending.popleft()
-        if text in _DROPPED:
-            for _ in range(_DROPPED[text]):
+        if counts := [count for count, each in enumerate(_DROPPED) if each.fullmatch(text)]:
+            for _ in range(counts[0]):
                 argument(pending)
             if text in (r"\textcolor", r"\colorbox"):
                 pending.extendleft(reversed(argument(pending)))
             done.append(Token(" ", position))
-        elif text in _UNWRAPPED:
+        elif _UNWRAPPED.fullmatch(text):
             inside = argument(pending) if _follows(pending, "{") else []
             if text.endswith("brace") and _follows(pending, "_", "^"):
                 pending.popleft()

@@ -155,7 +155,7 @@ class Contexts:
         return [site for site in self.sites if label in site.step.own_labels]
 
     def named(self, name: str) -> tuple[int | None, list[Site]] | None:
-        """For a claim's label: the statement that starts at `file:line`, or else the steps there or so labelled."""
+        """For a claim's label: the statement at `file:line`, or else the steps there or so labelled."""
         if name in self.paper.labels:
             return (None, sites) if (sites := self.labelled(name)) else None
         if (place := place_named(self.paper, name)) is None:
@@ -235,7 +235,7 @@ class Contexts:
             yield from (site.step.latex for site in found)
 
     def _under(self, hint: Hint) -> list[Site]:
-        """In a statement, a fact holds in it and in its proofs. Elsewhere it holds to the end of its proof."""
+        """A fact of a statement holds in it and in its proofs. Any other holds to the end of its proof."""
         statements = self.paper.statements
         holders = [each for each in statements if each.extents[0].holds(hint.offset)]
         number = self._statement(hint)

@@ -12,7 +12,7 @@ from ..theory.checking import Result, check
 from ..theory.checking.formulas.search import Refuted, Search
 from ..theory.checking.formulas.solver import consult
 from ..theory.formulas.errors import FormulaError
-from ..theory.formulas.formula import HIDDEN, Formula
+from ..theory.formulas.formula import HIDDEN, Formula, Relation
 from ..theory.formulas.tree import Call, Reduce, Symbol, Tree, free_names, walk
 from ..theory.formulas.typesetting import as_latex
 from ..theory.formulas.wording import reading as in_words
@@ -32,10 +32,14 @@ def finding(task: Task, seed: int, effort: str, suggests: bool) -> Finding:
     try:
         with np.errstate(all="ignore"):
             return _verdict(task, seed, effort) if task.checked else _without_a_hint(task, seed, suggests)
+    except FormulaError as error:
+        why, details = f"it cannot be read: {error.cause}", str(error)
     except InputError as error:
-        why = f"it cannot be read: {error.cause}" if isinstance(error, FormulaError) else str(error)
-        record = Record(id="", verdict="inconclusive", error=why, details=str(error).splitlines())
-        return Finding(status="unread", why=why, record=record if task.checked else None)
+        why = details = str(error)
+    except Exception as error:  # One step of a thousand must not cost the author all the others.
+        why = details = f"gammaregret failed on it, with {type(error).__name__}: {error}"
+    record = Record(id="", verdict="inconclusive", error=why, details=details.splitlines())
+    return Finding(status="unread", why=why, record=record if task.checked else None)
 
 
 def _readings(task: Task) -> list[Reading]:
@@ -144,9 +148,7 @@ def _tick(formula: Formula, seed: int) -> Finding | None:
 
 def _searched(formula: Formula, seed: int, effort: float) -> Search | None:
     """If it survives with something at stake: its sides differ, and it was tried at enough points."""
-    if any(link.op in HIDDEN or link.left == link.right for link in formula.conclusion) or _is_hopeless(
-        formula
-    ):
+    if any(_is_idle(link, formula) for link in formula.conclusion) or _is_hopeless(formula):
         return None
     search = Search(formula, np.random.default_rng(seed), effort)
     try:
@@ -155,6 +157,14 @@ def _searched(formula: Formula, seed: int, effort: float) -> Search | None:
         return None
     enough = search.instances >= (FEWEST if set(formula.variables) - set(formula.sizes) else 1)
     return search if enough and not search.uncertified else None
+
+
+def _is_idle(link: Relation, formula: Formula) -> bool:
+    """It hides a constant, or says again what one side or one fact says."""
+    repeated = any(
+        (fact.op, fact.left, fact.right) == (link.op, link.left, link.right) for fact in formula.facts
+    )
+    return link.op in HIDDEN or link.left == link.right or repeated
 
 
 def _is_hopeless(formula: Formula) -> bool:

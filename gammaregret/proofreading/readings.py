@@ -1,4 +1,4 @@
-"""The ways in which a step can be read. What is ambiguous is read in each way, and the same way throughout."""
+"""The ways in which a step can be read. What is ambiguous is read in each way, but alike throughout."""
 
 from typing import NamedTuple
 

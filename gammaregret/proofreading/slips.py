@@ -4,7 +4,7 @@
 2. Both sides have the same unknowns, and the reverse inequality holds wherever these are positive.
 3. One other letter or index makes a long equation an identity.
 4. One other constant or sign does, and both sides have the same unknowns.
-5. A sum never uses its index, and has another in its terms that stands nowhere else.
+5. A sum never uses its index, and its terms repeat another that stands nowhere else.
 
 The unknown terms get values from a hash of their names and indices, so any edit can be evaluated at once.
 """
@@ -27,6 +27,7 @@ from ..theory.formulas.formula import Formula
 from ..theory.formulas.tree import (
     MIRRORED,
     ONE,
+    ZERO,
     Call,
     Number,
     Reduce,
@@ -53,7 +54,7 @@ class Slip(NamedTuple):
 class Hashed(Evaluator):
     """Every unknown is positive: below 1 at half of the points, and up to 10 at the others."""
 
-    def __init__(self, formula: Formula):
+    def __init__(self, formula: Formula, spread: int = 1):
         ends = set(
             free_names(
                 *(node.high for tree in formula.trees for node in walk(tree) if isinstance(node, Reduce))
@@ -63,7 +64,9 @@ class Hashed(Evaluator):
             (name for name in formula.sizes if formula.variables[name].kind == "whole"),
             key=lambda name: (name in ends, name),
         )
-        super().__init__(formula, FLOATS, {name: np.array([2 + at % 5]) for at, name in enumerate(whole)})
+        super().__init__(
+            formula, FLOATS, {name: np.array([2 + spread * (at % 5)]) for at, name in enumerate(whole)}
+        )
         self.bounded = {
             fact.left.name for fact in formula.facts if isinstance(fact.left, Symbol) and fact.right == ONE
         }
@@ -92,7 +95,9 @@ class Hashed(Evaluator):
         return np.zeros(0)
 
     def is_identity(self, left: Tree, right: Tree) -> bool:
-        return len(gaps := self.gaps(left, right)) >= POINTS // 4 and not gaps.any()
+        """Not for the reason that both sides vanish, as empty sums do."""
+        agree = len(gaps := self.gaps(left, right)) >= POINTS // 4 and not gaps.any()
+        return agree and bool(self.gaps(left, ZERO).any())
 
 
 def plainly_fails(formula: Formula) -> bool:
@@ -172,18 +177,17 @@ def _by_one_edit(hashed: Hashed, left: Tree, right: Tree, same: bool) -> Slip | 
     kinds = [(3, lambda node: _other_letters(node, symbols))] * (size >= LONG) + [(4, _other_constants)] * (
         same and size >= LONG // 2
     )
+    tries = hashed, Hashed(hashed.formula, spread=2)  # Sizes next to each other make identities by chance.
     for rank, alternatives in kinds:
         for at in (1, 0):
             for number, (edited, old, new) in enumerate(_edits(sides[at], alternatives)):
                 if number > MOST_EDITS:
                     break
                 loose = set(free_names(edited)) - set(free_names(left, right))
-                if not loose and edited != sides[1 - at] and hashed.is_identity(edited, sides[1 - at]):
-                    where = "on the right" if at else "on the left"
-                    return Slip(
-                        rank,
-                        f"it is an identity but for one symbol: {where}, write {as_text(new)} for {as_text(old)}",
-                    )
+                other = sides[1 - at]
+                if not loose and edited != other and all(each.is_identity(edited, other) for each in tries):
+                    edit = f"on the {'right' if at else 'left'}, write {as_text(new)} for {as_text(old)}"
+                    return Slip(rank, f"it is an identity but for one symbol: {edit}")
     return None
 
 
@@ -243,16 +247,18 @@ def _unused_index(each: Reduce, left: Tree, right: Tree) -> Slip | None:
     if re.search(rf"(?<![\\A-Za-z]){re.escape(each.index)}(?![A-Za-z])", spelt):
         return None
     indices = {
-        name for node in walk(each.body) if isinstance(node, Symbol) for name in free_names(*node.indices)
+        index.name
+        for node in walk(each.body)
+        if isinstance(node, Symbol)
+        for index in node.indices
+        if isinstance(index, Symbol) and not index.indices
     }
     inside = Counter(node.name for node in walk(each.body) if isinstance(node, Symbol))
     everywhere = Counter(
         node.name for side in (left, right) for node in walk(side) if isinstance(node, Symbol)
     )
     strays = [name for name in indices & set(free_names(left, right)) if inside[name] == everywhere[name]]
-    if len(strays) != 1 or as_text(each.high).startswith("|"):
+    if len(strays) != 1 or inside[strays[0]] < 2 or as_text(each.high).startswith("|"):
         return None
-    return Slip(
-        5,
-        f"a sum over {_name(each.index)} never uses it: write {_name(each.index)} for {_name(strays[0])} in its terms",
-    )
+    index, stray = _name(each.index), _name(strays[0])
+    return Slip(5, f"a sum over {index} never uses it: write {index} for {stray} in its terms")

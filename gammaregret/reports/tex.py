@@ -26,9 +26,9 @@ FOOT = r"}\csname gammaregrettable\endcsname\endgroup"
 WIDTHS = (0.24, 0.2, 0.14, 0.17, 0.17)  # Of the line. The rest is between the columns.
 MOST_LINES, MOST_LETTERS, LONGEST_CELL = 40, 1500, 150
 MEANING = (
-    r"A claim is a formula or a statement written as code. One that \emph{survived} was broken by no instance that a "
-    "search tried, which is evidence and not proof. To rest on a refuted statement leaves a result open, "
-    "not false."
+    r"A claim is a formula or a statement written as code. One that \emph{survived} was broken by no "
+    "instance that a search tried, which is evidence and not proof. To rest on a refuted statement leaves a "
+    "result open, not false."
 )
 
 

@@ -45,7 +45,7 @@ def check_paper(
     hints: Path | None = None,
     suggests: bool = False,
 ) -> Coverage:
-    """Slips in hints and labels are refused before any work. With `suggests`, open steps are tried with guesses."""
+    """Slips in hints and labels are refused before any work. With `suggests`, open steps get guesses."""
     contexts, report = Contexts(paper, hints_of(paper, hints)), Report(options)
     checks: dict[str, Check] = {}
     stepped: dict[str, list[Site]] = {}
@@ -95,7 +95,7 @@ def _checks(selection: "Selection") -> Iterator[Check]:
 
 
 def _tied(check: Check, contexts: Contexts) -> tuple[Check, list[Site]]:
-    """With the labels that name a line, or an equation outside the statements, turned into what stands there."""
+    """A label that names a line, or an equation outside the statements, becomes what stands there."""
     owned = {label for each in contexts.paper.statements for label in (*each.labels, *each.parts)}
     named = {
         label: found for label in check.labels if label not in owned and (found := contexts.named(label))

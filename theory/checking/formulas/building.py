@@ -50,12 +50,13 @@ class Space:
     def scope(self, evaluator: Evaluator, fact: Relation) -> Scope:
         """Of a fact that may have been given more indices."""
         spans = self.extents.spans
-        own = next(
-            (each for each in spans if each.left == fact.left and each.over == fact.over[: len(each.over)]),
-            None,
-        )
-        own = (
-            fact if fact in spans else own or next((each for each in spans if each.right == fact.left), None)
+        alike = [
+            each
+            for each in spans
+            if fact.left in (each.left, each.right) and each.over == fact.over[: len(each.over)]
+        ]
+        own = max(
+            alike, key=lambda each: (each == fact, len(each.over), each.left == fact.left), default=None
         )
         evaluator.spans = spans if own is None else {**spans, fact: spans[own]}
         return evaluator.scope_of(fact)

@@ -38,7 +38,7 @@ _SETTING = re.compile(
 
 
 def read_formula(statement: str, given: str | Sequence[str] = (), choices: Choices | None = None) -> Formula:
-    """Raises `InputError`, which is a `FormulaError` if it has a place. With `choices`, terms may be unknown."""
+    """Raises `InputError`, or `FormulaError` if there is a place. With `choices`, terms may be unknown."""
     texts = [given] if isinstance(given, str) else given
     if not (isinstance(texts, Sequence) and all(isinstance(text, str) for text in (statement, *texts))):
         raise InputError("a formula is a string of LaTeX, and `given` is such a string or a list of them")

@@ -176,7 +176,7 @@ def _usual_ends(reader: "Expressions", range: Range, operator: Syntax) -> tuple[
     found = [ranges_of(reader, node.sub, node.sup, ())[-1] for node in others if node.sub]
     if len(ends := {(each.low or ONE, each.high) for each in found if each.high}) == 1:
         return ends.pop()
-    if ends or survey.names & set(COUNTS) or (range.low and not free_names(range.low)):
+    if ends or survey.names & set(COUNTS) or range.index == "n" or (range.low and not free_names(range.low)):
         raise Mismatch(f"expected limits here, as in _{{{range.index}=1}}^{{n}}")
     return ONE, reader.names.symbol("n", ())
 

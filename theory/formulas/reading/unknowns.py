@@ -5,8 +5,9 @@ count, and expectations, become finite sums of any length, which keeps the laws 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 
 from ..errors import Ambiguous, FormulaError
@@ -115,13 +116,23 @@ class Lenient(Expressions):
             return node.sub is None or node.text not in names.scope
         if node.text in INDICATORS:
             event = node.sub or (row[1].parts[0] if len(row) > 1 and row[1].kind == "group" else None)
-            return event is not None and event.items[0].kind == "chain"
+            return event is not None and event.items[0].kind == "chain" and not self._never_fires(event)
         if names.setting and not node.text.startswith((r"\mathbb", r"\mathrm", r"\Pr")):
             return (
                 node.text in (*"VQAPrdSHsah", r"\pi", r"\gamma", r"\mu", r"\mathcal{T}")
                 or node.text[:4] == r"\hat"
             )
         return node.text == "e" and node.sub is None and node.sup is not None
+
+    def _never_fires(self, event: Syntax) -> bool:
+        """Two unknown reals are never found equal, and a step would hold for that reason alone."""
+        chains = [node for node in event.walk() if node.kind == "chain"]
+        equated = [node for node in chains if any(sign.text in ("=", "≠") for sign in node.parts[1::2])]
+        return any(
+            each.kind == "name" and not (each.plain and self.survey.is_index(each.text))
+            for node in equated
+            for each in node.walk()
+        )
 
     def _instead(self, row: Row) -> Tree:
         """For what the notation does not reach."""
@@ -322,7 +333,7 @@ class Lenient(Expressions):
         return count
 
     def _expectation(self, row: Row) -> Tree:
-        """A weighted mean. What stands outside every expectation too is a constant, and all else is random."""
+        """A weighted mean. What stands outside every expectation too is a constant. All else is random."""
         node, group = row.popleft(), row[0]
         if group.kind == "sign":
             return self._unknown([node], "")
@@ -356,17 +367,18 @@ class Lenient(Expressions):
         return self.raised(mean, group.sup) if bracketed else mean
 
 
+def _command(name: str, parts: list[str]) -> str:
+    return "\\" + name + "".join(f"{{{each}}}" for each in parts)
+
+
 _UNMARKED = str.maketrans("#§", "♯¶")  # These mark the holes of a name.
 _BRACKETS = {"‖‖": (r"\|", r"\|"), r"\{\}": (r"\{", r"\}"), "{}": ("{", "}")}
-_JOINED = {
+_JOINED: dict[str, Callable[[list[str]], str]] = {
     **{sign: sign.join for sign in "+-∧∨"},
     "list": ",".join,
     "neg": lambda parts: "-" + parts[0],
     "!": lambda parts: parts[0] + "!",
-    **{
-        name: lambda parts, name=name: "\\" + name + "".join(f"{{{each}}}" for each in parts)
-        for name in ("frac", "sqrt", "binom", "cases")
-    },
+    **{name: partial(_command, name) for name in ("frac", "sqrt", "binom", "cases")},
 }
 
 
