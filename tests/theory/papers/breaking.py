@@ -8,7 +8,7 @@ from gammaregret.theory.statements.claims import claims_in
 
 def broken(id, old, new):
     """The claim, from its module's text with one piece replaced."""
-    original = sys.modules[CLAIMS[id].function.__module__]
+    original = sys.modules[CLAIMS[id].globals["__name__"]]
     source = inspect.getsource(original)
     assert source.count(old) == 1
     module = ModuleType(original.__name__)

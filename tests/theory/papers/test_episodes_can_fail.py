@@ -26,11 +26,12 @@ UNIFORM = "__import__('gammaregret.algorithms').algorithms.Uniform()"
 
 # A claim, a piece of its module, and what to put in its place.
 FAST = [
-    ("jin18/lem-4.1", "Bound(2 * H / n,", "Bound(1.9 * H / n,"),
-    ("jin18/lem-4.1", "2 * last", "1.3 * last"),
+    ("jin18/lem-4.1", r"\le 2H/n;", r"\le 1.9H/n;"),
+    ("jin18/lem-4.1", r"^2 \le 2H/n", r"^2 \le H/n"),
+    ("jin18/lem-4.1", r"\le 2/\sqrt{n}", r"\le 1.3/\sqrt{n}"),
     ("jin18/lem-4.1-c", "1 + 1 / H)", "1 + 1 / (H + 1))"),
     ("jin20/lem-b.1", "2 * H * sqrt(d))", "0.9 * H * sqrt(d))"),
-    ("yang20/widths", "4 * Gamma", "2.4 * Gamma"),
+    ("yang20/widths", r"4\Gamma", r"2.4\Gamma"),
 ]
 SLOW = [
     ("jin18/lem-4.3", "own, 2 * bonus", "own, 1.02 * bonus"),

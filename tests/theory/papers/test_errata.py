@@ -141,13 +141,14 @@ def the_second_action_is_never_tried(mdp, steps):
 
 
 @confirms("liu/lem-4.2.2-i-literal")
-def the_lower_side_needs_its_root(gamma, t, log_c):
-    gamma, log_c = exact(gamma), real(exact(log_c))
+def the_lower_side_needs_its_root(gamma, t, C):
+    gamma, log_c = exact(gamma), log(C)
     assert log_c >= 1
     alpha = {i: (2 - gamma) / (1 + i - gamma) for i in range(1, t + 1)}
     weights = {i: alpha[i] * prod(1 - alpha[j] for j in range(i + 1, t + 1)) for i in alpha}
     middle = sum(real(weight) * sqrt((log_c + log(i)) / i) for i, weight in weights.items())
-    assert ((log_c + log(t)) / sqrt(t), middle) == (4, 2)
+    assert rounds_to((log_c + log(t)) / sqrt(t), "4.007")
+    assert rounds_to(middle, "2.002")
 
 
 @confirms("liu/proof-4.2.1-delta-literal")
@@ -177,9 +178,8 @@ def two_tables_count_more_than_one(mdp, steps):
 
 
 @confirms("liu/lem-5.4.11-literal")
-def a_large_kernel_outgrows_the_logarithm(gram, ridge, scale):
-    ((entry,),), ridge = exact(gram), exact(ridge)
-    entry *= exact(scale)
+def a_large_kernel_outgrows_the_logarithm(**point):
+    ((entry,),), ridge = exact(point["K"]), exact(point["lambda"])
     pseudo, effective = log(real(1 + entry / ridge)), real(entry / (entry + ridge))
     bound = log(mpmath.e * real((1 + ridge) / ridge)) * effective
     assert pseudo > bound

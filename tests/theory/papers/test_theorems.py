@@ -100,7 +100,7 @@ def test_every_bound_on_a_run_names_its_regimes_and_what_is_out_of_reach():
 
 
 @pytest.mark.parametrize(
-    "id", ["liu/lem-4.2.2-i", "liu/lem-4.2.4-i", "liu/lem-5.4.12-ii", "liu/lem-5.4.22-upper"]
+    "id", ["liu/lem-4.2.2-ii", "liu/lem-4.2.4-i", "liu/lem-5.4.12-ii", "liu/lem-5.4.22-upper"]
 )
 def test_no_corner_or_common_term_makes_a_loose_lemma_look_sharp(id):
     assert 0.3 < check(LEDGER[id], effort="quick").tightness < 0.9

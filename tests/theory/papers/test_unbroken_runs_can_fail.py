@@ -39,7 +39,7 @@ BREAKS = [
     ("jaksch10/eq-11", "seen.reward_radii, 1)", "seen.reward_radii, np.inf)"),
     ("jaksch10/eq-11", "solve(mdp).gain).max()", "solve(mdp).gain).max() + 0.05"),
     ("jaksch10/prop-18", "log(8 * T", "log(3.9 * T"),
-    ("jaksch10/lem-19", "sqrt(2) + 1)", "sqrt(2) + 0.999)"),
+    ("jaksch10/lem-19", r"\sqrt{2} + 1)", r"\sqrt{2} + 0.999)"),
     ("jaksch10/thm-2", "UCRL2(delta=P)", "UCRL2(delta=P, scale=100)"),
     ("jaksch10/thm-2", "34 * D * S", "0.2 * D * S"),
     ("he21/lem-5.1", "DiscountedUCBVI(delta)", "DiscountedUCBVI(delta, scale=0.01)"),

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 import numpy as np
-from hypothesis import strategies as st
 from sympy import Symbol, log, sqrt
 
 from ....algorithms import UCRL2, watch
 from ....mdps import AverageReward, TabularMDP
-from ...statements import Bound, Budget, Comparison, at_most, claim
-from ...strategies import reals
+from ...statements import Bound, Budget, Comparison, at_most, claim, formula
 from ...strategies.regimes import moves_at_random
 from ..symbols import A, S, T
 from .instances import DELTAS, MDPS, up_to
@@ -45,23 +43,18 @@ def few_episodes(mdp: TabularMDP, steps: int, delta: float, rng: np.random.Gener
         yield at_most(run.before["episodes"][due], most, trivial=times, steps=times)
 
 
-@claim(
+sum_over_episodes = formula(
     "jaksch10/lem-19",
+    r"\sum_{k=1}^n \frac{z_k}{\sqrt{Z_{k-1}}} \le (\sqrt{2} + 1) \sqrt{Z_n}",
+    [r"Z_k := \max(1, \sum_{i=1}^k z_i)", r"0 \le z_k \le Z_{k-1}"],
+    says="""If 0 ≤ z_k ≤ Z_{k−1}, where Z_k = max(1, z_1 + … + z_k), then Σ_{k≤n} z_k/√Z_{k−1} ≤ (√2 + 1)√Z_n.
+
+    Think of z_k as the visits to a pair in episode k, which at most double its count. Doubling every time
+    comes ever closer to the bound.
+    """,
     source="Jaksch, Ortner and Auer (2010), Lemma 19",
     seen="read at second hand",
-    over={"shares": st.integers(1, 40).flatmap(lambda n: st.lists(reals(), min_size=n, max_size=n))},
+    examples=[{"n": 30, "z": [1] + [2**k for k in range(29)]}],
     bound=SUM,
-    examples=[{"shares": [1.0] * 30}],
-    budget=Budget(instances=600),
+    budget=Budget(instances=500),
 )
-def sum_over_episodes(shares: list[float]) -> Comparison:
-    """If 0 ≤ z_k ≤ Z_{k−1}, where Z_k = max(1, z_1 + … + z_k), then Σ_{k≤n} z_k/√Z_{k−1} ≤ (√2 + 1)√Z_n.
-
-    Think of z_k as the visits to a pair in episode k, which at most double its count. Here z_k is drawn as
-    a share of Z_{k−1}. Doubling every time comes ever closer to the bound.
-    """
-    total, weighted = 0.0, 0.0
-    for share in shares:
-        earlier = max(1.0, total)
-        total, weighted = total + share * earlier, weighted + share * earlier**0.5
-    return at_most(weighted, SUM(Z=max(1.0, total)), trivial=total)

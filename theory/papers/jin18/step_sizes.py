@@ -7,7 +7,7 @@ import numpy as np
 import sympy
 from hypothesis import strategies as st
 
-from ...statements import Bound, Budget, Comparison, at_least, at_most, claim, equal
+from ...statements import Bound, Budget, Comparison, claim, equal, formula
 from ...statements.obligations import Obligation, Range
 from ..symbols import H, n
 
@@ -20,30 +20,29 @@ def alpha(t: Any, horizon: Any) -> Any:
     return (horizon + 1) / (horizon + t)
 
 
-@claim(
+WEIGHTS = [
+    r"H \ge 1",
+    r"\alpha_t := \frac{H + 1}{H + t}",
+    r"w(i, n) := \alpha_i \prod_{j=i+1}^n (1 - \alpha_j)",
+]
+
+weights = formula(
     "jin18/lem-4.1",
-    source="Jin et al. (2018), Lemma 4.1 (a) and (b)",
-    seen="read",
-    over={"H": HORIZONS, "n": st.integers(1, 20) | st.integers(1, 5000)},
-    bound=WEIGHT,
-    examples=[{"H": 2, "n": 100}],
-    budget=Budget(instances=1000),
-)
-def weights(H: int, n: int) -> Iterator[Comparison]:
-    """After n visits, 1/√n ≤ Σ_i α_n^i/√i ≤ 2/√n, and both max_i α_n^i and Σ_i (α_n^i)² are at most 2H/n.
+    r"1/\sqrt{n} \le \sum_{i=1}^n w(i, n)/\sqrt{i} \le 2/\sqrt{n};"
+    r"\max_{i \in [n]} w(i, n) \le 2H/n; \sum_{i=1}^n w(i, n)^2 \le 2H/n",
+    WEIGHTS,
+    says="""
+    After n visits, 1/√n ≤ Σ_i α_n^i/√i ≤ 2/√n, and both max_i α_n^i and Σ_i (α_n^i)² are at most 2H/n.
 
     Q-learning with the step size α_t = (H + 1)/(H + t), where H ≥ 1, averages its targets. The i-th has the
     weight α_n^i = α_i Π_{j=i+1}^n (1 − α_j). So no target weighs much, yet the early ones are soon forgotten.
     The first inequality holds for any weights that sum to 1, so it is checked but is no evidence.
-    """
-    visits = np.arange(1, n + 1)
-    steps = alpha(visits, H)
-    shares = steps * np.append(np.cumprod(1 - steps[:0:-1])[::-1], 1)
-    mean, last = shares @ visits**-0.5, n**-0.5
-    yield at_least(mean, last, trivial=last, label="mean of 1/√i, from below")
-    yield at_most(mean, 2 * last, trivial=1, label="mean of 1/√i")
-    yield at_most(shares.max(), WEIGHT(H=H, n=n), trivial=1, label="largest weight")
-    yield at_most(shares @ shares, WEIGHT(H=H, n=n), trivial=1, label="squared weights")
+    """,
+    source="Jin et al. (2018), Lemma 4.1 (a) and (b)",
+    seen="read",
+    bound=WEIGHT,
+    budget=Budget(instances=500),
+)
 
 
 def tail(t: Any, weight: Any, horizon: Any) -> Any:

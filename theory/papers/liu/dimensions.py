@@ -1,4 +1,7 @@
-"""§5.4.1: the effective and the pseudo dimension of points x_1 … x_n with Gram matrix K."""
+"""§5.4.1: the effective and the pseudo dimension of points x_1 … x_n with Gram matrix K.
+
+Finitely many points span finitely many dimensions of the RKHS, so a formula may take each as a vector.
+"""
 
 from collections.abc import Iterator
 
@@ -8,7 +11,7 @@ from hypothesis import strategies as st
 from ...._base.checks import Floats
 from ....mdps import Gaussian, Gram
 from ...quantities import effective_dimension, pseudo_dimension, squared_widths
-from ...statements import Budget, Comparison, at_least, at_most, claim, equal
+from ...statements import Budget, Comparison, at_least, at_most, claim, equal, formula
 from ...statements.bounds import evaluate
 from ...strategies import discounts, gram_matrices, lengths, magnitudes, point_sets, reals, ridges
 from .kernel_q_constants import GAUSSIAN_DIMENSION
@@ -18,75 +21,79 @@ FEATURES = {"features": point_sets(max_dimension=6), "ridge": ridges()}
 BUDGET = Budget(instances=500)
 
 
-def prefixes(gram: Floats) -> list[Floats]:
-    """The Gram matrices of x_{1:0}, x_{1:1}, …, x_{1:n}."""
-    return [gram[:n, :n] for n in range(len(gram) + 1)]
+OF_A_MATRIX = [r"\lambda > 0", r"d_{\mathrm{eff}} := \mathrm{tr}((K + \lambda I)^{-1} K)"]
+OF_ROWS = [r"X \in \mathbb{R}^{n \times d}", r"K := X X^\top", *OF_A_MATRIX]
+OF_A_KERNEL = [
+    r"K \in \mathbb{R}^{n \times n}",
+    r"K \succeq 0",
+    *OF_A_MATRIX,
+    r"d_{\mathrm{pse}} := \ln\det(I + K/\lambda)",
+]
+# Those of the first n points. K has the eigenvalues of Σ_n, apart from zeros.
+POINTS = [r"x_i \in \mathbb{R}^d", r"\lambda > 0", r"\Sigma_n := \sum_{i=1}^n x_i x_i^\top"]
+EFFECTIVE = [*POINTS, r"d_{\mathrm{eff}}(n) := \mathrm{tr}((\Sigma_n + \lambda I)^{-1} \Sigma_n)"]
+PSEUDO = [*POINTS, r"d_{\mathrm{pse}}(n) := \ln\det(I + \Sigma_n/\lambda)"]
+WITHIN_A_LOG = r"d_{\mathrm{pse}} \le \ln(e(n + \lambda)/\lambda) d_{\mathrm{eff}}"
 
+effective_dimension_from_features = formula(
+    "liu/lem-5.4.3",
+    r"d_{\mathrm{eff}} = \mathrm{tr}((\Sigma + \lambda I)^{-1} \Sigma)",
+    [*OF_ROWS, r"\Sigma := X^\top X"],
+    says="d_eff = tr((Σ + λI)⁻¹Σ), where Σ = Σ_i K_{x_i} ⊗ K_{x_i}.",
+    source="Liu (2022), Lemma 5.4.3",
+    budget=BUDGET,
+)
 
-def never_falls(values: list[float]) -> Comparison:
-    """By its rises. A ratio of neighbours would be 1 wherever a point adds nothing."""
-    earlier = np.array(values[:-1])
-    return at_least(np.diff(values), 0, trivial=-earlier, scale=np.maximum(earlier, 1), label="the rise")
+effective_dimension_from_widths = formula(
+    "liu/lem-5.4.4",
+    r"d_{\mathrm{eff}}(n) = \sum_{i=1}^n x_i^\top (\Sigma_n + \lambda I)^{-1} x_i",
+    EFFECTIVE,
+    says="d_eff = Σ_i ‖K_{x_i}‖² in the norm of (Σ + λI)⁻¹.",
+    source="Liu (2022), Lemma 5.4.4",
+    uses=["liu/lem-5.4.3"],
+    budget=BUDGET,
+)
 
+effective_dimension_grows = formula(
+    "liu/lem-5.4.5",
+    r"d_{\mathrm{eff}}(n) \ge d_{\mathrm{eff}}(n - 1)",
+    EFFECTIVE,
+    says="d_eff(x_{1:n}) ≥ d_eff(x_{1:n−1}).",
+    source="Liu (2022), Lemma 5.4.5",
+    uses=["liu/lem-5.4.4"],
+    budget=BUDGET,
+)
 
-@claim("liu/lem-5.4.3", source="Liu (2022), Lemma 5.4.3", over=FEATURES, budget=BUDGET)
-def effective_dimension_from_features(features: Floats, ridge: float) -> Comparison:
-    """d_eff = tr((Σ + λI)⁻¹Σ), where Σ = Σ_i K_{x_i} ⊗ K_{x_i}."""
-    covariance = features.T @ features
-    trace = np.trace(np.linalg.solve(covariance + ridge * np.eye(len(covariance)), covariance))
-    return equal(effective_dimension(features @ features.T, ridge), trace, trivial=0)
-
-
-@claim("liu/lem-5.4.4", source="Liu (2022), Lemma 5.4.4", over=GRAMS, budget=BUDGET, uses=["liu/lem-5.4.3"])
-def effective_dimension_from_widths(gram: Floats, ridge: float) -> Comparison:
-    """d_eff = Σ_i ‖K_{x_i}‖² in the norm of (Σ + λI)⁻¹."""
-    features = Gram(gram).features
-    return equal(effective_dimension(gram, ridge), squared_widths(features, features, ridge).sum(), trivial=0)
-
-
-@claim("liu/lem-5.4.5", source="Liu (2022), Lemma 5.4.5", over=GRAMS, budget=BUDGET, uses=["liu/lem-5.4.4"])
-def effective_dimension_grows(gram: Floats, ridge: float) -> Comparison:
-    """d_eff(x_{1:n}) ≥ d_eff(x_{1:n−1})."""
-    effective = [effective_dimension(prefix, ridge) for prefix in prefixes(gram)]
-    return never_falls(effective)
-
-
-@claim("liu/eq-5.2", source="Liu (2022), (5.2)", over=GRAMS, budget=BUDGET)
-def width_is_a_ratio_of_determinants(gram: Floats, ridge: float) -> Comparison:
-    """1 + w_i(x_i)² = exp(d_pse(x_{1:i}) − d_pse(x_{1:i−1})).
+width_is_a_ratio_of_determinants = formula(
+    "liu/eq-5.2",
+    r"1 + x_n^\top (\Sigma_{n-1} + \lambda I)^{-1} x_n = \exp(d_{\mathrm{pse}}(n) - d_{\mathrm{pse}}(n - 1))",
+    PSEUDO,
+    says="""1 + w_i(x_i)² = exp(d_pse(x_{1:i}) − d_pse(x_{1:i−1})).
 
     The middle line of our copy has K/λ for K/√λ.
-    """
-    features = Gram(gram).features
-    squares = np.array([squared_widths(features, features[:i], ridge)[i] for i in range(len(gram))])
-    growth = np.diff([pseudo_dimension(prefix, ridge) for prefix in prefixes(gram)])
-    return equal(1 + squares, np.exp(growth), trivial=1)
-
-
-def sides_of_5_4_11(gram: Floats, ridge: float) -> tuple[float, float, float]:
-    """d_pse, its bound, and the bound that holds for free."""
-    log_factor = 1 + np.log1p(len(gram) / ridge)
-    free = len(gram) * np.log1p(gram.max() / ridge)
-    return pseudo_dimension(gram, ridge), log_factor * effective_dimension(gram, ridge), free
-
-
-@claim("liu/lem-5.4.11", source="Liu (2022), Lemma 5.4.11", over=GRAMS, budget=BUDGET)
-def pseudo_dimension_is_within_a_log_of_effective(gram: Floats, ridge: float) -> Comparison:
-    """If K(x, x) ≤ 1, then d_pse ≤ ln(e(n + λ)/λ) · d_eff."""
-    pseudo, most, free = sides_of_5_4_11(gram, ridge)
-    effective = effective_dimension(gram, ridge)  # At a large λ it is nearly all of both sides.
-    return at_most(
-        pseudo - effective, most - effective, free - effective, scale=max(most, 1), label="beyond d_eff"
-    )
-
-
-@claim(
-    "liu/lem-5.4.12-i", source="Liu (2022), Lemma 5.4.12 (I)", over=GRAMS, budget=BUDGET, uses=["liu/eq-5.2"]
+    """,
+    source="Liu (2022), (5.2)",
+    budget=BUDGET,
 )
-def pseudo_dimension_grows(gram: Floats, ridge: float) -> Comparison:
-    """d_pse(x_{1:n}) ≥ d_pse(x_{1:n−1})."""
-    pseudo = [pseudo_dimension(prefix, ridge) for prefix in prefixes(gram)]
-    return never_falls(pseudo)
+
+pseudo_dimension_is_within_a_log_of_effective = formula(
+    "liu/lem-5.4.11",
+    WITHIN_A_LOG,
+    [*OF_A_KERNEL, r"K_{i,i} \le 1"],
+    says="If K(x, x) ≤ 1, then d_pse ≤ ln(e(n + λ)/λ) · d_eff.",
+    source="Liu (2022), Lemma 5.4.11",
+    budget=BUDGET,
+)
+
+pseudo_dimension_grows = formula(
+    "liu/lem-5.4.12-i",
+    r"d_{\mathrm{pse}}(n) \ge d_{\mathrm{pse}}(n - 1)",
+    PSEUDO,
+    says="d_pse(x_{1:n}) ≥ d_pse(x_{1:n−1}).",
+    source="Liu (2022), Lemma 5.4.12 (I)",
+    uses=["liu/eq-5.2"],
+    budget=BUDGET,
+)
 
 
 @claim(
@@ -111,17 +118,16 @@ def discounted_widths(gram: Floats, ridge: float, gamma: float) -> Comparison:
     return at_most(total, most, trivial=free, scale=max(bound, 1), label="the terms with τ < i")
 
 
-@claim(
+within_a_log_for_any_kernel = formula(
     "liu/lem-5.4.11-literal",
+    WITHIN_A_LOG,
+    OF_A_KERNEL,
+    says="For any kernel, d_pse ≤ ln(e(n + λ)/λ) · d_eff.",
     source="Liu (2022), Lemma 5.4.11",
     expected="refuted",
-    over=GRAMS | {"scale": magnitudes(1, 1000)},
-    examples=[{"gram": np.eye(1), "ridge": 1.0, "scale": 100.0}],
+    examples=[{"K": [[100]], "lambda": 1}],
     budget=BUDGET,
 )
-def within_a_log_for_any_kernel(gram: Floats, ridge: float, scale: float) -> Comparison:
-    """For any kernel, d_pse ≤ ln(e(n + λ)/λ) · d_eff."""
-    return at_most(*sides_of_5_4_11(scale * gram, ridge))
 
 
 @claim(
@@ -143,17 +149,15 @@ def shape_of_the_dimensions(
     yield at_least(len(gram) - effective_dimension(gram, ridge), 0, scale=len(gram), label="n − d_eff")
 
 
-@claim(
+linear_effective_dimension = formula(
     "liu/lem-5.4.6",
+    r"d_{\mathrm{eff}} \le d",
+    OF_ROWS,
+    says="For the linear kernel on R^d, d_eff ≤ d.",
     source="Liu (2022), Lemma 5.4.6",
-    over={"points": point_sets(max_points=10), "ridge": ridges()},
-    regimes={"d ≥ 2, λ ≥ 0.1": lambda points, ridge: points.shape[1] > 1 and ridge >= 0.1},
-    budget=BUDGET,
     uses=["liu/lem-5.4.3"],
+    budget=BUDGET,
 )
-def linear_effective_dimension(points: Floats, ridge: float) -> Comparison:
-    """For the linear kernel on R^d, d_eff ≤ d."""
-    return at_most(effective_dimension(points @ points.T, ridge), points.shape[1], trivial=len(points))
 
 
 @claim(

@@ -1,81 +1,69 @@
 """Lemma 4.2.2: the weight α_t^i = α_i Π_{j=i+1}^t (1 − α_j) that the i-th of t targets has in Q."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 import sympy
 from hypothesis import strategies as st
 
-from ...._base.checks import Floats
-from ...statements import Budget, Comparison, at_least, at_most, claim, equal
+from ...statements import Budget, Comparison, claim, equal, formula
 from ...statements.bounds import Expression
-from ...statements.claims import Strategies
 from ...statements.obligations import Obligation, Range
-from ...strategies import discounts, reals
+from ...strategies import discounts
 from .. import symbols
 
 BUDGET = Budget(instances=500)
-VISITS: Strategies = {"gamma": discounts(), "t": st.integers(1, 5000)}
-BONUSES = VISITS | {"log_c": reals(1.0, 30.0)}  # C ≥ e
+WEIGHTS = [
+    r"0 \le \gamma < 1",
+    r"\alpha_t := \frac{2 - \gamma}{1 + t(1 - \gamma)}",
+    r"w(i, t) := \alpha_i \prod_{j=i+1}^t (1 - \alpha_j)",
+]
+BONUSES = [*WEIGHTS, r"C \ge e", r"b_i := \sqrt{\ln(Ci)/i}"]
+
+weighted_bonus = formula(
+    "liu/lem-4.2.2-i",
+    r"b_t \le \sum_{i=1}^t w(i, t) b_i \le 2 b_t",
+    BONUSES,
+    says="""For C ≥ e, √(ln(Ct)/t) ≤ Σ_i α_t^i √(ln(Ci)/i) ≤ 2√(ln(Ct)/t).
+
+    The lower side is no evidence: any mean of these terms is at least the last.
+    """,
+    source="Liu (2022), Lemma 4.2.2 (i)",
+    budget=BUDGET,
+)
+
+sharp_weighted_bonus = formula(
+    "liu/lem-4.2.2-i-sharp",
+    r"\sum_{i=1}^t w(i, t) b_i \le \frac{2(2 - \gamma)}{3 - \gamma} b_t",
+    BONUSES,
+    says="For C ≥ e, Σ_i α_t^i √(ln(Ci)/i) ≤ 2(2 − γ)/(3 − γ) · √(ln(Ct)/t).",
+    source="Liu (2022), Lemma 4.2.2 (i), sharpened",
+    budget=BUDGET,
+)
+
+weighted_bonus_as_it_reads = formula(
+    "liu/lem-4.2.2-i-literal",
+    r"\ln(Ct)/\sqrt{t} \le \sum_{i=1}^t w(i, t) b_i \le 2\ln(Ct)/\sqrt{t}",
+    BONUSES,
+    says="For C ≥ e, ln(Ct)/√t ≤ Σ_i α_t^i √(ln(Ci)/i) ≤ 2 ln(Ct)/√t.",
+    source="Liu (2022), Lemma 4.2.2 (i)",
+    expected="refuted",
+    examples=[{"gamma": 0, "t": 1, "C": 55}],
+    budget=BUDGET,
+)
+
+squared_weights = formula(
+    "liu/lem-4.2.2-ii",
+    r"\sum_{i=1}^t w(i, t)^2 \le \frac{2}{(1 - \gamma) t}",
+    WEIGHTS,
+    says="Σ_i (α_t^i)² ≤ 2H/t. Our copy has t as an exponent.",
+    source="Liu (2022), Lemma 4.2.2 (ii)",
+    budget=BUDGET,
+)
 
 
 def alpha(t: Expression, gamma: Expression) -> Expression:
     return (2 - gamma) / (1 + t * (1 - gamma))
-
-
-def weights(t: int, gamma: float) -> Floats:
-    """α_t^1 … α_t^t."""
-    alphas = alpha(np.arange(1, t + 1), gamma)
-    return np.asarray(alphas * np.append(np.cumprod(1 - alphas[:0:-1])[::-1], 1))
-
-
-def bonuses(t: int, log_c: float) -> Floats:
-    """√(ln(Ci)/i) for i = 1 … t."""
-    visits = np.arange(1, t + 1)
-    return np.sqrt((log_c + np.log(visits)) / visits)
-
-
-@claim("liu/lem-4.2.2-i", source="Liu (2022), Lemma 4.2.2 (i)", over=BONUSES, budget=BUDGET)
-def weighted_bonus(gamma: float, t: int, log_c: float) -> Iterator[Comparison]:
-    """For C ≥ e, √(ln(Ct)/t) ≤ Σ_i α_t^i √(ln(Ci)/i) ≤ 2√(ln(Ct)/t).
-
-    The lower side is checked, but is no evidence: any mean of these terms is at least the last.
-    """
-    terms = bonuses(t, log_c)
-    yield at_least(weights(t, gamma) @ terms, terms[-1], trivial=terms.min(), label="lower side")
-    yield at_most(weights(t, gamma) @ terms, 2 * terms[-1], trivial=terms[0], label="upper side")
-
-
-@claim("liu/lem-4.2.2-i-sharp", source="Liu (2022), Lemma 4.2.2 (i), sharpened", over=BONUSES, budget=BUDGET)
-def sharp_weighted_bonus(gamma: float, t: int, log_c: float) -> Comparison:
-    """For C ≥ e, Σ_i α_t^i √(ln(Ci)/i) ≤ 2(2 − γ)/(3 − γ) · √(ln(Ct)/t)."""
-    terms = bonuses(t, log_c)
-    total, most, free = (
-        np.array([weights(t, gamma) @ terms, 2 * (2 - gamma) / (3 - gamma) * terms[-1], terms[0]]) - terms[-1]
-    )
-    return at_most(total, most, trivial=free, label="beyond the last term")
-
-
-@claim(
-    "liu/lem-4.2.2-i-literal",
-    source="Liu (2022), Lemma 4.2.2 (i)",
-    expected="refuted",
-    over=BONUSES,
-    examples=[{"gamma": 0.0, "t": 1, "log_c": 4.0}],
-    budget=BUDGET,
-)
-def weighted_bonus_as_it_reads(gamma: float, t: int, log_c: float) -> Iterator[Comparison]:
-    """For C ≥ e, ln(Ct)/√t ≤ Σ_i α_t^i √(ln(Ci)/i) ≤ 2 ln(Ct)/√t."""
-    terms, side = bonuses(t, log_c), (log_c + math.log(t)) / math.sqrt(t)
-    yield at_least(weights(t, gamma) @ terms, side, trivial=0, label="lower side")
-    yield at_most(weights(t, gamma) @ terms, 2 * side, trivial=terms[0], label="upper side")
-
-
-@claim("liu/lem-4.2.2-ii", source="Liu (2022), Lemma 4.2.2 (ii)", over=VISITS, budget=BUDGET)
-def squared_weights(gamma: float, t: int) -> Comparison:
-    """Σ_i (α_t^i)² ≤ 2H/t. Our copy has t as an exponent."""
-    return at_most((weights(t, gamma) ** 2).sum(), 2 / ((1 - gamma) * t), trivial=1)
 
 
 def remainder(n: Expression, weight: Expression, gamma: Expression) -> Expression:

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from ...._base.checks import Floats
-from ...strategies import distributions, magnitudes, point_sets, reals
+from ...strategies import distributions, magnitudes, reals
 
 TRIALS = 1000  # In one call of a claim.
 
@@ -38,18 +38,6 @@ def dice() -> st.SearchStrategy[Floats]:
     """Any distribution on a few points, or a power law on up to 64, from the uniform to a steep one."""
     power_laws = st.builds(lambda size, tilt: np.arange(1.0, size + 1) ** -tilt, counts(2, 64), reals(0, 3))
     return st.integers(2, 5).flatmap(chances) | power_laws.map(_normalized)
-
-
-@st.composite
-def sequences(draw: st.DrawFn, longest: int = 300) -> Floats:
-    """Rows of the unit ball: a few points in turn or in blocks, which may start short and grow.
-
-    Scaling the points and √λ together changes no lemma about them, so the unit ball loses nothing.
-    """
-    points, times = draw(point_sets(6, 4)), np.arange(draw(counts(1, longest)))
-    order = times % len(points) if draw(st.booleans()) else times * len(points) // len(times)
-    first, growth = draw(st.just(1.0) | magnitudes(0.01, 1)), draw(reals(1, 2))
-    return np.asarray(points[order] * np.minimum(first * growth**times, 1)[:, None])
 
 
 def radius(points: Floats) -> float:

@@ -1,16 +1,11 @@
 """The lemmas behind linear bandits. V_t = λI + Σ_{s≤t} x_s x_sᵀ, and ‖x‖²_M = xᵀMx."""
 
-from collections.abc import Iterator
-from typing import Any
-
 import numpy as np
 from sympy import Symbol, log
 
 from ...._base.checks import Floats
-from ...statements import Bound, Budget, Comparison, at_most, claim
-from ...strategies import ridges
+from ...statements import Bound, Budget, Comparison, at_most, claim, formula
 from ..symbols import L, d, delta, n, ridge
-from .draws import radius, sequences
 from .means import LEVEL
 from .noisy_sums import ON_A_LINE, adaptive, experiments, noisy_sums
 
@@ -21,12 +16,9 @@ SELF_NORMALISED = Bound(R**2 * (log_det + 2 * log(1 / delta)), where=LEVEL | {lo
 POTENTIAL = Bound(2 * LARGEST_LOG_DET, trivial=n, horizon=n)
 COUNT = Bound(3 * d / log(2) * log(1 + L**2 / (ridge * log(2))), trivial=n, horizon=n)
 
-OVER = {"points": sequences(), "ridge": ridges()}
-REGIMES: dict[str, Any] = {
-    "d ≥ 2, λ ≤ L²": lambda points, ridge: points.shape[1] >= 2 and ridge <= radius(points) ** 2,
-    "n ≥ 100": lambda points: len(points) >= 100,
-}
-DOUBLING = np.minimum(0.0101 * 1.42 ** np.arange(100.0), 1)[:, None]  # Each point just doubles V, at first.
+DESIGN = [r"x_t \in \mathbb{R}^d", r"\lambda > 0", r"V_t := \lambda I + \sum_{s=1}^t x_s x_s^\top"]
+SHORT = r"\|x_t\|_2 \le L"
+DOUBLING = [[min(0.0101 * 1.42**t, 1)] for t in range(100)]  # Each point just doubles V, at first.
 
 
 @claim(
@@ -62,58 +54,37 @@ def self_normalised(
     return at_most(runs.squares, most, trivial=runs.largest).with_probability(1 - delta, independent=True)
 
 
-def widths(points: Floats, ridge: float) -> tuple[Floats, float]:
-    """x_tᵀV_{t−1}⁻¹x_t for each t, and ln det(V_n/λ)."""
-    outers = points[:, :, None] * points[:, None]
-    grams = np.concatenate([[ridge * np.eye(points.shape[1])], outers]).cumsum(axis=0)
-    squares = (points * np.linalg.solve(grams[:-1], points[..., None])[..., 0]).sum(axis=1)
-    return squares, float(np.linalg.slogdet(grams[-1] / ridge)[1])
-
-
-@claim(
+elliptical_potential = formula(
     "toolbox/elliptical-potential",
-    source="Abbasi-Yadkori, Pál and Szepesvári (2011), Lemma 11",
-    seen="read at second hand",
-    over=OVER,
-    regimes=REGIMES,
-    examples=[
-        {"points": np.tile(np.eye(2), (50, 1)), "ridge": 1.0},
-        {"points": DOUBLING[:14], "ridge": 1e-4},
-    ],
-    bound=POTENTIAL,
-    budget=Budget(instances=500),
-)
-def elliptical_potential(points: Floats, ridge: float) -> Iterator[Comparison]:
-    """New points cannot keep on being surprising.
+    r"\sum_{t=1}^n \min(1, x_t^\top V_{t-1}^{-1} x_t) \le 2 \ln\det(V_n/\lambda)"
+    r"\le 2d \ln(1 + \frac{nL^2}{d\lambda})",
+    [*DESIGN, SHORT],
+    says="""New points cannot keep on being surprising.
 
     Take x_1, …, x_n of norm at most L in dimension d, and V_t = λI + Σ_{s≤t} x_s x_sᵀ with λ > 0. Then
     Σ_t min(1, x_tᵀV_{t−1}⁻¹x_t) ≤ 2 ln det(V_n/λ) ≤ 2d ln(1 + nL²/(dλ)).
-    """
-    (n, d), (squares, log_det) = points.shape, widths(points, ridge)
-    most = POTENTIAL(n=n, d=d, L=radius(points), ridge=ridge)
-    yield at_most(np.minimum(squares, 1).sum(), 2 * log_det, trivial=n, scale=n, label="the sum")
-    # On a line, the second step says only that no point is longer than L.
-    yield at_most(2 * log_det, most, trivial=most if d == 1 else None, scale=n, label="the determinant")
+    """,
+    source="Abbasi-Yadkori, Pál and Szepesvári (2011), Lemma 11",
+    seen="read at second hand",
+    examples=[{"n": 14, "x": DOUBLING[:14], "L": 1, "lambda": 1e-4}],
+    bound=POTENTIAL,
+    budget=Budget(instances=500),
+)
 
-
-@claim(
+elliptical_count = formula(
     "toolbox/elliptical-count",
+    r"\sum_{t=1}^n \mathbb{1}\{x_t^\top V_{t-1}^{-1} x_t \ge 1\}"
+    r"\le \frac{3d}{\ln 2} \ln(1 + \frac{L^2}{\lambda \ln 2})",
+    [*DESIGN, SHORT],
+    says="""However long the sequence is, only a few of its points are very surprising.
+
+    Take points of norm at most L in dimension d, and V_t = λI + Σ_{s≤t} x_s x_sᵀ with λ > 0. Then
+    x_tᵀV_{t−1}⁻¹x_t ≥ 1 for at most (3d/ln 2) ln(1 + L²/(λ ln 2)) values of t.
+    """,
     source="Lattimore and Szepesvári (2020), Exercise 19.3",
     seen="recalled",
-    over=OVER,
-    regimes=REGIMES,
-    examples=[{"points": DOUBLING, "ridge": 1e-4}],
+    examples=[{"n": 100, "x": DOUBLING, "L": 1, "lambda": 1e-4}],
     bound=COUNT,
     uses=["toolbox/elliptical-potential"],
     budget=Budget(instances=500),
 )
-def elliptical_count(points: Floats, ridge: float) -> Comparison:
-    """However long the sequence is, only a few of its points are very surprising.
-
-    Take points of norm at most L in dimension d, and V_t = λI + Σ_{s≤t} x_s x_sᵀ with λ > 0. Then
-    x_tᵀV_{t−1}⁻¹x_t ≥ 1 for at most (3d/ln 2) ln(1 + L²/(λ ln 2)) values of t.
-    """
-    (n, d), longest = points.shape, radius(points)
-    surprises = np.count_nonzero(widths(points, ridge)[0] >= 1)
-    possible = n if longest**2 >= ridge else 0
-    return at_most(surprises, COUNT(d=d, L=longest, ridge=ridge), trivial=possible)
