@@ -42,7 +42,20 @@ def enter(tmp_path, monkeypatch):
     unload()
 
 
-@pytest.mark.parametrize("file", stored("witnesses/**/*.json"))
+RENAMED = stored("witnesses/liu/lem-4.2.2-i-literal.json") + stored("witnesses/liu/lem-5.4.11-literal.json")
+
+
+@pytest.mark.parametrize("file", RENAMED)
+def test_a_witness_whose_claim_has_other_symbols_now_opens_and_says_what_to_do(enter, file, capsys):
+    witness = load_witness(path := f".gammaregret/{enter(file)}")
+    assert main(["replay", path]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert line.endswith(f"{', '.join(witness.arguments)}: check the claim again for a new witness")
+    assert main(["verify", witness.claim, "--workers", "1"]) == 0
+    assert main(["replay", path]) == 0
+
+
+@pytest.mark.parametrize("file", sorted({*stored("witnesses/**/*.json")} - {*RENAMED}))
 def test_a_witness_replays_with_its_verdict(enter, file, capsys):
     main(["replay", f".gammaregret/{enter(file)}"])
     assert (": survived" if "tightest" in file else ": refuted") in capsys.readouterr().out.splitlines()[0]

@@ -157,10 +157,16 @@ def _instance(claim: Claim, instances: Instances, witness: Witness) -> Instance:
         value = mapped(lambda leaf: leaf.item() if isinstance(leaf, np.number) else leaf, value)
         return encode(value, drawn=True)
 
+    instance = None
     with contextlib.suppress(Exception):
         instance = instances.restore(witness.arguments, witness.choices)
         if instance and plain(instance.arguments) == plain(witness.arguments):
             return instance
+    if claim.formula and instance is None:
+        raise InputError(
+            f"the formula of {claim.id} cannot be evaluated at this witness's "
+            f"{', '.join(witness.arguments)}: check the claim again for a new witness"
+        )
     if any(isinstance(leaf, Drawn) for leaf in leaves(witness.arguments)):
         raise InputError(f"the strategies of {claim.id} no longer build the instance in this witness")
     return Instance(witness.arguments)

@@ -123,11 +123,18 @@ def values_of(formula: Formula, arguments: Arguments) -> Point:
         if name in formula.variables
     }
     for name, array in list(values.items()):
+        if formula.variables[name].kind == "distribution" and _is_rounded(given[name]):
+            values[name] = normalised(array)
         shape = formula.variables[name].shape
         for size, length in zip(shape[::-1], array.shape[:0:-1], strict=False):
             if isinstance(size, Symbol) and size.name in formula.variables:
                 values.setdefault(size.name, _array(length))
     return values
+
+
+def _is_rounded(rows: object) -> bool:
+    """Whether they are floats that sum to 1 but for rounding."""
+    return isinstance(rows, np.ndarray) and rows.dtype.kind == "f" and np.allclose(rows.sum(-1), 1, 0, 1e-12)
 
 
 def _is_exact(value: object) -> bool:

@@ -122,8 +122,8 @@ class _FormulaClaim:
 
     def restore(self, arguments: Arguments, choices: Sequence[Value] | None) -> Instance | None:
         with contextlib.suppress(InputError):
-            self.judgement(instance := Instance(arguments))
-            return instance
+            if self.judgement(instance := Instance(arguments))[1].facts is not Truth.UNKNOWN:
+                return instance
         return None
 
     def shrink(self, instance: Instance, fails: Callable[[Instance], bool]) -> None:

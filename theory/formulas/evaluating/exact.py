@@ -10,7 +10,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpq_poly
 
 from . import reals
-from .arithmetic import MISSING, Array
+from .arithmetic import MISSING, Array, TooLarge
 from .reals import UNDEFINED, UNKNOWN, Real
 
 MOST_HALVINGS = 200  # Of the interval round an eigenvalue.
@@ -159,7 +159,11 @@ class Reals:
         def whole(x: Real) -> int:
             if isinstance(x, arb):
                 raise Undecided
-            return int(x.p) if x is not UNDEFINED and x.q == 1 and abs(x) < 2**49 else MISSING
+            if x is UNDEFINED or x.q != 1:
+                return MISSING
+            if abs(x) >= 2**49:
+                raise TooLarge
+            return int(x.p)
 
         return _ufunc(whole)(values).astype(np.int64)
 

@@ -78,7 +78,7 @@ def noisy(mdp: TabularMDP) -> bool:
     },
     examples=[{"mdp": bandit([0.4, 0.6], coins), "arm": 0, "steps": 100_000} for coins in (False, True)],
     budget=BUDGET,
-    uses=["toolbox/hoeffding"],
+    uses=["toolbox/hoeffding", "toolbox/inverse-squares"],
     note=NOTE,
 )
 def pulls(mdp: TabularMDP, arm: int, steps: int, rng: np.random.Generator) -> Comparison:

@@ -77,7 +77,7 @@ def most(mdp: TabularMDP, steps: int) -> float:
         {"mdp": episodes.detour(), "steps": 45_000_000},
     ],
     budget=Budget(instances=200, trials=100, steps=140_000_000),
-    uses=["azar17/lem-18", "toolbox/azuma", "toolbox/bernstein", "toolbox/pigeonhole"],
+    uses=["azar17/lem-18", "toolbox/azuma", "toolbox/bernstein", "toolbox/pigeonhole", "toolbox/compounding"],
     note="Runs with random moves are too long to repeat. Out of reach: S = A = H = 3 needs T ≥ 8.5·10⁷.",
 )
 def regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:

@@ -45,7 +45,7 @@ def averaged(terms: Floats, length: int) -> Floats:
     regimes=GAMBLE | STAGES,
     examples=[{"mdp": coin_toss(), "steps": 10_000, "delta": 0.05}],
     budget=Budget(instances=150, trials=600, steps=4_000_000),
-    uses=["jin18/lem-4.1", "toolbox/azuma"],
+    uses=["jin18/lem-4.1", "toolbox/azuma", "toolbox/running-average"],
     note="The paper names no c. This is for c = √2, which its proof supports.",
 )
 def optimism(mdp: TabularMDP, steps: int, delta: float, rng: np.random.Generator) -> Comparison:

@@ -34,7 +34,14 @@ def most(mdp: TabularMDP, steps: int) -> float:
     bound=REGRET,
     examples=[{"mdp": episodes.two_arms(), "steps": 200_000}],
     budget=Budget(instances=300, trials=300, steps=200_000_000),
-    uses=["jin18/lem-4.1", "jin18/lem-4.1-c", "jin18/lem-4.3", "toolbox/azuma", "toolbox/pigeonhole"],
+    uses=[
+        "jin18/lem-4.1",
+        "jin18/lem-4.1-c",
+        "jin18/lem-4.3",
+        "toolbox/azuma",
+        "toolbox/pigeonhole",
+        "toolbox/compounding",
+    ],
     note="The constants are ours, from the paper's proof. Out of reach: S = A = H = 4 needs T ≥ 9.4·10⁷.",
 )
 def regret(mdp: TabularMDP, steps: int, rng: np.random.Generator) -> Comparison:

@@ -36,4 +36,5 @@ corrected = formula(
     examples=[{"T": 100, "g": [t**-0.5 for t in range(1, 101)]}],
     bound=Bound(sqrt(1 + log(T)) * norm),
     budget=Budget(instances=500),
+    uses=["toolbox/cauchy-schwarz", "toolbox/harmonic"],
 )

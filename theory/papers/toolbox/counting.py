@@ -20,6 +20,8 @@ pigeonhole = formula(
     """,
     source="Folklore",
     seen="recalled",
+    examples=[{"m": 3, "N": [10_000] * 3}],
     bound=Bound(2 * sqrt(m * T), trivial=T, horizon=T),
     budget=Budget(instances=500),
+    uses=["toolbox/inverse-roots", "toolbox/cauchy-schwarz", "toolbox/harmonic", "toolbox/am-gm"],
 )

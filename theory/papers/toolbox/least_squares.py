@@ -69,6 +69,7 @@ elliptical_potential = formula(
     examples=[{"n": 14, "x": DOUBLING[:14], "L": 1, "lambda": 1e-4}],
     bound=POTENTIAL,
     budget=Budget(instances=500),
+    uses=["toolbox/capped-by-logarithm", "toolbox/am-gm"],
 )
 
 elliptical_count = formula(

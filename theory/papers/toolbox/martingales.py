@@ -71,6 +71,7 @@ def peaks(
     bound=AZUMA,
     budget=BUDGET,
     note=NOTE,
+    uses=["toolbox/hoeffding-lemma"],
 )
 def azuma(sizes: Floats, moves: Floats, delta: float, rng: np.random.Generator) -> Comparison:
     """A fair game with bounded stakes is seldom far ahead.
@@ -103,6 +104,7 @@ def allowances(sizes: Floats, moves: Floats) -> st.SearchStrategy[float]:
     bound=FREEDMAN,
     budget=BUDGET,
     note=NOTE,
+    uses=["toolbox/bennett-to-bernstein"],
 )
 def freedman(sizes: Floats, moves: Floats, v: float, delta: float, rng: np.random.Generator) -> Comparison:
     """A fair game is seldom far ahead before it has built up much variance.

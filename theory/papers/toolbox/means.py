@@ -51,7 +51,13 @@ def samples(least: int = 1) -> dict[str, Any]:
     }
 
 
-@claim("toolbox/hoeffding", source="Hoeffding (1963), Theorem 1", bound=HOEFFDING, **samples())
+@claim(
+    "toolbox/hoeffding",
+    source="Hoeffding (1963), Theorem 1",
+    bound=HOEFFDING,
+    uses=["toolbox/hoeffding-lemma"],
+    **samples(),
+)
 def hoeffding(values: Floats, p: Floats, n: int, delta: float, rng: np.random.Generator) -> Comparison:
     """A sample mean is seldom far above the true mean.
 
@@ -69,6 +75,7 @@ def hoeffding(values: Floats, p: Floats, n: int, delta: float, rng: np.random.Ge
     source="Bennett (1962), as in Maurer and Pontil (2009), Theorem 3",
     bound=BERNSTEIN,
     **samples(),
+    uses=["toolbox/bennett-to-bernstein"],
 )
 def bernstein(values: Floats, p: Floats, n: int, delta: float, rng: np.random.Generator) -> Comparison:
     """A sample mean strays less if the variance is small.

@@ -36,6 +36,7 @@ TIE = 1e-13  # Action values are tied if they differ by less than this share of 
     examples=[{"mdp": leaking(0), "k": 20}],
     bound=ERROR,
     budget=BUDGET,
+    uses=["toolbox/maxima", "toolbox/perturbed-contraction"],
 )
 def value_iteration(mdp: TabularMDP, k: int) -> Iterator[Comparison]:
     """Value iteration converges geometrically, and its last change tells how far it has to go.
@@ -80,7 +81,7 @@ CORRIDOR = TabularMDP(np.eye(4)[[[0, 1], [1, 2], [2, 3], [3, 3]]], [[0, 0]] * 3 
     },
     examples=[{"mdp": CORRIDOR, "policy": np.zeros(4, dtype=int)}],
     bound=CHANGES,
-    uses=["toolbox/performance-difference"],
+    uses=["toolbox/performance-difference", "toolbox/effective-horizon"],
     budget=BUDGET,
     note="On five states and three actions, the count of changes says nothing once γ is above about 0.9.",
 )

@@ -58,6 +58,7 @@ def models(mdp: TabularMDP) -> st.SearchStrategy[TabularMDP]:
     examples=[{"mdp": leaking(0), "model": leaking(0.001), "policy": np.ones((2, 1))}],
     bound=SIMULATION,
     budget=BUDGET,
+    uses=["toolbox/change-of-mean"],
 )
 def simulation(mdp: TabularMDP, model: TabularMDP, policy: Floats) -> Comparison:
     """A policy has nearly the same value in a good model as in the true MDP.
@@ -152,6 +153,7 @@ ONE_TOSS = TabularMDP([[[0, 0.5, 0.5]], [[0.0, 1, 0]], [[0.0, 0, 1]]], [[0], [0]
     ],
     bound=DEVIATIONS,
     budget=BUDGET,
+    uses=["toolbox/popoviciu"],
 )
 def total_variance(mdp: TabularMDP, policy: Ints) -> Iterator[Comparison]:
     """The variances of the single steps add up to that of the return, so they cannot all be large.
