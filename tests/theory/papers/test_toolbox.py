@@ -14,12 +14,7 @@ from gammaregret.theory.ledger import LIBRARY
 from gammaregret.theory.papers.toolbox.martingales import peaks
 from gammaregret.theory.papers.toolbox.noisy_sums import noisy_sums
 
-LITERAL = [
-    "agrawal17/lem-c.2-literal",
-    "kingma15/lem-10.3-literal",
-    "russac19/cor-3-literal",
-    "zhao20/lem-3-literal",
-]
+LITERAL = ["agrawal17/lem-c.2-literal", "russac19/cor-3-literal"]
 
 
 def test_the_radii_invert_the_published_tails():

@@ -81,5 +81,6 @@ def test_no_claim_that_holds_is_left_out():
 
 @pytest.mark.parametrize(("id", "old", "new"), BREAKS, ids=[id for id, _, _ in BREAKS])
 def test_a_broken_statement_is_refuted(id, old, new):
-    result = check(broken(id, old, new), effort="quick", witnesses=None)
+    claim = broken(id, old, new)
+    result = check(claim, effort="standard" if claim.formula else "quick", witnesses=None)
     assert result.verdict == "refuted", str(result)
