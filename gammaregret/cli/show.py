@@ -2,6 +2,7 @@
 
 import re
 import sys
+import textwrap
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -18,6 +19,7 @@ from ..collection.inputs import for_agents, load
 from ..collection.loading import shown
 from ..collection.selection import Name, select
 from ..reports.tables import no_such_id, plain_table
+from ..theory.checking.formulas.orders import reading_of
 from ..theory.proof_graph import ProofGraph
 from ..theory.statements import Claim
 
@@ -60,6 +62,8 @@ def _show_claim(console: Console, name: Name, assignments: Sequence[str]) -> Non
     answers = _answers(claim, _parse(assignments)) if assignments else []
     console.print(Text.assemble((claim.id, "bold"), f"  {claim.citation}\nExpected: {claim.expected}\n"))
     console.print(claim.statement)
+    if claim.formula:
+        console.print("\nRead as:", textwrap.indent(reading_of(claim.formula), "  "), sep="\n")
     if claim.bound is not None:
         console.print(f"\nbound = {claim.bound.expression}")
         for symbol, meaning in claim.bound.where.items():

@@ -15,6 +15,7 @@ def test_the_ledger_is_listed_and_every_claim_can_be_shown(command):
         assert claim.statement
         assert claim.source in out
         assert claim.statement in out
+        assert ("Read as:" in out) == bool(claim.formula)
 
 
 def test_values_give_the_horizon_and_the_bound(command):

@@ -144,9 +144,9 @@ class _FormulaClaim:
             found = self._growth(examiner) if hidden else None
             self._examine_the_closest(examiner)
             if not hidden:
-                self.attempt = solver.consult(
-                    search, self.effort, met=bool(examiner.evidence.whole.instances)
-                )
+                # A short search must not cost a claim the proof that it expects.
+                effort = max(self.effort, self.claim.expected == Verdict.PROVED)
+                self.attempt = solver.consult(search, effort, met=bool(examiner.evidence.whole.instances))
                 for exact in self.attempt.points:
                     self._examine(examiner, exact)
         except Refuted as refuted:

@@ -54,6 +54,7 @@ sum_over_episodes = formula(
     """,
     source="Jaksch, Ortner and Auer (2010), Lemma 19",
     seen="read at second hand",
+    expected="proved",
     examples=[{"n": 30, "z": [1] + [2**k for k in range(29)]}],
     bound=SUM,
     budget=Budget(instances=500),

@@ -4,15 +4,12 @@ from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
-import sympy
 
 from ...._base.checks import Floats
 from ....mdps import TabularMDP, solve
 from ...quantities.losses import costs, worst_regret
-from ...statements import Budget, Comparison, at_least, at_most, claim
-from ...statements.bounds import Expression
-from ...statements.obligations import Obligation, Range
-from ...strategies import magnitudes, reals
+from ...statements import Budget, Comparison, at_most, claim, formula
+from ...strategies import reals
 from ...strategies.regimes import RUN_REGIMES
 from .regret import BUDGET, RUNS, play, shortfalls
 
@@ -79,33 +76,13 @@ def regret_by_bad_steps(
         )
 
 
-def sides(
-    pairs: Expression, horizon: Expression, steps: Expression
-) -> tuple[Expression, Expression, Expression, Expression]:
-    """The rate that exploration gives, the T at which the cases of (4.5) part, and its two right sides."""
-    third, half = sympy.Rational(1, 3), sympy.Rational(1, 2)
-    rate = (steps**2 * pairs * horizon**4) ** third
-    return rate, pairs * horizon**4, steps, (pairs * steps) ** half * horizon**2
-
-
-def both_cases() -> Iterator[Obligation]:
-    """All sides are positive, so their sixth powers are in the same order."""
-    pairs, horizon, steps = sympy.symbols("SA H T", positive=True)
-    rate, threshold, short, long = sides(pairs, horizon, steps)
-    sizes = (Range(pairs, 1), Range(horizon, 1))
-    yield Obligation(short**6, "≤", rate**6, (*sizes, Range(steps, 0, threshold, "()")))
-    yield Obligation(long**6, "≤", rate**6, (*sizes, Range(steps, threshold)))
-
-
-@claim(
+exploration_gives_no_better_rate = formula(
     "liu/eq-4.5",
+    r"T^{2/3} (SA)^{1/3} H^{4/3} \ge"
+    r"\begin{cases} T & T < SAH^4 \\ \sqrt{SAT} H^2 & \text{otherwise} \end{cases}",
+    [r"S, A, H \ge 1", "T > 0"],
+    says="T^(2/3) (SA)^(1/3) H^(4/3) is at least T if T < SAH⁴, and otherwise at least √(SAT)·H².",
     source="Liu (2022), (4.5)",
-    over={"pairs": magnitudes(1, 1e4), "horizon": magnitudes(1, 1e3), "steps": magnitudes(1, 1e18)},
-    regimes={"SA ≥ 4, H ≥ 2": lambda pairs, horizon: pairs >= 4 and horizon >= 2},
-    budget=Budget(instances=200),
-    proof=both_cases,
+    expected="proved",
+    budget=Budget(instances=500),
 )
-def exploration_gives_no_better_rate(pairs: float, horizon: float, steps: float) -> Comparison:
-    """T^(2/3) (SA)^(1/3) H^(4/3) is at least T if T < SAH⁴, and otherwise at least √(SAT)·H²."""
-    rate, threshold, short, long = map(float, sides(pairs, horizon, steps))
-    return at_least(rate, short if steps < threshold else long)

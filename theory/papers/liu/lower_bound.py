@@ -11,7 +11,7 @@ from ....algorithms import ActorCritic, Agent, DoubleQ, HasseltDoubleQ, QLearnin
 from ....algorithms.tabular.fixed_policies import Constant
 from ....mdps import solve, two_state
 from ....mdps.families import two_state_tables
-from ...statements import Budget, Comparison, at_least, at_most, claim, equal
+from ...statements import Budget, Comparison, at_least, at_most, claim, equal, formula
 from ...statements.bounds import Bound, Expression
 from ...statements.claims import Strategies
 from ...statements.obligations import Obligation, Range
@@ -61,28 +61,15 @@ def closed_form_values(gamma: float, epsilon: float, best: int) -> Comparison:
     )
 
 
-LEAST, MOST = 1, 4  # The ends of (3.3), in units of (1 − γ)².
-
-
-def denominator_between() -> Iterator[Obligation]:
-    gamma, epsilon = symbols.gamma, symbols.epsilon
-    domain = (Range(gamma, 0, 1, "[)"), Range(epsilon, 0, 1 - gamma, "[]"))
-    yield Obligation(LEAST * (1 - gamma) ** 2, "≤", denominator(gamma, epsilon), domain)
-    yield Obligation(denominator(gamma, epsilon), "≤", MOST * (1 - gamma) ** 2, domain)
-
-
-@claim(
+denominator_range = formula(
     "liu/eq-3.3",
+    r"(1 - \gamma)^2 \le (1 - \gamma)(1 - 2\gamma^2 + \gamma + \gamma\epsilon) \le 4(1 - \gamma)^2",
+    [r"0 \le \gamma < 1", r"0 \le \epsilon \le 1 - \gamma"],
+    says="If 0 ≤ ε ≤ 1 − γ, then (1 − γ)² ≤ (1 − γ)(1 − 2γ² + γ + γε) ≤ 4(1 − γ)².",
     source="Liu (2022), (3.3)",
-    over={"gamma": discounts(), "epsilon": lambda gamma: reals(0.0, 1 - gamma)},
+    expected="proved",
     budget=BUDGET,
-    proof=denominator_between,
 )
-def denominator_range(gamma: float, epsilon: float) -> Iterator[Comparison]:
-    """If 0 ≤ ε ≤ 1 − γ, then (1 − γ)² ≤ (1 − γ)(1 − 2γ² + γ + γε) ≤ 4(1 − γ)²."""
-    ratio = denominator(gamma, epsilon) / (1 - gamma) ** 2
-    yield at_least(ratio - LEAST, 0, label="above the lower end")
-    yield at_most(ratio, MOST, label="upper end")
 
 
 # The counts of a run: N_1 steps in state 1, and N_0* in state 0 with action a*.

@@ -4,7 +4,7 @@ from functools import partial
 
 from ...statements import Budget, formula
 
-lemma = partial(formula, source="Folklore", seen="recalled", budget=Budget(instances=500))
+lemma = partial(formula, source="Folklore", seen="recalled", expected="proved", budget=Budget(instances=500))
 
 self_bounding = lemma(
     "toolbox/self-bounding",
