@@ -33,7 +33,6 @@ corrected = formula(
     """,
     source="After Kingma and Ba (2015), Lemma 10.3, as in Reddi, Kale and Kumar (2018)",
     seen="recalled",
-    expected="proved",
     examples=[{"T": 100, "g": [t**-0.5 for t in range(1, 101)]}],
     bound=Bound(sqrt(1 + log(T)) * norm),
     budget=Budget(instances=500),

@@ -22,7 +22,6 @@ from ...strategies import lengths, tabular_mdps
 from ...strategies.regimes import RUN_REGIMES
 from ..symbols import P
 from .double_q_regret import ALGORITHM_2
-from .step_sizes import alpha
 
 Generator = np.random.Generator
 
@@ -86,7 +85,7 @@ def terms(agent: Agent, mdp: TabularMDP, steps: int, rng: Generator) -> Iterator
     counts, sums = np.zeros((2, size), np.int64), np.zeros((4, 2, size))
     for run in watch(agent, mdp, steps, rng):
         i = earlier_visits(mdp, run, counts) + 1
-        rate, one = alpha(i, mdp.gamma), np.ones_like(i)
+        rate, one = (2 - mdp.gamma) / (1 + i * (1 - mdp.gamma)), np.ones_like(i)
         next_values = in_use(run.after, run.steps + 1)[np.arange(len(i)), run.next_states].max(axis=1)
         luck = bad_luck(mdp, optimal, run)
         targets = np.array([beta(i, mdp), next_values - optimal.values[run.next_states], -luck])

@@ -1,5 +1,6 @@
 """Sums, recursions and means of any length."""
 
+from ...statements import Budget
 from .numbers import lemma
 
 inverse_roots = lemma(
@@ -54,6 +55,7 @@ running_average = lemma(
 
     The start has the weight Π_{j≤t} (1 − α_j), and target i has α_i Π_{j=i+1}^t (1 − α_j).
     """,
+    budget=Budget(instances=100),
 )
 
 maxima = lemma(
