@@ -2,7 +2,7 @@
 
 from sympy import Symbol, log, sqrt
 
-from ...statements import Bound, Budget, formula
+from ...statements import Bound, formula
 from ..symbols import T
 
 G, norm = Symbol("G", positive=True), Symbol("norm", nonnegative=True)
@@ -35,6 +35,5 @@ corrected = formula(
     seen="recalled",
     examples=[{"T": 100, "g": [t**-0.5 for t in range(1, 101)]}],
     bound=Bound(sqrt(1 + log(T)) * norm),
-    budget=Budget(instances=500),
     uses=["toolbox/cauchy-schwarz", "toolbox/harmonic"],
 )
