@@ -59,7 +59,6 @@ two_point_moments = lemma(
     By convexity, the same then holds for every X in [0, 1] with the mean p.
     """,
     source="Hoeffding (1963), in the proof of Theorem 2",
-    expected="survived",  # Its proof takes most of the prover's budget.
 )
 
 bennett_to_bernstein = lemma(
