@@ -12,46 +12,17 @@ MOST_TOKENS = 20_000  # That macros may add to one formula. Past that they are l
 
 _TOKENS = re.compile(r"\\(?:begin|end)\s*\{[A-Za-z*]*\}|\\[A-Za-z@]+|\\.|#[1-9]|\s+|.", re.DOTALL)
 _GLOSSARY = re.compile(r"\\(gls|Gls|glssymbol|glsentrytext|glsname)")
+
+
+def among(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # A paper may define these again for their looks, as with a longer bar or a closed root.
-_STANDARD = frozenset(
-    [
-        "left",
-        "right",
-        "frac",
-        "sqrt",
-        "sum",
-        "prod",
-        "log",
-        "ln",
-        "exp",
-        "max",
-        "min",
-        "le",
-        "leq",
-        "ge",
-        "geq",
-        "hat",
-        "bar",
-        "tilde",
-        "label",
-        "tag",
-        "text",
-        "epsilon",
-        "mathbb",
-        "mathcal",
-        "mathbf",
-        "mathrm",
-        "operatorname",
-        "eqref",
-        "ref",
-        "cref",
-        "Cref",
-        "cdot",
-        "top",
-        "dots",
-        "ldots",
-        "in",
-    ]
+_STANDARD = among(
+    "left right frac sqrt sum prod log ln exp max min le leq ge geq in hat bar tilde epsilon cdot top dots "
+    "ldots label tag eqref ref cref Cref text mathbb mathcal mathbf mathrm operatorname "
+    "small footnotesize normalsize"
 )
 
 

@@ -9,89 +9,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from .expansion import Token
+from .expansion import Token, among
 from .source import Place
-from .tidying import joined, tidied
+from .tidying import joined, rejoined, tidied
 from .transcript import Math
 
-COMPARISONS = frozenset(
-    [
-        r"=",
-        r"<",
-        r">",
-        r"\le",
-        r"\leq",
-        r"\leqslant",
-        r"\ge",
-        r"\geq",
-        r"\geqslant",
-        r"\ne",
-        r"\neq",
-        r"\lt",
-        r"\gt",
-        r"\preceq",
-        r"\succeq",
-        r"\prec",
-        r"\succ",
-        r"\lesssim",
-        r"\gtrsim",
-        r"≤",
-        r"≥",
-        r"≠",
-        r"\leqq",
-        r"\geqq",
-        r"\preccurlyeq",
-        r"\succcurlyeq",
-    ]
+COMPARISONS = among(
+    r"= < > ≤ ≥ ≠ \le \leq \leqq \leqslant \ge \geq \geqq \geqslant \ne \neq \lt \gt \lesssim \gtrsim "
+    r"\prec \preceq \preccurlyeq \succ \succeq \succcurlyeq"
 )
-DEFINING = frozenset(
-    [r":=", r"=:", r"\coloneqq", r"\coloneq", r"\eqqcolon", r"\triangleq", r"\doteq", r"\equiv", r"\defeq"]
-)
-_OTHER_SIGNS = frozenset(
-    [
-        r"\approx",
-        r"\simeq",
-        r"\sim",
-        r"\propto",
-        r"\in",
-        r"\notin",
-        r"\subset",
-        r"\subseteq",
-        r"\supset",
-        r"\supseteq",
-        r"\to",
-        r"\rightarrow",
-        r"\leftarrow",
-        r"\gets",
-        r"\mapsto",
-        r"\ll",
-        r"\gg",
-        r"\asymp",
-        r"\longrightarrow",
-        r"\xrightarrow",
-        r"\cong",
-        r"\longleftarrow",
-        r"\not",
-        r"\uparrow",
-        r"\downarrow",
-    ]
+DEFINING = among(r":= =: \coloneqq \coloneq \eqqcolon \triangleq \doteq \equiv \defeq")
+_OTHER_SIGNS = among(
+    r"\approx \simeq \sim \propto \asymp \cong \ll \gg \not \in \notin \subset \subseteq \supset \supseteq "
+    r"\to \gets "
+    r"\mapsto \rightarrow \leftarrow \longrightarrow \longleftarrow \xrightarrow \uparrow \downarrow"
 )
 _SIGNS = COMPARISONS | DEFINING | _OTHER_SIGNS
-_OPERATORS = frozenset(
-    [r"+", r"-", r"\cdot", r"\times", r"/", r"*", r"\pm", r"\vee", r"\wedge", r"\cup", r"\cap"]
-)
-_IMPLIES = frozenset(
-    [r"\implies", r"\Rightarrow", r"\Longrightarrow", r"\iff", r"\Leftrightarrow", r"\Longleftrightarrow"]
-)
-_OPENERS = frozenset(
-    [r"{", r"(", r"[", r"\{", r"\langle", r"\lfloor", r"\lceil", r"\lvert", r"\lVert", r"\lbrace", r"\lbrack"]
-)
-_CLOSERS = frozenset(
-    [r"}", r")", r"]", r"\}", r"\rangle", r"\rfloor", r"\rceil", r"\rvert", r"\rVert", r"\rbrace", r"\rbrack"]
-)
-_REMARK = re.compile(
-    r"(\\left)?\\?[{(\[]\s*\\text\{.*\}\s*(\\right)?\\?[})\]]"
-)  # Some set one between two signs.
+_OPERATORS = among(r"+ - / * \cdot \times \pm \vee \wedge \cup \cap")
+_IMPLIES = among(r"\implies \Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow")
+_OPENERS = among(r"{ ( [ \{ \langle \lfloor \lceil \lvert \lVert \lbrace \lbrack")
+_CLOSERS = among(r"} ) ] \} \rangle \rfloor \rceil \rvert \rVert \rbrace \rbrack")
+# Some set a remark between two signs.
+_REMARK = re.compile(r"(\\left)?\\?[{(\[]\s*\\text\{.*\}\s*(\\right)?\\?[})\]]")
 _NUMBERS_ROWS = re.compile("align|flalign|gather|eqnarray|IEEE")
 _FLAT = re.compile(
     r"\\(begin|end)\s*\{(aligned|split|gathered|alignedat|multlined|array|subequations|small)\}"
@@ -127,9 +66,7 @@ class Step:
 class _Chain:
     sides: list[list[Token]] = field(default_factory=lambda: [[]])
     signs: list[Token] = field(default_factory=list)
-    labels: list[tuple[int, str]] = field(
-        default_factory=list
-    )  # With the number of signs up to its row's end.
+    labels: list[tuple[int, str]] = field(default_factory=list)  # With the signs up to its row's end.
     is_condition: bool = False
     group: int = 0  # Chains of one group share their conditions.
 
@@ -187,7 +124,7 @@ def facts_in(math: Math) -> list[str]:
 
 def _rows(math: Math) -> Iterator[list[tuple[Token, int]]]:
     """The tokens of each, with the depth of their brackets."""
-    tokens, row, depth, inner = tidied(math.tokens), list[tuple[Token, int]](), 0, 0
+    tokens, row, depth, inner = rejoined(tidied(math.tokens)), list[tuple[Token, int]](), 0, 0
     skips = int(math.environment.startswith(("alignat", "IEEE", "empheq")))
     for at, token in enumerate(tokens):
         text, before = token.text, tokens[at - 1].text if at else ""
@@ -196,7 +133,7 @@ def _rows(math: Math) -> Iterator[list[tuple[Token, int]]]:
             skips -= not depth
         elif (flat := _FLAT.fullmatch(text)) and not (inner or depth):
             skips = int(flat[1] == "begin" and flat[2] in ("array", "alignedat"))
-        elif text == "\\\\" and not inner:
+        elif (text == "\\\\" or text.startswith(r"\intertext")) and not inner:
             yield row
             row = []
         elif text != "&" or inner or before == "&":
@@ -300,11 +237,7 @@ def _add(chains: list[_Chain], token: Token, ahead: Sequence[Token]) -> None:
     elif text in (r"\quad", r"\qquad", "&"):
         if before and before[-1] not in _OPERATORS and after not in _OPERATORS | _SIGNS:
             chains.append(_Chain(is_condition=chain.is_condition, group=chain.group))
-    elif (
-        text in (",", ";", ":", r"\colon", r"\forall", r"\exists")
-        or text.startswith(r"\intertext")
-        or _is_prose(text)
-    ):
+    elif text in (",", ";", ":", r"\colon", r"\forall", r"\exists") or _is_prose(text):
         condition = bool(_CONDITION.fullmatch(text)) or (chain.is_condition and text not in (":", r"\colon"))
         chains.append(_Chain(is_condition=condition, group=chain.group))
     else:

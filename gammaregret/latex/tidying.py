@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable
+from itertools import pairwise
 
 from .expansion import Token
 
@@ -102,3 +103,20 @@ def tidied(tokens: Iterable[Token]) -> list[Token]:
         else:
             done.append(token)
     return done
+
+
+def rejoined(tokens: list[Token]) -> list[Token]:
+    r"""Without the `\right.` and `\left.` that carry a bracket over a row's end, or only size a bar."""
+    dropped, opened, carried = set[int](), list[int](), list[int]()
+    for at, (token, after) in enumerate(pairwise(tokens)):
+        if token.text == r"\left" and after.text == "." and carried:
+            dropped |= {at, at + 1, end := carried.pop(), end + 1}
+            opened.append(-1)
+        elif token.text == r"\left":
+            opened.append(at if after.text == "." else -1)
+        elif token.text == r"\right":
+            if opened and (start := opened.pop()) >= 0:
+                dropped |= {start, start + 1, at, *[at + 1] * (after.text == ".")}
+            elif after.text == ".":
+                carried.append(at)
+    return [token for at, token in enumerate(tokens) if at not in dropped]

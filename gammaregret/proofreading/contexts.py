@@ -114,12 +114,9 @@ class Contexts:
             _, number, in_proof = around[-1] if around else (None, None, False)
             parts = Parts([], []) if number is None or in_proof else self.parts[number]
             asserts = number is None or in_proof or self.paper.statements[number].asserts
-            facts = [
-                fact
-                for _, each, _ in around
-                for formula in self.parts[each].facts
-                for fact in facts_in(formula)
-            ]
+            stated = [formula for _, each, _ in around for formula in self.parts[each].facts]
+            earlier = stated[: stated.index(math)] if math in stated else stated
+            facts = [fact for formula in earlier for fact in facts_in(formula)]
             self._sites[math] = [
                 Site(
                     step,
@@ -128,8 +125,7 @@ class Contexts:
                     math in parts.conclusion and not step.is_condition,
                     step.is_condition
                     or step.sign in DEFINING
-                    or math in parts.facts
-                    or (not asserts and not math.is_display),
+                    or (not math.is_display and (math in parts.facts or not asserts)),
                     [*facts, *step.conditions],
                 )
                 for step in steps_of(math)

@@ -98,13 +98,15 @@ def _verdict(task: Task, seed: int, effort: str) -> Finding:
 
 
 def _without_a_hint(task: Task, seed: int, suggests: bool) -> Finding:
-    found = _readings(task)
-    for reading in found[:MOST_READINGS]:
+    found, bare = list[Reading](), list[Reading]()
+    with suppress(InputError):
+        found = _readings(task) if task.facts else []
+    with suppress(*[InputError] * bool(found)):
+        bare = readings(task.latex, (), unknowns=True)
+    for reading in (*found[:MOST_READINGS], *bare[:MOST_READINGS]):
         if tick := _tick(reading.formula, seed):
             return tick
-    bare = [] if task.facts else found
-    with suppress(InputError):
-        bare = bare or readings(task.latex, (), unknowns=True)
+    found = found or bare
     slips = [slip_in(each.formula) if _is_of_numbers(each.formula) else None for each in bare[:MOST_READINGS]]
     if slips and (slip := slips[0]) and all(map(_fails_or_slips, bare[1:MOST_READINGS])):
         return Finding(status="suspect", reading=in_words(bare[0].formula), why=slip.why, rank=slip.rank)

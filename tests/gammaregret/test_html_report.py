@@ -266,3 +266,28 @@ def test_in_a_browser_the_page_is_whole_inert_and_no_wider_than_the_screen(repor
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.slow
+def test_in_a_browser_the_example_reads_like_the_paper(command, browser):
+    shutil.copytree(Path(__file__).parents[2] / "examples" / "paper", ".", dirs_exist_ok=True)
+    assert command("paper", "main.tex", "--effort", "quick", "--html", "p.html").status == 1
+
+    page, requests = browser.new_page(bypass_csp=True), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(address := Path("p.html").resolve().as_uri())
+    assert [url for url in requests if not url.startswith("data:")] == [address]
+    assert not re.findall(r"\\(?:frac|gamma|norm|le)\b", page.inner_text("body"))
+    assert page.locator(".step").count() == page.locator(".step math").count() >= 6
+
+    numerator, denominator = (each.bounding_box() for each in page.locator(".step mfrac > *").all()[:2])
+    assert numerator["y"] + numerator["height"] <= denominator["y"]
+    refuted = page.locator(".step.refuted")
+    assert "certified in exact arithmetic" in refuted.inner_text()
+    assert refuted.locator("svg").first.is_visible()
+    assert page.evaluate("[...document.links].every(link => document.querySelector(link.hash))")
+
+    page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
+    for width in (1280, 375):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

@@ -195,30 +195,39 @@ def test_a_long_table_of_any_text_compiles_without_a_package_and_fits_its_pages(
     assert r"\pageref{starred}" in Path("t.tex").read_text("ascii")
 
 
-def test_the_example_goes_from_a_scaffold_to_a_table_that_compiles(command):
+def test_the_example_gets_its_verdicts_from_hints_and_a_table_that_compiles(command):
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("verdicts.tex"))
-    assert command("paper", "main.tex", "--scaffold", "new.py").status == 0
-    names = [
-        re.findall(r"(?m)^def ((?:lem|thm|cor)_\w+)", Path(f).read_text("utf-8"))
-        for f in ("new.py", "claims.py")
-    ]
-    assert names == [["lem_contraction", "lem_greedy", "thm_loss", "cor_steps"]] * 2
-
     outputs = "--tex", "verdicts.tex", "--html", "p.html", "--json", "-"
-    status, out, _ = command("paper", "main.tex", "claims.py", "--effort", "quick", "--workers", 1, *outputs)
-    assert status == 1
-    assert {each["label"]: (each["verdict"], each["rests_on"]) for each in json.loads(out)["statements"]} == {
+    status, out, _ = command("paper", "main.tex", "--effort", "quick", *outputs)
+    assert (status, json.loads(out)["claims"]) == (1, [])
+    assert {
+        each["label"]: (each["verdict"] and each["verdict"] in ("proved", "survived"), each["rests_on"])
+        for each in json.loads(out)["statements"]
+    } == {
         "def:backup": (None, []),
-        "lem:contraction": ("survived", []),
-        "lem:greedy": ("refuted", []),
-        "thm:loss": ("survived", ["lem:greedy"]),
-        "cor:steps": (None, ["lem:greedy"]),
+        "lem:contraction": (True, []),
+        "lem:greedy": (False, []),
+        "thm:loss": (True, ["lem:greedy"]),
+        "cor:steps": (True, ["lem:greedy"]),
     }
-    assert '<g class="survived resting">' in Path("p.html").read_text("utf-8")
-    assert "TabularMDP" in Path("verdicts.tex").read_text()
+    assert re.search('<g class="(survived|proved) resting">', Path("p.html").read_text("utf-8"))
+    assert "2 states, 2 actions" in Path("verdicts.tex").read_text()
+    assert "2 steps" in Path("verdicts.tex").read_text()
     log = typeset("main.tex")
     assert "verdicts.tex" in log
     assert not re.findall("Overfull.*|LaTeX Warning.*", log)
+
+
+def test_the_examples_functions_agree_with_its_hints(command):
+    shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("verdicts.tex"))
+    for path in Path().rglob("*.tex"):
+        path.write_text(re.sub("%gr.*", "", path.read_text()))
+    status, out, _ = command(
+        "paper", "main.tex", "claims.py", "--effort", "quick", "--scaffold", "new.py", "--json", "-"
+    )
+    verdicts = [each["verdict"] for each in json.loads(out)["statements"]]
+    assert (status, verdicts) == (1, [None, "survived", "refuted", "survived", None])
+    assert re.findall(r"(?m)^def (\w+)", Path("new.py").read_text("utf-8")) == ["cor_steps"]
 
 
 def page(nodes):
