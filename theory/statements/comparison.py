@@ -194,7 +194,7 @@ def _mean(outcome: Outcome, between: tuple[float, float], batch: batches.Batch |
             raise InputError(f"the value {spell(value)} is outside between={between}: widen the range")
     free = {"≤": entry.bound >= high, "≥": entry.bound <= low, "=": False}[entry.symbol]
     shown, informative = replace(entry, value=float(values.mean())), outcome.informative and not free
-    return replace(outcome, shown=shown, between=between, informative=informative, batch=batch)
+    return replace(outcome, shown=shown, between=between, informative=informative, batch=batch, links={})
 
 
 def of_one(relation: Relation) -> Comparison:

@@ -78,9 +78,10 @@ def score(decision: Decision) -> Scores:
     relation, values, bounds, size, scales, miss, slack, excess, informative = decision
     small, large = (bounds, values) if relation.symbol == "≥" else (values, bounds)
     # A tie is no lead for the search: most are instances on which both sides vanish or coincide.
-    leads = informative & ((np.abs(miss) > slack) | relation.strict)
+    # But it is what breaks a strict relation.
+    leads = informative if relation.strict else informative & (np.abs(miss) > slack)
     return Scores(
-        np.where(leads, excess / np.maximum(size + slack, TIE * relation.strict), FAR),
+        np.where(leads, excess / (size + (np.maximum(slack, TIE) if relation.strict else slack)), FAR),
         np.where(leads, excess / scales, FAR),
         # A quotient of two rounding errors says nothing about a constant.
         np.where(informative & (bounds > slack) & (large > 0), small / large, -math.inf),

@@ -81,7 +81,10 @@ class Sample:
         if outcome.statistical and rng is None:
             raise TypeError("a claim about a probability or a mean needs a parameter `rng` to draw from")
         if outcome.between and self.outcomes and abs(outcome.bound - self.outcomes[0].bound) > outcome.slack:
-            raise InputError("in_expectation needs the same bound in every trial: move its random part over")
+            raise InputError(
+                "in_expectation needs the same bound in every trial: move its random part over. A "
+                "probability that is O(p) needs the same p, and a condition in every trial: holds(all(…))"
+            )
         if outcome.between and not outcome.hides and np.isinf(outcome.between).any():
             raise InputError("between must be a finite range (low, high), unless the claim hides a constant")
         if outcome.hides and not self.claim.growing:
