@@ -14,6 +14,7 @@ from .formats.arrays import from_quantecon as from_quantecon
 from .formats.reading import ReadingWarning as ReadingWarning
 from .formats.reading import read_mdp as read_mdp
 from .formats.reading import write_mdp as write_mdp
+from .games import MarkovGame as MarkovGame
 from .kernels import Gaussian as Gaussian
 from .kernels import Gram as Gram
 from .kernels import Linear as Linear
@@ -25,6 +26,10 @@ from .settings import Discounted as Discounted
 from .settings import Episodic as Episodic
 from .simulator import Simulator as Simulator
 from .solvers import solve as solve
+from .solvers.constrained import solve_constrained as solve_constrained
 from .solvers.diameter import diameter as diameter
+from .solvers.games import saddle as saddle
+from .solvers.games import solve_game as solve_game
+from .solvers.soft import solve_soft as solve_soft
 from .solvers.solution import Solution as Solution
 from .tabular import TabularMDP as TabularMDP

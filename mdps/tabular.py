@@ -137,6 +137,13 @@ class TabularMDP:
     def with_setting(self, setting: Setting) -> "TabularMDP":
         return TabularMDP(self.as_given, self.rewards, setting=setting, notes=self.notes, **self.extras)
 
+    def with_rewards(self, rewards: ArrayLike) -> "TabularMDP":
+        """The same dynamics. The rewards may be any numbers, so a step pays them surely."""
+        if np.shape(rewards)[-2:] != self._shape:
+            raise InputError(f"rewards must have shape {list(self._shape)}, not {list(np.shape(rewards))}")
+        extras: dict[str, Any] = self.extras | {"bernoulli": False}
+        return TabularMDP(self.as_given, rewards, setting=self.setting, notes=self.notes, **extras)
+
     @property
     def as_given(self) -> Matrix:
         """The transitions, as the constructor takes them."""

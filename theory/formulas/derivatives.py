@@ -29,7 +29,8 @@ def gradient(
     """None if the number `body` does not depend on x. A definition that is None is still being read."""
     outer, inner = ([Symbol(f"{mark}{axis}") for axis in range(len(x.shape))] for mark in "∂δ")
     same = (Call("indicator", (Call("=", pair),)) for pair in zip(outer, inner, strict=True))
-    direction = _table(inner, x, reduce(_times, same, ONE))
+    factors: list[Tree] = [ONE, *same]
+    direction = _table(inner, x, reduce(_times, factors))
     slope = _Direction(x, direction, definitions, bound).of(body)
     return slope and _table(outer, x, _call("+", slope, _times(ZERO, body)))  # Undefined where the body is.
 

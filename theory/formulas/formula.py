@@ -126,7 +126,7 @@ class Formula:
     @cached_property
     def gradients(self) -> dict[Tree, Tree]:
         """What the chain rule makes of each."""
-        found = {}
+        found: dict[Tree, Tree] = {}
         for node in (node for tree in self.trees for node in walk(tree)):
             match node:
                 case Call("gradient", (Symbol() as x, body)) if tree := gradient(x, body, self.definitions):

@@ -32,19 +32,19 @@ def policy_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
 
     In an episodic MDP it is [H + 1, S], and the policy may have a first axis of stages.
     """
-    shares = _shares(mdp, policy)
+    shares = as_probabilities(mdp, policy)
     if horizon := mdp.setting.horizon:
         return backward(mdp, mdp.rewards, lambda stage, q: (shares[stage] * q).sum(axis=1), horizon)
     if mdp.gamma is None:
         return np.asarray(_as_a_chain(mdp, shares).gain)
-    system = np.eye(mdp.n_states) - mdp.gamma * _chain(mdp, shares)
+    system = np.eye(mdp.n_states) - mdp.gamma * policy_matrix(mdp, shares)
     return np.asarray(np.linalg.solve(system, (shares * mdp.rewards).sum(axis=1)), dtype=np.float64)
 
 
 def policy_q_values(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     """Q^π, [S, A], or [H, S, A] in an episodic MDP. For average reward it is r − gain + P·bias."""
     if isinstance(mdp.setting, AverageReward):
-        chain = _as_a_chain(mdp, _shares(mdp, policy))
+        chain = _as_a_chain(mdp, as_probabilities(mdp, policy))
         return mdp.backup(chain.values) - np.reshape(np.asarray(chain.gain), (-1, 1))
     values = policy_values(mdp, policy)
     if mdp.setting.horizon:
@@ -56,7 +56,7 @@ def resolvent(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     """(I − γP^π)⁻¹, [S, S]. Row s holds the discounted visits to each state, starting from s."""
     require_setting("resolvent", Discounted, mdp.setting)
     return np.asarray(
-        np.linalg.inv(np.eye(mdp.n_states) - mdp.gamma * _chain(mdp, _shares(mdp, policy))), np.float64
+        np.linalg.inv(np.eye(mdp.n_states) - mdp.gamma * policy_matrix(mdp, policy)), np.float64
     )
 
 
@@ -66,7 +66,7 @@ def occupancy(mdp: TabularMDP, policy: Ints | Floats, start: int | Floats | None
     Discounted, it is (1 − γ) Σ γ^t P(s_t = s, a_t = a). In an episodic MDP it is [H, S, A], and each stage
     sums to 1. For average reward it is the long-run share of the steps.
     """
-    shares, start = _shares(mdp, policy), mdp.start if start is None else start
+    shares, start = as_probabilities(mdp, policy), mdp.start if start is None else start
     states = np.eye(mdp.n_states)[start] if isinstance(start, Integral) else np.asarray(start, np.float64)
     if mdp.setting.horizon:
         stages = []
@@ -76,12 +76,12 @@ def occupancy(mdp: TabularMDP, policy: Ints | Floats, start: int | Floats | None
         return np.array(stages)
     if mdp.gamma is not None:
         return np.asarray(((1 - mdp.gamma) * states @ resolvent(mdp, shares))[:, None] * shares)
-    chain = _chain(mdp, shares)[:, None]
+    chain = policy_matrix(mdp, shares)[:, None]
     limits = [solve(TabularMDP(chain, paid[:, None], mdp.setting)).gain for paid in np.eye(mdp.n_states)]
     return np.asarray((np.array(limits) @ states)[:, None] * shares)
 
 
-def _shares(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
+def as_probabilities(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     """[S, A], or [H, S, A] in an episodic MDP. If H = S = A, only the type of the entries can tell which."""
     horizon, table = mdp.setting.horizon, np.asarray(policy)
     acts = table.ndim == 1 or table.shape == (horizon, mdp.n_states)
@@ -98,13 +98,14 @@ def _shares(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
     return np.broadcast_to(shares, (horizon, *mdp.available.shape)) if horizon else shares
 
 
-def _chain(mdp: TabularMDP, shares: Floats) -> Floats:
-    return np.asarray(np.einsum("sa,sat->st", shares, mdp.transitions))
+def policy_matrix(mdp: TabularMDP, policy: Ints | Floats) -> Floats:
+    """P^π, [S, S], or [H, S, S] in an episodic MDP."""
+    return np.asarray(np.einsum("...sa,...sat->...st", as_probabilities(mdp, policy), mdp.transitions))
 
 
 def _as_a_chain(mdp: TabularMDP, shares: Floats) -> Solution:
     paid = (shares * mdp.rewards).sum(axis=1, keepdims=True)
-    return solve(TabularMDP(_chain(mdp, shares)[:, None], paid, mdp.setting))
+    return solve(TabularMDP(policy_matrix(mdp, shares)[:, None], paid, mdp.setting))
 
 
 def backward(mdp: TabularMDP, table: Floats, choose: Callable[[int, Floats], Floats], stages: int) -> Floats:

@@ -12,7 +12,7 @@ from ..._base.checks import Floats
 from ..._base.errors import InputError
 from ...mdps import Discounted, TabularMDP
 from ...mdps.settings import Setting
-from .scalars import arrays, discounts, distributions, integers, reals
+from .scalars import arrays, discounts, distributions, integers, magnitudes, reals
 from .settings import Settings, drawn_settings
 
 
@@ -116,6 +116,19 @@ def _along(low: float, high: float, share: float) -> float:
 def _reward_range(mdp: TabularMDP) -> tuple[float, float]:
     """The least range that holds its rewards and [0, 1]."""
     return min(float(mdp.rewards.min()), 0.0), max(float(mdp.rewards.max()), 1.0)
+
+
+def ergodic_mdps(*sizes: int, **options: Any) -> st.SearchStrategy[TabularMDP]:
+    """`tabular_mdps`, with the same options, in which every policy mixes.
+
+    With a chance from 0.001 to 1, each move goes to a uniformly random state.
+    """
+
+    def mixed(mdp: TabularMDP, share: float) -> TabularMDP:
+        rows = (1 - share) * mdp.transitions + share / mdp.n_states
+        return TabularMDP(rows, mdp.rewards, mdp.setting, bernoulli=mdp.bernoulli)
+
+    return st.builds(mixed, tabular_mdps(*sizes, **options), magnitudes(1e-3, 1))
 
 
 def policies(mdp: TabularMDP, stochastic: bool = False) -> st.SearchStrategy[Any]:

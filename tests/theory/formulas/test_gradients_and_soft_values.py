@@ -36,7 +36,7 @@ SLOPES = [  # A variable, a number that depends on it, and the facts.
 ]
 OTHERS = [
     (
-        r"\frac{\partial V^{\pi_\theta}(\mu)}{\partial \theta(s,a)} \le \|\nabla_\theta V^{\pi_\theta}(s)\|_2",
+        r"\frac{\partial V^{\pi_\theta}(\mu)}{\partial \theta(s,a)} \le \|∇_θ V^{\pi_\theta}(s)\|_2",
         LOGITS,
     ),
     (

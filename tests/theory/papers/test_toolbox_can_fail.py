@@ -5,6 +5,7 @@ import pytest
 from gammaregret import check
 from gammaregret.theory.ledger import LIBRARY
 from tests.theory.papers.breaking import broken
+from tests.theory.papers.test_field_can_fail import FIELD
 
 pytestmark = pytest.mark.usefixtures("unshrunk")
 
@@ -76,7 +77,7 @@ BREAKS = [
 
 def test_no_claim_that_holds_is_left_out():
     holding = {id for id, claim in LIBRARY.items() if id.startswith(FOLDERS) and claim.expected != "refuted"}
-    assert {id for id, _, _ in BREAKS} == holding
+    assert {id for id, _, _ in BREAKS} == holding - set(FIELD)
 
 
 @pytest.mark.parametrize(("id", "old", "new"), BREAKS, ids=[id for id, _, _ in BREAKS])

@@ -12,6 +12,7 @@ from ...formulas.formula import HIDDEN, LOEWNER, Relation
 from ...formulas.tree import ZERO, Call, Tree
 
 NOISE = 1e-11  # A smaller share of the sides may be rounding.
+VALUE_NOISE = 1e-10  # In an MDP, sides this small are mostly what rounding leaves of two equal values.
 
 
 class Scores(NamedTuple):
@@ -75,19 +76,21 @@ def scored(evaluator: Evaluator, outside: Array, turn: int) -> Scores:
     fitness = miss
     for number, link in enumerate(links):
         excess, size = _excess(sides := evaluator.sides(link))
-        own = _largest(np.where(size == 0, -1, excess / size), sides.rank, count)
+        tiny = size <= (VALUE_NOISE if evaluator.formula.setting else 0)
+        blank = tiny if turn % 5 else size == 0  # Now and then they count, in case all sides are that small.
+        own = _largest(np.where(blank, -1, excess / size), sides.rank, count)
         miss = np.maximum(miss, own * 0 - 1 if link.op in HIDDEN else own)
         if sides.op in ("<", "≠"):
             touches = touches | (_largest(1.0 * (excess >= -NOISE * size), sides.rank, count) > 0)
         if sides.op in ("<", "≤") and link.op not in LOEWNER:
-            ratios = np.where(sides.large > 0, sides.small / sides.large, 0)
+            ratios = np.where((sides.large > 0) & ~tiny, sides.small / sides.large, 0)
             tightness = np.fmax(tightness, _largest(ratios, sides.rank, count))
         if number == turn % len(links):
             other = _another_measure(evaluator, link, sides, turn // len(links))
             fitness = (
                 own
                 if other is None
-                else _largest(np.where(size == 0, -1, np.arctan(other) / 2), sides.rank, count)
+                else _largest(np.where(blank, -1, np.arctan(other) / 2), sides.rank, count)
             )
     met = outside == 0
     defined = met & ~np.isnan(miss)

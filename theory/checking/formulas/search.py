@@ -94,12 +94,14 @@ class Search:
                 break
             if space := self._space(row):
                 self.round(space, self.budget * 0.1 / SMALLEST, generations=0)
-        for _ in range(10 * SMALLEST):
+        proper = self.sizes.proper_mdps
+        for turn in range(10 * SMALLEST):
             if not rows or self.work > self.budget * 0.6:
                 break
-            reach = min(len(rows), 3 ** len(self.sizes.names) * int(self.rng.choice([1, 1, 2, 8])))
-            if space := self._space(rows[self.rng.integers(reach)]):
-                self.round(space, self.budget * 0.02)
+            pool, first, share = (proper, 2, 0.05) if proper and turn % 2 else (rows, 3 ** len(rows[0]), 0.02)
+            reach = min(len(pool), first * int(self.rng.choice([1, 1, 2, 8])))
+            if space := self._space(pool[self.rng.integers(reach)]):
+                self.round(space, self.budget * share)
 
     def _space(self, row: Row) -> Space | None:
         """Finding what it uses takes an evaluation, also where that is too much."""

@@ -96,6 +96,14 @@ class Sizes:
         offsets = np.where(list(map(self.is_whole, self.names)), whole, real)
         return self._built(self._anchors(DRAWS), offsets * np.where(rng.random(shape) < 0.05, -1, 1))
 
+    @cached_property
+    def proper_mdps(self) -> list[Row]:
+        """Those with several states, actions and stages. With one of any, many false statements hold."""
+        at = [self.names.index(name) for name in ("S", "A", "H") if name in self.dimensions]
+        return (
+            [row for row in self.small if all(row[each] > 1 for each in at)] if self.formula.setting else []
+        )
+
     def around(self, row: Row, name: str, value: float, carry: bool) -> Row | None:
         """With this size changed. If the facts ask for it, or with `carry`, others change too."""
         at = self.names.index(name)

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from ....mdps import TabularMDP
+from ....mdps import MarkovGame, TabularMDP
 from .exact_mdp import ExactMDP
 
 MOST_ROWS = 40
 
 
 def lines(name: str, value: object) -> list[str]:
-    if isinstance(value, TabularMDP | ExactMDP) and (table := _table(value)):
+    if isinstance(value, TabularMDP | ExactMDP | MarkovGame) and (table := _table(value)):
         return [f"{name} = {table[0]}", *(f"  {row}" for row in table[1:])]
     try:
         return [f"{name} = {spelt(value)}"]
@@ -49,8 +49,10 @@ def _fraction(value: Fraction) -> str:
     return plain
 
 
-def _table(mdp: TabularMDP | ExactMDP) -> list[str] | None:
+def _table(mdp: TabularMDP | ExactMDP | MarkovGame) -> list[str] | None:
     """A formula numbers from 1, and Python from 0. The file of the witness has all the digits."""
+    game = mdp.rewards.shape[1:] if isinstance(mdp, MarkovGame) else ()
+    mdp = mdp.jointly if isinstance(mdp, MarkovGame) else mdp
     exact, states, actions = isinstance(mdp, ExactMDP), mdp.n_states, mdp.n_actions
     stages = (
         (len(mdp.rewards) if mdp.gamma is None else 1)
@@ -82,9 +84,12 @@ def _table(mdp: TabularMDP | ExactMDP) -> list[str] | None:
     features = getattr(mdp, "features", None)
     transitions = np.broadcast_to(mdp.transitions, (stages, states, actions, states))
     rewards = np.broadcast_to(mdp.rewards, (stages, states, actions))
+    choices = dict(zip(("row", "column"), game, strict=True)) if game else {"action": actions}
+    rewards = rewards.reshape(stages, states, *choices.values())
+    transitions = transitions.reshape(*rewards.shape, states)
     rows = [
         ["stage"] * (stages > 1)
-        + ["state", "action", "reward", "next state"]
+        + ["state", *choices, "reward", "next state"]
         + ["features"] * (features is not None)
     ]
     for at in np.ndindex(rewards.shape):
@@ -96,7 +101,5 @@ def _table(mdp: TabularMDP | ExactMDP) -> list[str] | None:
         rows.append([*(str(each + exact) for each in at[stages == 1 :]), number(rewards[at]), where])
         rows[-1] += [] if features is None else [", ".join(map(number, features[at[1:]]))]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    counts = [
-        f"{count} {word}{'s' * (count != 1)}" for count, word in ((states, "state"), (actions, "action"))
-    ]
+    counts = [f"{count} {word}{'s' * (count != 1)}" for word, count in {"state": states, **choices}.items()]
     return [", ".join([*counts, *about]), *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]

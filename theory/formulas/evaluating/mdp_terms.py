@@ -17,7 +17,8 @@ MOST_ITERATIONS = 10**5
 
 def _model(evaluator: "Evaluator", tree: Call, scope: Scope) -> mdps.Discounted | mdps.Episodic:
     """One that depends on no index is kept, and with it its optimal values."""
-    assert isinstance(parts := tree.args[0], Call)
+    parts = tree.args[0]
+    assert isinstance(parts, Call)
     rewards, transitions, *others = key = parts.args + tree.args[2:3] * tree.op.startswith("soft")
     fixed = all(scope.values.keys().isdisjoint(evaluator.formula.names_in(each)) for each in key)
     if fixed and key in evaluator.models:

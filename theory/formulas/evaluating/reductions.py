@@ -26,10 +26,13 @@ def opened(
         if sound.any()
         else (1, 0)
     )
-    outer = [scope.values[name].shape for name in names if name in scope.values and name != index]
-    if (last - first + 1) * math.prod(
-        np.broadcast_shapes(*outer, (evaluator.batch,))
-    ) > evaluator.numbers.most_entries:
+    outer = [scope.values[name] for name in names if name in scope.values and name != index]
+    # A parameter may be a vector, whose own axes do not line up with those of the indices.
+    indices = np.broadcast_shapes(
+        *(each.shape for each in outer if each.dtype.kind == "i"), (evaluator.batch,)
+    )
+    widest = max([math.prod(indices), *(each.size for each in outer)])
+    if (last - first + 1) * widest > evaluator.numbers.most_entries:
         raise TooLarge
     terms = expanded(np.arange(first, last + 1), scope.depth + 1)
     return Scope({**scope.values, index: terms}, scope.depth + 1, scope.active), terms

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ...._base.checks import Floats
 from ....algorithms import UCRL2, watch
 from ....mdps import AverageReward, TabularMDP, solve
+from ...quantities import worst_case
 from ...statements import Bound, Budget, Comparison, at_most, claim
 from ...strategies import reals, tabular_mdps
 from ...strategies.regimes import moves_at_random
@@ -26,13 +27,11 @@ def best_rewards(seen: Estimates) -> Floats:
 
 
 def iterates(seen: Estimates) -> Iterator[Floats]:
-    """From u = 0. The best state gains half of a row's radius, at the cost of the worst ones."""
+    """From u = 0. A pair that was never tried may lead anywhere."""
     u = np.zeros(len(seen.rows))
     for _ in range(ITERATES):
-        order = np.argsort(-u)
-        reached = np.minimum(seen.rows[..., order].cumsum(axis=-1) + seen.row_radii[..., None] / 2, 1)
-        reached[~seen.tried] = 1
-        u = (best_rewards(seen) + np.diff(reached, prepend=0) @ u[order]).max(axis=1)
+        best_rows = worst_case(seen.rows, -u, np.where(seen.tried, seen.row_radii, 2))
+        u = (best_rewards(seen) + best_rows @ u).max(axis=1)
         yield u
 
 
