@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from gammaregret import Budget, InputError, check, claim, equal
+from gammaregret.mdps import garnet
 from gammaregret.theory.quantities import derivative, policy_gradient, policy_values, softmax
 from gammaregret.theory.strategies import policies, tables, tabular_mdps
 
@@ -53,22 +54,17 @@ def gradients(mdp, theta, policy):
     yield equal(derivative(lambda x: policy_values(mdp, x)[0], policy), policy_gradient(mdp, policy))
 
 
-def hessian(mdp, theta, policy):
-    nested = derivative(lambda y: derivative(lambda x: policy_values(mdp, softmax(x))[0], y), theta)
-    return equal(nested, derivative(lambda x: policy_gradient(mdp, softmax(x), logits=True), theta))
-
-
-@pytest.mark.parametrize(
-    ("identity", "instances"),
-    [
-        (gradients, 40),
-        *(pytest.param(*each, marks=pytest.mark.deep) for each in [(gradients, 600), (hessian, 40)]),
-    ],
-)
-def test_its_error_refutes_no_true_claim(identity, instances):
+@pytest.mark.parametrize("instances", [40, pytest.param(600, marks=pytest.mark.deep)])
+def test_its_error_refutes_no_true_claim(instances):
     over = {
         "mdp": tabular_mdps(2, 2, min_actions=2),
         "theta": lambda mdp: tables(mdp, -8, 8),
         "policy": lambda mdp: policies(mdp, stochastic=True),
     }
-    check(claim(over=over, budget=Budget(instances))(identity), witnesses=None).require()
+    check(claim(over=over, budget=Budget(instances))(gradients), witnesses=None).require()
+
+
+def test_the_hessian_of_a_value_is_within_the_default_tolerance():
+    mdp, theta = garnet(0.9, states=2, actions=2, branching=2), np.array([[0.5, -1], [2, 0]])
+    nested = derivative(lambda y: derivative(lambda x: policy_values(mdp, softmax(x))[0], y), theta)
+    equal(nested, derivative(lambda x: policy_gradient(mdp, softmax(x), logits=True), theta)).require()

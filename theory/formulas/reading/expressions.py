@@ -205,6 +205,8 @@ class Expressions:
             return self.scripted(Symbol(node.text, (), names.scope[node.text]), node)
         if head.stem in functions.SUBSCRIPTED and group and not names.is_given(head.key(len(group.parts))):
             return functions.call(self, replace(node, text=functions.SUBSCRIPTED[head.stem], sub=None), row)
+        if group and self._is_entropy(head, group):
+            return functions.call(self, replace(node, text="entropy"), row)
         self._refuse_other_meanings(node, head, group)
         if node.sub is not None and node.sub.text == "+" and not names.is_given(head.stem):
             return self.scripted(self.read(replace(node, sub=None, sup=None)), node)

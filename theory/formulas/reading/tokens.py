@@ -101,7 +101,7 @@ PAIRS = {"(": ")]", "[": "])", "{": "}", r"\{": (r"\}",), "⌊": "⌋", "⌈": "
 RELATIONS = ("=", "≠", "<", "≤", ">", "≥", "⪯", "⪰", "≺", "≻", "≲", "≳", "≍", ":=", "∈", "~")
 ACCENTS = (r"\hat", r"\tilde", r"\bar", r"\check", r"\underline", r"\dot", r"\vec")
 FONTS = (r"\mathcal", r"\mathbb", r"\mathbf", r"\mathscr", r"\mathfrak")
-OPERATORS = (r"\sum", r"\prod", *("\\" + name for name in FUNCTIONS))
+OPERATORS = (r"\sum", r"\prod", r"\nabla", r"\partial", *("\\" + name for name in FUNCTIONS))
 _KNOWN = (*ACCENTS, *FONTS, *OPERATORS, *_SPELLINGS, r"\dagger", r"\exists", r"\over", r"\choose")
 _SQUARES = {"²": "2", "³": "3"}
 CLOSERS = (")", "]", "}", r"\}", "⌋", "⌉", "⟩")
