@@ -127,5 +127,5 @@ def test_the_witness_of_a_random_claim_shows_one_failing_trial(state, tmp_path):
     x = np.random.default_rng(witness.trial.seed).random()
     assert x > witness.arguments["c"]
     assert f"default_rng({witness.trial.seed}):\n  x = {x!r}\n  {x:.10g} " in str(witness)
-    assert str(witness).count(f"{x:.10g} ") == 1
+    assert str(witness).count(witness.summary) == 1
     assert str(load_witness(witness.path)) == str(witness)

@@ -75,7 +75,7 @@ class Witness:
         if self.trial:
             lines.append(f"One failing trial, with rng = np.random.default_rng({self.trial.seed}):")
             notes = [f"  {line}" for each in [*notes, self.trial.sides] for line in each.splitlines()]
-            summary = summary.removesuffix(self.trial.sides).removesuffix("; ")
+            summary = "" if summary == self.trial.sides else summary
         lines += notes
         clipped = [line if len(line) <= LONGEST_LINE else line[:LONGEST_LINE] + " …" for line in lines]
         return "\n".join([*clipped, *filter(None, [summary, self.confirmed])])
