@@ -12,7 +12,7 @@ from fractions import Fraction
 from . import solver
 from .facts import Facts, Goal, Lemma, Scene
 from .laws import catalogue, exponentials, instances
-from .laws.definitions import attained, definition
+from .laws.definitions import definition
 from .logic import (
     TRUE,
     Proposition,
@@ -59,8 +59,6 @@ class _Question:
         self.facts = self.facts.with_maxima(new)
         for atom in new:
             self.add(self._defined(atom), generation)
-            if generation <= GENERATIONS:
-                self.add(self.facts.tidied(attained(atom)), generation)
         for fact in self.facts.ground if new else ():
             if not set(new).isdisjoint(atoms_in(fact)):
                 self.add(both(fact, self.facts.tidied(fact)), generation)

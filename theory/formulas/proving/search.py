@@ -35,7 +35,7 @@ class Rule(NamedTuple):
 
 
 GLANCE = 2500  # Units for the first try of z3 at a goal with sums, which rules mostly take apart better.
-OF_MAXIMA = (Rule(maxima.each_term, 0.9), Rule(maxima.some_term, 0.8))
+OF_MAXIMA = (Rule(maxima.each_term, 0.95), Rule(maxima.some_term, 0.8))
 BEFORE_SUMS = (
     Rule(monotone.factor, 0.8),
     Rule(maxima.each_term, 0.7),
@@ -97,8 +97,8 @@ class Search:
         tops = [atom for each in signs_in(goal.claim) for atom in each.term.atoms]
         nested = any(atom.op in ("sup", "abs") and any(x.op in RANGED for x in atom.inside) for atom in tops)
         first: tuple[Rule, ...]
-        first = (Rule(induction.on_recurrences, 0.8), *OF_MAXIMA) if nested and depth < DEEPEST else ()
-        first = (Rule(recurrences.recurrences, 0.9), *first) if depth < DEEPEST else first
+        first = (Rule(induction.on_recurrences, 0.9), *OF_MAXIMA) if nested and depth < DEEPEST else ()
+        first = (Rule(recurrences.recurrences, 0.95), *first) if depth < DEEPEST else first
         first += (Rule(contraction.contraction, 0.85),) * any(atom.op == "value" for atom in tops)
         first += (Rule(cases.edges_of_logarithms, 0.8),) if depth < DEEPEST else ()
         if (proof := self._by_rules(goal, first, depth - 1)) is not None:

@@ -38,6 +38,14 @@ _FIXED = {
 }
 
 
+def recurs(fact: Sign, atom: Atom) -> bool:
+    """Whether it ties a member to a sum over its own family. To follow it would only bring in more sums."""
+    sums = (
+        each for each in fact.term.atoms if each.op in ("sum", "sup") and each.height > (each.op == "sup")
+    )
+    return atom.op == "var" and any(each.name == atom.name for x in sums for each in x.inside if each.args)
+
+
 class Signs:
     def __init__(self, facts: "Facts"):
         self.facts = facts
@@ -177,7 +185,8 @@ class Signs:
             yield self.facts.origin(atom).signs._intrinsic(atom)[side < 0]
         for fact in sorted(self.facts.about(atom), key=lambda each: len(each.term.atoms)):
             slope = fact.term.parts.get(((atom, 1),), 0) * side
-            if self.facts.budget.depth > MOST_NESTED and any(x.height and x != atom for x in fact.term.atoms):
+            deep = self.facts.budget.depth > MOST_NESTED or recurs(fact, atom)
+            if deep and any(x.height and x != atom for x in fact.term.atoms):
                 continue
             if fact.op != "≠" and (slope > 0 or (slope and fact.op == "=")):
                 end = self._plainly(atom.term * side - fact.term * (1 / Fraction(slope)))

@@ -37,7 +37,7 @@ FOR_EACH_LAW = [  # Between them, these make every law speak.
     r" @ p, q \in \Delta_n; q_i > 0; 0 \le x_i \le 1",
     r"xy + \sin x \le x^p + y^p + y^q + \cos y + \lfloor y \rfloor @ x, y \ge 0",
     r"\log(2xy) - \log x \le \log y + e^{x+y} - e^x e^{2y} + e^y + \sqrt{x} @ x, y > 0",
-    r"V^\pi(s) \le V^*(s) @ discounted MDP",
+    r"Q^\pi(s,a) + V^\pi(s) \le V^*(s) + \|V^*\|_\infty @ discounted MDP",
     r"V^\pi_h(s) \le V^*_h(s) @ episodic MDP",
 ]
 

@@ -14,6 +14,8 @@ EXACT: tuple[Law, ...] = (
     bellman.equations,
     theorems.counting,
     summing.known_sums,
+    summing.means_of_values,
+    instances.maximisers,
 )
 OF_SUMS: tuple[Law, ...] = (
     closed_forms.closed_forms,

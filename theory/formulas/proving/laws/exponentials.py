@@ -230,7 +230,7 @@ def means(scene: Scene) -> Iterator[Lemma]:
         if len(parts) > 1 and all(facts.signs.positive(each) for each in parts):
             at = _product([(_logarithm(facts, each), 1) for each in parts])
             yield from (_tangent(at, pair) for pair in own)
-    for monomial, _ in scene.terms[0]:
+    for monomial, _ in scene.terms[0] if own else ():
         powers = [(pair, k) for atom, k in monomial for pair in own if pair.y == atom.term]
         if len(powers) > 1:
             at = _product(powers)

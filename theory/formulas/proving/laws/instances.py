@@ -9,11 +9,16 @@ from ..facts import Lemma, Scene
 from ..logic import both, compare, either, implies
 from ..models import Model, is_opaque
 from ..terms import Term
+from .definitions import attained
 
 
 def instances(scene: Scene) -> Iterator[Lemma]:
     for guard, claim in scene.facts.instances(scene.atoms):
         yield Lemma("", scene.facts.tidied(implies(guard, claim)))
+
+
+def maximisers(scene: Scene) -> Iterator[Lemma]:
+    return (Lemma("", scene.facts.tidied(attained(atom))) for atom in scene.of("sup"))
 
 
 def congruence(scene: Scene) -> Iterator[Lemma]:

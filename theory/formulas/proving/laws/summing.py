@@ -1,6 +1,7 @@
 """Inequalities between terms, added up."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, permutations, product
 
@@ -8,6 +9,7 @@ from ..facts import Facts, Goal, Lemma, Scene
 from ..functions import body_at, total
 from ..logic import Sign, atoms_of, compare, sign
 from ..showing import show
+from ..signs import recurs
 from ..terms import Atom, Term, product_of
 
 DEEPEST = 3  # Sums within sums.
@@ -24,6 +26,8 @@ def summed(text: str, facts: Facts, low: Term, high: Term, term: Term) -> Lemma:
 def _known(atom: Atom, facts: Facts) -> Iterator[Term]:
     """Terms that have the atom, and are at least 0."""
     for fact in facts.about(atom):
+        if recurs(fact, atom):
+            continue
         yield from (fact.term * side for side in {"=": (1, -1), "≠": ()}.get(fact.op, (1,)))
     if atom.op not in ("var", "sum"):
         for end, y in zip(facts.signs.interval(atom.term), (atom.term, -atom.term), strict=True):
@@ -75,6 +79,12 @@ def _added_up(scene: Scene, new: bool) -> Iterator[Lemma]:
 def known_sums(scene: Scene) -> Iterator[Lemma]:
     """Those that speak only of sums that are there already."""
     return _added_up(scene, new=False)
+
+
+def means_of_values(scene: Scene) -> Iterator[Lemma]:
+    """Those that bring in the mean of one value, where that of another is there."""
+    sums = [atom for atom in scene.of("sum") if any(each.op == "value" for each in atom.args[2].atoms)]
+    return _added_up(replace(scene, atoms=tuple(sums)), new=True)
 
 
 def new_sums(scene: Scene) -> Iterator[Lemma]:
