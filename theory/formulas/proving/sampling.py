@@ -23,6 +23,7 @@ MOST_CHECKED = 4  # Points that break the claim, at which the facts are then eva
 LONGEST = 8  # Terms of a sum.
 WINDOW = range(6)  # Of the indices at which a general fact is evaluated.
 TOLERANCE = 1e-7
+MOST_STEPS = 4000  # Atoms that the points of one goal evaluate.
 STEPS_PER_UNIT = 25
 
 Bound = dict[Atom, float]
@@ -51,6 +52,8 @@ class _Point:
 
     def atom(self, atom: Atom, bound: Bound) -> float:
         self.steps += 1
+        if self.steps > MOST_STEPS:
+            raise ValueError
         if atom in bound:
             return bound[atom]
         if not atom.inside.isdisjoint(bound):
@@ -179,7 +182,7 @@ class _Point:
 
 
 def seems_false(goal: Goal) -> bool:
-    facts, rng, checked = goal.facts, random.Random(0), 0
+    facts, rng, checked, steps = goal.facts, random.Random(0), 0, 0
     for _ in range(TRIES):
         point = _Point(facts, rng)
         with suppress(ArithmeticError, LookupError, ValueError):
@@ -188,6 +191,6 @@ def seems_false(goal: Goal) -> bool:
                     return True
                 checked += 1
         facts.budget.spend(1 + point.steps / STEPS_PER_UNIT)
-        if checked == MOST_CHECKED:
+        if checked == MOST_CHECKED or (steps := steps + point.steps) > MOST_STEPS:
             break
     return False

@@ -79,6 +79,12 @@ class Point:
     def atom(self, atom, bound):
         if atom in bound:
             return bound[atom]
+        key = atom, *((index, at) for index, at in bound.items() if index in atom.inside)
+        if key not in self.known:
+            self.known[key] = self.computed(atom, bound)
+        return self.known[key]
+
+    def computed(self, atom, bound):
         if atom.op in BINDERS:
             return self.binder(atom, bound)
         args = [self.value(each, bound) for each in atom.args]
