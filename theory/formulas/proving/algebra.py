@@ -5,6 +5,7 @@ searched for lemmas that those values break, and it is asked again. So each ques
 proved when there are no such values.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -32,6 +33,7 @@ from .terms import Atom
 
 MOST_ROUNDS = 40
 MOST_NUMERICAL = 10  # Rounds with tangents at the model.
+MOST_TURNS = 3  # After these a law waits for the others, since a recurrence has no end of instances.
 MOST_LEMMAS = 8  # That one round adds.
 MOST_SETBACKS = 3  # Rounds whose lemmas were more than z3 could decide.
 GENERATIONS = 2  # Lemmas bring in new atoms. Laws speak of those that are at most so far from the goal.
@@ -103,6 +105,7 @@ class Deduction:
         self.given: Proposition = TRUE
         self.prove: Callable[[Goal], Lines | None] | None = None
         self.methods, self.numerical = list(solver.METHODS), 0
+        self.turns = Counter[catalogue.Law]()
         self.tried: set[Proposition] = set()
         self._offers: dict[catalogue.Law, tuple[tuple[Atom, ...], list[Lemma]]] = {}
         self._cleared: dict[Proposition, Proposition] = {}
@@ -155,8 +158,10 @@ class Deduction:
         """Add what the first law has to say that has anything to say against the model."""
         scene, self.faithful = self.question.scene(), False
         laws = catalogue.EXACT + (catalogue.OF_SUMS if self.prove else ())
-        if any(self._added(self._offered(law, scene), model) for law in laws):
-            return True
+        for law in sorted(laws, key=lambda each: self.turns[each] >= MOST_TURNS):
+            if self._added(self._offered(law, scene), model):
+                self.turns[law] += 1
+                return True
         self.faithful = model.really_satisfies(both(*self.question.claims))
         curved = () if self.faithful else catalogue.OF_FUNCTIONS
         if any(self._added(self._offered(law, scene), model) for law in curved):
