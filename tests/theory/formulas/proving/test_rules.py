@@ -39,6 +39,8 @@ FOR_EACH_LAW = [  # Between them, these make every law speak.
     r"\log(2xy) - \log x \le \log y + e^{x+y} - e^x e^{2y} + e^y + \sqrt{x} @ x, y > 0",
     r"Q^\pi(s,a) + V^\pi(s) \le V^*(s) + \|V^*\|_\infty @ discounted MDP",
     r"V^\pi_h(s) \le V^*_h(s) @ episodic MDP",
+    r"Q^\pi(s,a) \le 1 @ discounted MDP; V^\pi \le V^*",
+    r"a_m \le a_n @ m, n \in \mathbb{N}",
 ]
 
 
