@@ -1,6 +1,6 @@
 """The status of one step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -18,8 +18,9 @@ from ..theory.formulas.typesetting import as_latex
 from ..theory.formulas.wording import reading as in_words
 from ..theory.statements.formula_claims import claim_of
 from .contexts import Task
+from .indices import misused_index
 from .readings import Reading, readings
-from .slips import plainly_fails, slip_in
+from .slips import Slip, plainly_fails, slip_in
 
 GLANCE, SECOND_LOOK = 0.01, 0.1  # The efforts of the two searches of a step that has no hint.
 FEWEST = 20  # Points at which a step must have been tried, if it has a real variable.
@@ -107,9 +108,8 @@ def _without_a_hint(task: Task, seed: int, suggests: bool) -> Finding:
         if tick := _tick(reading.formula, seed):
             return tick
     found = found or bare
-    slips = [slip_in(each.formula) if _is_of_numbers(each.formula) else None for each in bare[:MOST_READINGS]]
-    if slips and (slip := slips[0]) and all(map(_fails_or_slips, bare[1:MOST_READINGS])):
-        return Finding(status="suspect", reading=in_words(bare[0].formula), why=slip.why, rank=slip.rank)
+    if slip := misused_index(task.latex) or _slip(bare[:MOST_READINGS]):
+        return Finding(status="suspect", reading=in_words(found[0].formula), why=slip.why, rank=slip.rank)
     hint = _suggestion(found[0], seed) if suggests else ""
     return Finding(
         status="open",
@@ -119,8 +119,12 @@ def _without_a_hint(task: Task, seed: int, suggests: bool) -> Finding:
     )
 
 
-def _fails_or_slips(reading: Reading) -> bool:
-    return not _is_of_numbers(reading.formula) or plainly_fails(reading.formula)
+def _slip(bare: Sequence[Reading]) -> Slip | None:
+    """Of the first reading, unless another may hold."""
+    formulas = [each.formula for each in bare]
+    if not (formulas and _is_of_numbers(formulas[0]) and (slip := slip_in(formulas[0]))):
+        return None
+    return slip if all(map(plainly_fails, filter(_is_of_numbers, formulas[1:]))) else None
 
 
 def _is_of_numbers(formula: Formula) -> bool:

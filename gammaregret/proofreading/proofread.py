@@ -15,6 +15,7 @@ from .._base.files import strict_json, write_text
 from .._base.supervision import Done, Heartbeat, Lost, supervised
 from ..records import Finding, Options, Record
 from .contexts import Site, Task
+from .indices import misused_index
 
 WITNESSES = Path(".gammaregret/witnesses/steps")
 LONGEST = 30  # Seconds, for a step that nobody asked about.
@@ -27,7 +28,9 @@ def findings(
     waiting: dict[Task, list[Site]] = {}
     names = _names(sites)
     for site in sites:
-        if site.assumed:
+        if site.assumed and (slip := misused_index(site.step.latex)):
+            yield site, Finding(status="suspect", why=slip.why, rank=slip.rank)
+        elif site.assumed:
             yield site, Finding(status="open", why="it is a definition or a condition")
         else:
             waiting.setdefault(site.task, []).append(site)

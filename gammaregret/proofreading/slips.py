@@ -6,7 +6,8 @@
 4. One other constant or sign does, and both sides have the same unknowns.
 5. A sum never uses its index, and its terms repeat another that stands nowhere else.
 
-The unknown terms get values from a hash of their names and indices, so any edit can be evaluated at once.
+`indices.py` looks for those of sums. Here the unknown terms get values from a hash of their names and
+indices, so any edit can be evaluated at once.
 """
 
 import re
@@ -42,6 +43,7 @@ from ..theory.formulas.tree import (
 from ..theory.formulas.typesetting import as_text
 
 POINTS = 24
+SIZES, OTHER_SIZES = (2, 3, 4, 5, 6), (3, 5, 7, 9, 11)  # One set alone makes identities by chance.
 LONG = 20  # Nodes. In a shorter equation, one other letter gives an identity by chance.
 MOST_EDITS = 600
 
@@ -54,7 +56,7 @@ class Slip(NamedTuple):
 class Hashed(Evaluator):
     """Every unknown is positive: below 1 at half of the points, and up to 10 at the others."""
 
-    def __init__(self, formula: Formula, spread: int = 1):
+    def __init__(self, formula: Formula, sizes: Sequence[int] = SIZES):
         ends = set(
             free_names(
                 *(node.high for tree in formula.trees for node in walk(tree) if isinstance(node, Reduce))
@@ -65,7 +67,7 @@ class Hashed(Evaluator):
             key=lambda name: (name in ends, name),
         )
         super().__init__(
-            formula, FLOATS, {name: np.array([2 + spread * (at % 5)]) for at, name in enumerate(whole)}
+            formula, FLOATS, {name: np.array([sizes[at % len(sizes)]]) for at, name in enumerate(whole)}
         )
         self.bounded = {
             fact.left.name for fact in formula.facts if isinstance(fact.left, Symbol) and fact.right == ONE
@@ -112,22 +114,6 @@ def plainly_fails(formula: Formula) -> bool:
 def slip_in(formula: Formula) -> Slip | None:
     (link, *_) = formula.conclusion
     left, right, hashed = link.left, link.right, Hashed(formula)
-    sums = [
-        node
-        for side in (left, right)
-        for node in walk(side)
-        if isinstance(node, Reduce) and node.weights is None
-    ]
-    for each in sums:
-        if (
-            each.index in free_names(each.high)
-            and each.index in free_names(left, right)
-            and each.op in ("sum", "prod")
-        ):
-            return Slip(
-                1,
-                f"the index {_name(each.index)} of a sum is also its limit: give one of them another letter",
-            )
     unknowns, gaps = [set(free_names(side)) for side in (left, right)], hashed.gaps(left, right)
     same = unknowns[0] == unknowns[1]
     if len(gaps) >= POINTS // 4 and gaps.any() and same and link.op in ("<", "≤", ">", "≥", "="):
@@ -144,13 +130,9 @@ def slip_in(formula: Formula) -> Slip | None:
             return Slip(
                 2, f"the reverse always holds, for positive values: write {MIRRORED[link.op]} for {link.op}"
             )
-    if link.op == "=" and len(gaps) and gaps.any() and (slip := _by_one_edit(hashed, left, right, same)):
-        return slip
-    return next(filter(None, (_unused_index(each, left, right) for each in sums)), None)
-
-
-def _name(name: str) -> str:
-    return as_text(Symbol(name))
+    if link.op != "=" or not gaps.any() or Hashed(formula, SIZES[::-1]).is_identity(left, right):
+        return None  # The last only needs its sizes in another order.
+    return _by_one_edit(hashed, left, right, same)
 
 
 def _size(tree: Tree) -> int:
@@ -177,7 +159,7 @@ def _by_one_edit(hashed: Hashed, left: Tree, right: Tree, same: bool) -> Slip | 
     kinds = [(3, lambda node: _other_letters(node, symbols))] * (size >= LONG) + [(4, _other_constants)] * (
         same and size >= LONG // 2
     )
-    tries = hashed, Hashed(hashed.formula, spread=2)  # Sizes next to each other make identities by chance.
+    tries = hashed, Hashed(hashed.formula, OTHER_SIZES)
     for rank, alternatives in kinds:
         for at in (1, 0):
             for number, (edited, old, new) in enumerate(_edits(sides[at], alternatives)):
@@ -236,29 +218,3 @@ def _other_constants(node: Tree) -> Iterator[Tree]:
             yield Call(op, (first, Call("*", (Number(Fraction(2)), second))))
         case Call("neg", (inner,)):
             yield inner
-
-
-def _unused_index(each: Reduce, left: Tree, right: Tree) -> Slip | None:
-    if each.op != "sum" or each.index in free_names(each.body, *filter(None, [each.where])):
-        return None
-    spelt = "".join(
-        node.name for node in walk(each.body) if isinstance(node, Symbol) and node.name.startswith("⟦")
-    )
-    if re.search(rf"(?<![\\A-Za-z]){re.escape(each.index)}(?![A-Za-z])", spelt):
-        return None
-    indices = {
-        index.name
-        for node in walk(each.body)
-        if isinstance(node, Symbol)
-        for index in node.indices
-        if isinstance(index, Symbol) and not index.indices
-    }
-    inside = Counter(node.name for node in walk(each.body) if isinstance(node, Symbol))
-    everywhere = Counter(
-        node.name for side in (left, right) for node in walk(side) if isinstance(node, Symbol)
-    )
-    strays = [name for name in indices & set(free_names(left, right)) if inside[name] == everywhere[name]]
-    if len(strays) != 1 or inside[strays[0]] < 2 or as_text(each.high).startswith("|"):
-        return None
-    index, stray = _name(each.index), _name(strays[0])
-    return Slip(5, f"a sum over {index} never uses it: write {index} for {stray} in its terms")

@@ -73,6 +73,8 @@ def test_what_holds_as_it_stands_is_ticked(latex):
         r"n_k(t) - n_k(s) = \sum_{u=s+1}^{t} \mathbb{1}(A(u) = k)",
         r"\sum_{t=1}^L e^{-f(m)} \ge p",
         r"f(x) = f(x)",
+        r"\sum_{t=1}^h q^t U_t(m) + c = \sum_{t=1}^{h'} q^t U_t(m) + \sum_{t=h'+1}^h q^t U_t(m) + c",
+        r"\sum_{k=1}^m \sum_{i=1}^\tau N_{t_k} \le T",
     ],
 )
 def test_a_step_that_lacks_its_context_is_neither_ticked_nor_accused(latex):
@@ -89,6 +91,7 @@ def test_a_step_is_not_ticked_by_a_fact_that_says_the_same():
         (r"\sqrt{a + b} \ge \sqrt{a} + \sqrt{b}", "write ≤ for ≥"),
         (r"\frac{1}{2} + \frac{1}{3} = \frac{2}{5}", "0.833333 and 0.4"),
         (r"\sum_{t=1}^t x_t \le t", "index t"),
+        (r"\Pr(\sum_{i=1}^K u_k w(F_{k+1}) > \epsilon) \le K e^{-n}", "write i for k"),
         (
             r"(1 - \alpha) Q_{k-1}(a) + \alpha r_k + c = Q_{k-1}(a) + \alpha (r_k - Q_k(a)) + c",
             "one symbol",
