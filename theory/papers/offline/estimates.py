@@ -86,7 +86,8 @@ def fitting_errors(mdp: TabularMDP) -> st.SearchStrategy[Floats]:
     regimes=FAR_SIGHTED,
     bound=PROPAGATION,
     budget=Budget(instances=500),
-    note="It says something only if ε < 1/(2H√C), and after about H ln 2H rounds.",
+    note="It says something only if ε < 1/(2H√C), and after about H ln 2H rounds. Search finds few such "
+    "instances with a loss, so a constant ten times too small may go unnoticed.",
 )
 def fitted_q_iteration(
     mdp: TabularMDP, start: Floats, data: Floats, first: Floats, errors: Floats, rounds: int
