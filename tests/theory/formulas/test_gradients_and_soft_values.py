@@ -11,6 +11,7 @@ from gammaregret.theory.formulas.evaluating.evaluator import Evaluator
 from gammaregret.theory.formulas.evaluating.exact import EXACT
 from gammaregret.theory.formulas.evaluating.extents import extents
 from gammaregret.theory.formulas.evaluating.floats import FLOATS
+from gammaregret.theory.formulas.proving.prover import prove
 from gammaregret.theory.formulas.reading.reader import read_formula
 from gammaregret.theory.formulas.wording import in_latex, reading
 
@@ -197,3 +198,16 @@ def test_a_false_one_is_refuted_with_a_certificate(statement, facts):
     result = check(formula("false", statement, facts), effort="quick", witnesses=None)
     assert result.verdict == "refuted"
     assert result.witness.certified
+
+
+@pytest.mark.parametrize(
+    ("statement", "facts"),
+    [
+        (r"V^*_\tau = V^*", MDP),
+        (r"\mathcal{T}_\tau V = \mathcal{T} V", MDP),
+        (r"\pi^*_\tau = \pi^*", MDP),
+        (r"\nabla_x (xy) = \nabla_y (xy)", ""),
+    ],
+)
+def test_the_prover_takes_none_of_these_for_another(statement, facts):
+    assert prove(read_formula(statement, facts), 0.1, True).proof is None

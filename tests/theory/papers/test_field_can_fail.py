@@ -27,8 +27,8 @@ BREAKS = [
     ("jin21/lem-a.1", r"\sum_s d^\pi_h(s)", r"\sum_s d^{\pi'}_h(s)"),
     (
         "agarwal21/lem-4.1",
-        r"\|d^{\pi^*}_\rho / d^\pi_\mu\|_\infty m \le",
-        r"0.9 \|d^{\pi^*}_\rho / d^\pi_\mu\|_\infty m \le",
+        r"\|d^{\pi^*}_\rho / d^\pi_\mu\|_\infty m",
+        r"0.9 \|d^{\pi^*}_\rho / d^\pi_\mu\|_\infty m",
     ),
     ("agarwal21/lem-4.1", r"\le H \|d", r"\le \|d"),
     ("agarwal21/smoothness", r"8 H^3", r"8"),

@@ -64,7 +64,7 @@ smoothness = formula(
     source="Agarwal, Kakade, Lee and Mahajan (2021), Lemmas D.4 and D.3",
     seen="read at second hand",
     budget=BUDGET,
-    note="The first bound is far from tight, so a constant ten times too small in it would go unnoticed.",
+    note="Both bounds are loose, the more so for a large γ. A smaller constant may go unnoticed.",
 )
 
 lojasiewicz = formula(
