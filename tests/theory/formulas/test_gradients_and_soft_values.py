@@ -7,6 +7,7 @@ from flint import ctx, fmpq
 from gammaregret import check, formula
 from gammaregret._base.errors import InputError
 from gammaregret.theory.formulas.evaluating import mdps, reals
+from gammaregret.theory.formulas.evaluating.arithmetic import TooLarge
 from gammaregret.theory.formulas.evaluating.evaluator import Evaluator
 from gammaregret.theory.formulas.evaluating.exact import EXACT
 from gammaregret.theory.formulas.evaluating.extents import extents
@@ -211,3 +212,9 @@ def test_a_false_one_is_refuted_with_a_certificate(statement, facts):
 )
 def test_the_prover_takes_none_of_these_for_another(statement, facts):
     assert prove(read_formula(statement, facts), 0.1, True).proof is None
+
+
+def test_a_long_sum_of_long_vectors_is_too_large_before_it_fills_the_memory():
+    read = read_formula(r"\sum_{t=1}^T \mathrm{softmax}(x_t) \ge 0", r"x_t \in \mathbb{R}^d")
+    with pytest.raises(TooLarge):
+        extents(read, {"T": np.array([6000]), "d": np.array([6000])})

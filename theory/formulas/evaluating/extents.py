@@ -5,6 +5,7 @@ says of one family is in use, and what else it mentions there is in use too. So 
 a sum of c_1 to c_n brings in a_1 to a_{n+1}.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ import numpy as np
 
 from ..formula import Formula, Relation
 from ..tree import Reduce, Symbol, Tree, offset, walk
-from .arithmetic import MISSING, Array
+from .arithmetic import MISSING, Array, TooLarge
 from .evaluator import Box, Evaluator, Scope
 from .floats import FLOATS
 
@@ -49,9 +50,10 @@ class _Recorder(Evaluator):
             return self.point[tree.name]
         self._note(tree.name, indices, scope)
         nothing = self.undefined(tree)
-        return np.broadcast_to(
-            nothing, np.broadcast_shapes((1,), *(each.shape for each in indices)) + nothing.shape[1:]
-        )
+        shape = np.broadcast_shapes((1,), *(each.shape for each in indices)) + nothing.shape[1:]
+        if math.prod(shape) > self.numbers.most_entries:  # A long sum of long vectors.
+            raise TooLarge
+        return np.broadcast_to(nothing, shape)
 
     def _note(self, name: str, indices: Sequence[Array], scope: Scope) -> None:
         *columns, active = np.broadcast_arrays(*indices, [True] if scope.active is None else scope.active)
