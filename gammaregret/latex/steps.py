@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 from .expansion import Token, among
 from .source import Place
@@ -175,6 +177,9 @@ def _chains(math: Math) -> list[_Chain]:
             labels = []
     for chain in chains:
         chain.labels += [(len(chain.signs), label) for label in labels]
+    for _, group in groupby((chain for chain in chains if chain.signs), attrgetter("group")):
+        *others, last = group
+        last.is_condition &= not all(each.is_condition for each in others)  # As in ∀ x > 0, f(x) ≥ 0.
     return chains
 
 

@@ -5,9 +5,9 @@ from collections import deque
 from collections.abc import Iterable
 from itertools import pairwise
 
-from .expansion import Token
+from .expansion import Token, among
 
-TEXTS = (r"\text", r"\textrm", r"\mbox", r"\textit", r"\textbf", r"\textnormal", r"\hbox", r"\emph")
+TEXTS = among(r"\text \textrm \textit \textbf \texttt \textsc \textsf \textup \textnormal \mbox \hbox \emph")
 _DROPPED = [  # With no argument, with one, with two and with three.
     re.compile(
         r"[$~]|\\([,;:!\s]|nonumber|notag|qed(here)?|(display|text|script)style|(no)?limits|xspace|protect|"

@@ -19,7 +19,7 @@ from ..theory.formulas.wording import reading as in_words
 from ..theory.statements.formula_claims import claim_of
 from .contexts import Task
 from .indices import misused_index
-from .readings import Reading, readings
+from .readings import Reading, has_an_idle_power, readings
 from .slips import Slip, plainly_fails, slip_in
 
 GLANCE, SECOND_LOOK = 0.01, 0.1  # The efforts of the two searches of a step that has no hint.
@@ -49,15 +49,13 @@ def _readings(task: Task) -> list[Reading]:
     with suppress(InputError):
         known = readings(task.latex, task.facts, unknowns=False) if task.facts or task.checked else []
     try:
-        return known + [
-            each
-            for each in readings(task.latex, task.facts, unknowns=True)
-            if all(each.formula != other.formula for other in known)
-        ]
+        lenient = readings(task.latex, task.facts, unknowns=True)
     except InputError:
         if not known:
             raise
-    return known
+        return known
+    known = [each for each in known if not has_an_idle_power(each.formula)]
+    return known + [each for each in lenient if all(each.formula != other.formula for other in known)]
 
 
 def _checked(reading: Reading, seed: int, effort: str) -> Result:
@@ -166,7 +164,14 @@ def _searched(formula: Formula, seed: int, effort: float) -> Search | None:
 
 
 def _is_idle(link: Relation, formula: Formula) -> bool:
-    """It hides a constant, or says again what one side or one fact says."""
+    """It hides a constant, says again what one side or one fact says, or waits for two reals to be equal."""
+    equated = [
+        node for tree in link.trees for node in walk(tree) if isinstance(node, Call) and node.op == "="
+    ]
+    if any(
+        name in formula.variables and formula.variables[name].kind == "real" for name in free_names(*equated)
+    ):
+        return True
     repeated = any(
         (fact.op, fact.left, fact.right) == (link.op, link.left, link.right) for fact in formula.facts
     )

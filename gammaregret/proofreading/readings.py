@@ -1,5 +1,8 @@
 """The ways in which a step can be read. What is ambiguous is read in each way, but alike throughout."""
 
+import re
+from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from .._base.errors import InputError
@@ -7,9 +10,11 @@ from ..theory.formulas.errors import Ambiguous, FormulaError
 from ..theory.formulas.formula import Formula
 from ..theory.formulas.reading.reader import read_formula
 from ..theory.formulas.reading.unknowns import Choices
+from ..theory.formulas.tree import Call, Reduce, Symbol, walk
 
 MOST_READINGS = 8
 MOST_EDITS = 40  # Of the text, for one reading.
+_IN_A_NAMED_SET = re.compile(r"[^=<>]+\\in\s*(\\mathcal\s*\{?[A-Z])[^=<>]*")
 
 
 class Reading(NamedTuple):
@@ -35,7 +40,17 @@ def readings(latex: str, facts: tuple[str, ...], unknowns: bool) -> list[Reading
         pending += [each for each in more if each not in pending][: max(MOST_READINGS - len(pending), 0)]
     if not found:
         raise errors[0]
-    return found
+    return [each for each in found if not has_an_idle_power(each.formula)] or found
+
+
+def has_an_idle_power(formula: Formula) -> bool:
+    """As U^μ is, where neither letter stands anywhere else. That is a name, and may be negative."""
+    nodes = [node for tree in formula.trees for node in walk(tree)]
+    powers = [node.args for node in nodes if isinstance(node, Call) and node.op == "^"]
+    names = [(a.name, b.name) for a, b in powers if isinstance(a, Symbol) and isinstance(b, Symbol)]
+    others = Counter(node.name for node in nodes if isinstance(node, Symbol)) - Counter(chain(*names))
+    bound = {node.index for node in nodes if isinstance(node, Reduce)}
+    return any(not {*pair} & {*others, *bound} for pair in names)
 
 
 def _reading(latex: str, facts: tuple[str, ...], choices: Choices, unknowns: bool) -> Reading:
@@ -51,7 +66,12 @@ def _reading(latex: str, facts: tuple[str, ...], choices: Choices, unknowns: boo
             if isinstance(error, Ambiguous):
                 texts[at] = _written_out(error, choices)
             elif at and unknowns:
-                doubt = f"the fact “{texts.pop(at)}” cannot be read: {error.cause}"
+                fact = texts.pop(at)
+                named = _IN_A_NAMED_SET.fullmatch(
+                    fact
+                )  # It says nothing, if nothing else speaks of that set.
+                if not named or any(named[1] in each for each in texts):
+                    doubt = f"the fact “{fact}” cannot be read: {error.cause}"
             else:
                 raise
         else:

@@ -23,7 +23,7 @@ HEAD = r"""% It needs no package. Bring it in with \input, and run LaTeX twice f
 \par\begingroup\def\gammaregrettable{%
 \small\setlength{\parindent}{0pt}\setlength{\parskip}{0pt}\raggedright"""
 FOOT = r"}\csname gammaregrettable\endcsname\endgroup"
-WIDTHS = (0.24, 0.2, 0.14, 0.17, 0.17)  # Of the line. The rest is between the columns.
+WIDTHS = (0.31, 0.25, 0.17, 0.21)  # Of the line. The rest is between the columns.
 MOST_LINES, MOST_LETTERS, LONGEST_CELL = 40, 1500, 150
 MEANING = (
     r"A claim is a formula or a statement written as code. One that \emph{survived} was broken by no "
@@ -47,12 +47,7 @@ def write_table(path: Path, nodes: Sequence[Node], report: Report, steps: Mappin
         sentences.append(f"Claims that are tied to no statement: {some(ids[:MOST_NAMED], len(ids))}.")
     lines = [
         r"\medskip\hrule\nobreak\smallskip",
-        _row(
-            [
-                rf"\textbf{{{name}}}"
-                for name in ("Statement", "Claims", "Verdict", "Its proof", "Rests on refuted")
-            ]
-        ),
+        _row([rf"\textbf{{{name}}}" for name in ("Statement", "Claims", "Verdict", "Rests on refuted")]),
         r"\nobreak\smallskip\hrule\nobreak\smallskip",
         *(
             _row(_cells(node, nodes, steps.get(number, "")))
@@ -81,11 +76,11 @@ def _cells(node: Node, nodes: Sequence[Node], steps: str) -> list[str]:
         verdict += ", only " + some([f"({_ref(part)})" for part in parts[:MOST_NAMED]], len(parts))
     if node.partial:
         verdict += " in part: " + escape(_cut("; ".join(node.partial), LONGEST_CELL))
+    counted = rf"\newline{{\footnotesize Its proof has {steps}.}}" * bool(steps)
     return [
-        _name(node) + (f" ({title(_cut(named, LONGEST_CELL))})" if named else ""),
+        _name(node) + (f" ({title(_cut(named, LONGEST_CELL))})" if named else "") + counted,
         some(ids, len(node.claims)),
         verdict,
-        steps,
         some([_name(nodes[index]) for index in node.rests_on[:MOST_NAMED]], len(node.rests_on))
         or "no proof found" * node.lacks_proof,
     ]

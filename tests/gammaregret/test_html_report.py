@@ -271,7 +271,7 @@ def test_in_a_browser_the_page_is_whole_inert_and_no_wider_than_the_screen(repor
 @pytest.mark.slow
 def test_in_a_browser_the_example_reads_like_the_paper(command, browser):
     shutil.copytree(Path(__file__).parents[2] / "examples" / "paper", ".", dirs_exist_ok=True)
-    assert command("paper", "main.tex", "--effort", "quick", "--html", "p.html").status == 1
+    assert command("paper", "main.tex", "--html", "p.html").status == 1
 
     page, requests = browser.new_page(bypass_csp=True), []
     page.on("request", lambda request: requests.append(request.url))

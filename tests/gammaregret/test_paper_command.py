@@ -86,7 +86,7 @@ def test_the_scaffold_of_a_paper_that_repeats_a_label_is_accepted(command, paper
     Path("more.tex").write_text(MORE + rf"\begin{{{kind}}}\label{{thm:main}} All is well. \end{{{kind}}}")
     assert command("paper", "main.tex", "--scaffold", "new.py").status == 0
     outcome, found = paper("new.py")
-    assert (outcome.status, found["thm:main"]["skeletons"]) == (0, ["thm_main"] * (kind == "theorem"))
+    assert (outcome.status, found["thm:main"]["skeletons"]) == (0, ["thm_main" + "_2" * (kind == "lemma")])
 
 
 def test_a_list_and_its_files_need_neither_numba_nor_sympy():
@@ -167,7 +167,7 @@ def test_a_label_is_text(label):
         ("--html .", "a folder"),
         ("--scaffold claims.py", "never writes over"),
         ("--scaffold dangling.py", "never writes over"),
-        ("--scaffold new.txt", "end in .py"),
+        ("--scaffold new.md", "end in .py"),
     ],
 )
 def test_no_output_takes_the_place_of_another_file(refused, arguments, cause):
@@ -230,9 +230,7 @@ def test_a_skeleton_counts_only_once_it_is_filled_in(command, paper):
     assert "4 skeletons" in command("paper", "main.tex", "--scaffold", "new.py").out
     outcome, found = paper("new.py", "--scaffold", "again.py")
     assert (outcome.status, json.loads(outcome.out)["claims"]) == (0, [])
-    assert re.findall("def (\\w+)\\(\\)", Path("again.py").read_text()) == [
-        "theorem_at_3_2"
-    ]  # It has no label.
+    assert "no result lacks a claim or a skeleton" in outcome.err
     assert [(each["verdict"], each["claims"]) for each in found.values()] == [(None, [])] * 5
     status, out, _ = command("verify", "new.py", *QUICK)
     assert (status, "4 inconclusive." in out) == (1, True)

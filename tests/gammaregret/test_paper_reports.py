@@ -111,7 +111,7 @@ def test_a_scaffold_is_python_that_holds_each_text_under_a_name_of_its_own():
     tree, names = ast.parse(Path("s.py").read_bytes()), {}
     exec(compile(tree, "s.py", "exec"), names)
     claims = [names[node.name] for node in tree.body if isinstance(node, ast.FunctionDef)]
-    assert [claim.labels for claim in claims] == [*((label,) for label in labels), (), ("e", "f")]
+    assert [claim.labels for claim in claims] == [*((label,) for label in labels), *[("a.tex:1",)] * 2]
     assert [inspect.getdoc(claim.function).strip() for claim in claims[:10]] == [*texts[:8], "a\nb", texts[9]]
     assert all(is_skeleton(claim.function) for claim in claims)
     assert names["at_most"] is at_most
@@ -198,8 +198,8 @@ def test_a_long_table_of_any_text_compiles_without_a_package_and_fits_its_pages(
 def test_the_example_gets_its_verdicts_from_hints_and_a_table_that_compiles(command):
     shutil.copytree(EXAMPLE, ".", dirs_exist_ok=True, ignore=shutil.ignore_patterns("verdicts.tex"))
     outputs = "--tex", "verdicts.tex", "--html", "p.html", "--json", "-"
-    status, out, _ = command("paper", "main.tex", "--effort", "quick", *outputs)
-    assert (status, json.loads(out)["claims"]) == (1, [])
+    status, out, _ = command("paper", "main.tex", *outputs)
+    assert status == 1
     assert {
         each["label"]: (each["verdict"] and each["verdict"] in ("proved", "survived"), each["rests_on"])
         for each in json.loads(out)["statements"]

@@ -78,7 +78,7 @@ def test_what_holds_as_it_stands_is_ticked(latex):
     ],
 )
 def test_a_step_that_lacks_its_context_is_neither_ticked_nor_accused(latex):
-    assert unhinted(latex).status == "open"
+    assert unhinted(latex).status == unhinted(latex, "T > K").status == "open"
 
 
 def test_a_step_is_not_ticked_by_a_fact_that_says_the_same():
@@ -109,6 +109,26 @@ def test_a_checked_step_is_refuted_only_under_every_reading_and_with_all_its_law
     assert checked(r"\tau(m + 1) = \tau m + 2\tau").status == "refuted"
     union = checked(r"\Pr(A \cup B) \le \Pr(A) + \Pr(B)")
     assert (union.status, union.record.verdict) == ("open", "inconclusive")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        (r"\sum_{t=1}^n x_t \ge n", r"1 \le t \le k", r"x_t \ge 1", r"1 \le k < n"),
+        (r"U^\mu - L^\mu \le 1.8\sqrt{c}", "c > 0", r"U^\mu \le s + \sqrt{c}", r"L^\mu \ge s - \sqrt{c}"),
+        (r"x_h \le 0", "x_h > 0", r"a \in \mathcal{J}_h"),
+        (r"\max_x x^2 \ge 1",),
+    ],
+)
+def test_a_false_step_is_not_saved_by_a_reading_that_nobody_means(step):
+    assert checked(*step).status == "refuted"
+
+
+def test_an_equation_is_cited_with_its_range(paper):
+    body = "\\begin{equation}\\label{e} \\forall 1 \\le t \\le k, x_t \\ge 1 \\end{equation}\n"
+    body += "\\[ \\sum_{t=1}^n x_t \\ge n \\] %gr by \\eqref{e}; "
+    assert paper(body + r"1 \le k < n")[1]["at"][3]["status"] == "refuted"
+    assert paper(body + r"1 \le n \le k")[1]["at"][3]["status"] in HOLDS
 
 
 def test_a_fault_of_ours_costs_one_step(monkeypatch):
@@ -169,6 +189,7 @@ def test_a_file_of_hints_does_what_comments_do(paper, encoding):
         (r"\[ a \le b \] %gr given", "needs a fact"),
         (r"\[ a \le b \] %gr check a > 0", "write by FACT"),
         (r"\[ a \le b \] %gr by a > (0", "expected )"),
+        (r"\[ 1 \le 1/\delta \] %gr by 0 < delta < 1", "backslash"),
         (r"\[ a \le b \] %gr by \eqref{eq:none}", "label of no formula"),
         (r"\begin{equation}\label{e} a \le b \end{equation} %gr by \eqref{e}", "cannot hold by itself"),
         ("Words. %gr check", "no step here"),

@@ -74,6 +74,7 @@ def test_a_bracket_goes_on_in_the_next_row(steps):
         r"\[ a \le b \quad \text{for } x > 0 \]",
         r"\[ x > 0 \implies a \le b \]",
         r"\[ a \le b, \forall x > 0 \]",
+        r"\[ \forall x > 0, a \le b \]",
     ],
 )
 def test_a_condition_is_no_step_but_bears_on_one(steps, body):

@@ -158,9 +158,10 @@ class Search:
         decades = DECADES[turn % len(DECADES)] if generations or turn % 2 else 0
         fixed, each = self.cost(space, 0), self.cost(space, 1) - self.cost(space, 0)
         generations = min(generations, int(budget / (2 * fixed + 8 * each))) * bool(space.width)
-        count = (
-            int(np.clip((budget / (generations + 4) - fixed) / each, 1, MOST_POINTS)) if space.width else 1
-        )
+        affordable = max(
+            (budget / (generations + 4) - fixed) / each, fixed / (4 * each)
+        )  # Or it is all set-up.
+        count = int(np.clip(affordable, 1, MOST_POINTS)) if space.width else 1
         parents = self.drawer.draw(space.shapes, count * (4 if space.width else 1), decades)
         if seeds and seeds.position and space.width:
             parents = joined(

@@ -103,8 +103,24 @@ def facts_of(reader: Expressions, clause: Clause, conclusion: Sequence[Relation]
                 conditions += [Call("≥", (index, each.low))] if each.low else []
                 conditions += [Call("≤", (index, each.high))] if each.high else []
             conditions += [each.where] if each.where else []
-        where = Call("and", tuple(conditions)) if len(conditions) > 1 else next(iter(conditions), None)
-        yield replace(relation, over=tuple(spans.values()), where=where)
+        yield replace(relation, over=tuple(spans.values()), where=_all(conditions))
+
+
+def within_ranges(given: Sequence[Relation], conclusion: Sequence[Relation]) -> Iterator[Relation]:
+    """Beside 1 ≤ t ≤ k, a fact about x_t is for those t alone, if t has no other business."""
+    plain = [each for each in given if not each.over and each.where is None]
+    for fact in given:
+        letters = {span.index for span in fact.over} - _names(conclusion)
+        ranges = [each for each in plain if {each.left, each.right} & set(map(Symbol, letters))]
+        conditions = [
+            *filter(None, [fact.where]),
+            *(Call(each.op, (each.left, each.right)) for each in ranges),
+        ]
+        yield replace(fact, where=_all(conditions))
+
+
+def _all(conditions: Sequence[Tree]) -> Tree | None:
+    return Call("and", tuple(conditions)) if len(conditions) > 1 else next(iter(conditions), None)
 
 
 def _through_definitions(reader: Expressions, names: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from .clauses import Clause, clauses
 from .declarations import declare
 from .expressions import Expressions
 from .mdp_spellings import in_our_spelling
-from .quantifiers import facts_of
+from .quantifiers import facts_of, within_ranges
 from .relations import relations, set_kind
 from .shapes import ANY, sized
 from .survey import Survey, root
@@ -108,6 +108,7 @@ def _formula(
         if any(each.op in HIDDEN for each in found):
             raise FormulaError("a fact cannot hide a constant: give it a name", clause.chain.place)
         given += [each for each in found if not _says_symmetric(reader, each)]
+    given = list(within_ranges(given, conclusion))
     given += reader.facts() if isinstance(reader, Lenient) else []
     given = [*dict.fromkeys(given), *assumed(reader, conclusion, given)]
     formula = Formula(tuple(conclusion), tuple(given), names.variables, names.definitions, setting)

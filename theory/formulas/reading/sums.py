@@ -10,11 +10,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from ..errors import Ambiguous, FormulaError
-from ..tree import ONE, Call, Number, Reduce, Symbol, Tree, free_names, shifted
+from ..tree import ONE, Call, Number, Reduce, Symbol, Tree, children, free_names, shifted
 from . import mdp_notation, shapes
 from .names import size_of_index
 from .shapes import Mismatch, at
-from .survey import is_parenthesis, letters
+from .survey import USUAL_INDICES, is_parenthesis, letters
 from .syntax import Row, Syntax
 
 if TYPE_CHECKING:
@@ -161,9 +161,19 @@ def whole_range(reader: "Expressions", node: Syntax) -> tuple[Tree, Tree]:
 def _ends(reader: "Expressions", range: Range, body: Tree, operator: Syntax) -> tuple[Tree, Tree]:
     high = range.high or reader.names.size_of_letter(range.index) or size_of_index(range.index, body)
     low = range.low or ONE
+    if high is None and range.index.rstrip("'") not in USUAL_INDICES and is_a_number(range.index, body):
+        raise Mismatch("expected limits here: we take no sum and no maximum over all real numbers")
     if high is None:
         low, high = _usual_ends(reader, range, operator)
     return range.low or low, high
+
+
+def is_a_number(index: str, tree: Tree) -> bool:
+    """Whether it stands anywhere but in a subscript or an argument."""
+    if isinstance(tree, Symbol):
+        return tree.name == index
+    inner = tree.args[:1] if isinstance(tree, Call) and tree.op == "entry" else children(tree)
+    return any(is_a_number(index, each) for each in inner)
 
 
 def _usual_ends(reader: "Expressions", range: Range, operator: Syntax) -> tuple[Tree, Tree]:

@@ -169,6 +169,7 @@ def tokenize(text: str, lenient: bool = False) -> list[Token]:
             is_name = (
                 lenient and re.fullmatch("[A-Za-z][a-z]{3,}", match[0]) and re.search("[aeiou]", match[0][1:])
             )
+            is_name = is_name and "\\" + match[0] not in GREEK
             tokens += [Token("word", match[0], place)] if is_name else _letters(place)
         elif (
             lenient

@@ -5,17 +5,18 @@ count, and expectations, become finite sums of any length, which keeps the laws 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
 
 from ..errors import Ambiguous, FormulaError
 from ..formula import Relation, Span, Variable
-from ..tree import ONE, ZERO, Call, Reduce, Symbol, Tree, offset
+from ..tree import ONE, ZERO, Call, Reduce, Symbol, Tree, offset, with_children
 from . import shapes
 from .expressions import FUNCTION_LIKE, INDICATORS, Expressions
-from .survey import BIG, Survey, is_parenthesis, letters
+from .sums import is_a_number
+from .survey import BIG, USUAL_INDICES, Survey, is_parenthesis, letters
 from .syntax import Row, Syntax
 
 EXPECTATIONS = (r"\mathbb{E}", r"\mathbf{E}", r"\mathrm{E}", r"\mathbb{\mathrm{E}}")
@@ -115,8 +116,14 @@ class Lenient(Expressions):
         if node.text in names.scope or any(map(names.is_given, keys)) or node.text in self.aliases.values():
             return node.sub is None or node.text not in names.scope
         if node.text in INDICATORS:
-            event = node.sub or (row[1].parts[0] if len(row) > 1 and row[1].kind == "group" else None)
-            return event is not None and event.items[0].kind == "chain" and not self._never_fires(event)
+            event = node.sub or (row[1] if len(row) > 1 and row[1].kind == "group" else None)
+            first = event and (event.items if event is node.sub else event.parts)[0]
+            return (
+                event is not None
+                and first is not None
+                and first.kind == "chain"
+                and not self._never_fires(event)
+            )
         if names.setting and not node.text.startswith((r"\mathbb", r"\mathrm", r"\Pr")):
             return (
                 node.text in (*"VQAPrdSHsah", r"\pi", r"\gamma", r"\mu", r"\mathcal{T}")
@@ -256,7 +263,7 @@ class Lenient(Expressions):
         text = _JOINED.get(node.kind, " ".join)(spelt) if spelt else _text(node)
         if node.kind == "group":
             opener, closer = _BRACKETS.get(node.text, (node.text[:1], node.text[1:]))
-            text = opener + ",".join(spelt).replace(",|,", "|") + closer
+            text = opener + _listed(spelt) + closer
         for mark, script in (("_", node.sub), ("^", node.sup)):
             numbered = mark == "_" and node.kind == "name" and node.text in self.survey.indexed
             items = script.items if script else ()
@@ -264,7 +271,7 @@ class Lenient(Expressions):
                 self._hole(each, indices, bound, numbered) or self._spelt(each, indices, bound)
                 for each in items
             )
-            text += f"{mark}{{{','.join(holes)}}}" if items else ""
+            text += f"{mark}{{{_listed(holes)}}}" if items else ""
         return text
 
     def _hole(self, node: Syntax, indices: list[Tree], bound: frozenset[str], numbered: bool = False) -> str:
@@ -309,6 +316,9 @@ class Lenient(Expressions):
         with self.names.binding(dict.fromkeys(indices, ())):
             tree = self.product(row)
         for index in reversed(indices):
+            if not starts and index.rstrip("'") not in USUAL_INDICES and is_a_number(index, tree):
+                member = self.names.symbol(f"⟦{index}_{{#}}⟧", [Symbol(index)])  # Of a set of any numbers.
+                tree = _as_a_member(index, member, tree)
             named = (
                 _spelling(node.sup)
                 if node.sup
@@ -367,6 +377,16 @@ class Lenient(Expressions):
         return self.raised(mean, group.sup) if bracketed else mean
 
 
+def _as_a_member(index: str, member: Tree, tree: Tree) -> Tree:
+    if isinstance(tree, Symbol):
+        return member if tree.name == index else tree
+    return with_children(tree, partial(_as_a_member, index, member))
+
+
+def _listed(items: Iterable[str]) -> str:
+    return re.sub(",([|:]),", r"\1", ",".join(items))
+
+
 def _command(name: str, parts: list[str]) -> str:
     return "\\" + name + "".join(f"{{{each}}}" for each in parts)
 
@@ -400,7 +420,7 @@ def _text(node: Syntax) -> str:
     return (
         "\\" + node.text
         if node.kind == "operator"
-        else "|"
+        else (":" if node.place.words == ":" else "|")
         if node.kind == "mid"
         else node.text.translate(_UNMARKED)
     )
