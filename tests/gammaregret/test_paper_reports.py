@@ -111,7 +111,7 @@ def test_a_scaffold_is_python_that_holds_each_text_under_a_name_of_its_own():
     tree, names = ast.parse(Path("s.py").read_bytes()), {}
     exec(compile(tree, "s.py", "exec"), names)
     claims = [names[node.name] for node in tree.body if isinstance(node, ast.FunctionDef)]
-    assert [claim.labels for claim in claims] == [*((label,) for label in labels), *[("a.tex:1",)] * 2]
+    assert [claim.labels for claim in claims] == [*((label,) for label in labels), ("a.tex:1",), ("e", "f")]
     assert [inspect.getdoc(claim.function).strip() for claim in claims[:10]] == [*texts[:8], "a\nb", texts[9]]
     assert all(is_skeleton(claim.function) for claim in claims)
     assert names["at_most"] is at_most
