@@ -15,7 +15,7 @@ from ..latex.source import Place
 from ..latex.steps import DEFINING, Step, facts_in, steps_of
 from ..latex.transcript import Math
 from .hints import CITATION, Hint, place_named
-from .statements import Parts, parts_of
+from .statements import Parts, facts_in_words, parts_of
 
 _SYMBOL = re.compile(r"\\(?:mathrm|text|operatorname)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]")
 _NO_SYMBOL = re.compile(
@@ -83,6 +83,7 @@ class Contexts:
         assert paper.transcript is not None
         self.paper, self.transcript, self.hints = paper, paper.transcript, hints
         self.parts = [parts_of(each, self.transcript) for each in paper.statements]
+        self._in_words = [list(facts_in_words(each, self.transcript)) for each in paper.statements]
         self._offsets = [math.offset for math in self.transcript.formulas]
         self._around: dict[Math, list[tuple[Extent, int, bool]]] = defaultdict(list)
         for number, statement in enumerate(paper.statements):
@@ -117,6 +118,7 @@ class Contexts:
             stated = [formula for _, each, _ in around for formula in self.parts[each].facts]
             earlier = stated[: stated.index(math)] if math in stated else stated
             facts = [fact for formula in earlier for fact in facts_in(formula)]
+            facts += [fact for _, each, _ in around for fact in self._in_words[each]]
             self._sites[math] = [
                 Site(
                     step,

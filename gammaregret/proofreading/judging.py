@@ -13,13 +13,13 @@ from ..theory.checking.formulas.search import Refuted, Search
 from ..theory.checking.formulas.solver import consult
 from ..theory.formulas.errors import FormulaError
 from ..theory.formulas.formula import HIDDEN, Formula, Relation
-from ..theory.formulas.tree import Call, Reduce, Symbol, Tree, free_names, walk
+from ..theory.formulas.tree import MIRRORED, Call, Reduce, Symbol, Tree, free_names, walk
 from ..theory.formulas.typesetting import as_latex
 from ..theory.formulas.wording import reading as in_words
 from ..theory.statements.formula_claims import claim_of
 from .contexts import Task
 from .indices import misused_index
-from .readings import Reading, has_an_idle_power, readings
+from .readings import Reading, has_an_idle_power, readings, with_vectors
 from .slips import Slip, plainly_fails, slip_in
 
 GLANCE, SECOND_LOOK = 0.01, 0.1  # The efforts of the two searches of a step that has no hint.
@@ -48,6 +48,7 @@ def _readings(task: Task) -> list[Reading]:
     known: list[Reading] = []
     with suppress(InputError):
         known = readings(task.latex, task.facts, unknowns=False) if task.facts or task.checked else []
+    guessed = with_vectors(task.latex, task.facts) if task.checked and not known else []
     try:
         lenient = readings(task.latex, task.facts, unknowns=True)
     except InputError:
@@ -55,7 +56,8 @@ def _readings(task: Task) -> list[Reading]:
             raise
         return known
     known = [each for each in known if not has_an_idle_power(each.formula)]
-    return known + [each for each in lenient if all(each.formula != other.formula for other in known)]
+    others = [each for each in lenient if all(each.formula != other.formula for other in known)]
+    return [*known, *others, *guessed]
 
 
 def _checked(reading: Reading, seed: int, effort: str) -> Result:
@@ -102,11 +104,12 @@ def _without_a_hint(task: Task, seed: int, suggests: bool) -> Finding:
         found = _readings(task) if task.facts else []
     with suppress(*[InputError] * bool(found)):
         bare = readings(task.latex, (), unknowns=True)
-    for reading in (*found[:MOST_READINGS], *bare[:MOST_READINGS]):
+    vectors = with_vectors(task.latex, ())
+    for reading in (*found[:MOST_READINGS], *bare[:MOST_READINGS], *vectors):
         if tick := _tick(reading.formula, seed):
             return tick
     found = found or bare
-    if slip := misused_index(task.latex) or _slip(bare[:MOST_READINGS]):
+    if slip := misused_index(task.latex) or _slip(bare[:MOST_READINGS]) or _reversed(vectors, seed):
         return Finding(status="suspect", reading=in_words(found[0].formula), why=slip.why, rank=slip.rank)
     hint = _suggestion(found[0], seed) if suggests else ""
     return Finding(
@@ -123,6 +126,17 @@ def _slip(bare: Sequence[Reading]) -> Slip | None:
     if not (formulas and _is_of_numbers(formulas[0]) and (slip := slip_in(formulas[0]))):
         return None
     return slip if all(map(plainly_fails, filter(_is_of_numbers, formulas[1:]))) else None
+
+
+def _reversed(vectors: Sequence[Reading], seed: int) -> Slip | None:
+    for formula in (each.formula for each in vectors):
+        (link, *_) = formula.conclusion
+        if link.op not in ("≤", "≥") or set(free_names(link.left)) != set(free_names(link.right)):
+            continue
+        other = MIRRORED[link.op]
+        if _searched(replace(formula, conclusion=(replace(link, op=other),)), seed, SECOND_LOOK):
+            return Slip(2, f"the reverse always holds, for vectors: write {other} for {link.op}")
+    return None
 
 
 def _is_of_numbers(formula: Formula) -> bool:

@@ -9,8 +9,10 @@ from .._base.errors import InputError
 from ..theory.formulas.errors import Ambiguous, FormulaError
 from ..theory.formulas.formula import Formula
 from ..theory.formulas.reading.reader import read_formula
+from ..theory.formulas.reading.syntax import parse
 from ..theory.formulas.reading.unknowns import Choices
 from ..theory.formulas.tree import Call, Reduce, Symbol, walk
+from .contexts import symbols
 
 MOST_READINGS = 8
 MOST_EDITS = 40  # Of the text, for one reading.
@@ -41,6 +43,21 @@ def readings(latex: str, facts: tuple[str, ...], unknowns: bool) -> list[Reading
     if not found:
         raise errors[0]
     return [each for each in found if not has_an_idle_power(each.formula)] or found
+
+
+def with_vectors(latex: str, facts: tuple[str, ...]) -> list[Reading]:
+    r"""In ‖θ − ηg‖ or ⟨u, v⟩, the last factor of each term is taken for a vector of any length."""
+    try:
+        nodes = parse(latex, lenient=True)[0].walk()
+        terms = [part for node in nodes if node.text in ("‖‖", "⟨⟩") for part in node.parts]
+        for term in terms:
+            terms += term.parts if term.kind in ("+", "-", "neg") else ()
+        names = dict.fromkeys(last.place.words for each in terms if (last := each.factors[-1]).kind == "name")
+        length = next((each for each in "dDpq" if each not in symbols(" ".join((latex, *facts)))), "d")
+        declared = tuple(rf"{name} \in \mathbb{{R}}^{length}" for name in names)
+        return readings(latex, (*declared, *facts), unknowns=False)[:1] if declared else []
+    except InputError:
+        return []
 
 
 def has_an_idle_power(formula: Formula) -> bool:

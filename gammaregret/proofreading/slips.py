@@ -196,11 +196,15 @@ def _other_letters(node: Tree, symbols: Sequence[Symbol]) -> Iterator[Tree]:
             if len(each.indices) == len(node.indices) and each.shape == node.shape
         )
         yield from (replace(node, name=name) for name in names if _differ_by_one(name, node.name))
-        for at, index in enumerate(node.indices):
-            for other in (
-                (shifted(index, 1), shifted(index, -1)) if isinstance(index, Symbol) else children(index)[:1]
-            ):
-                yield replace(node, indices=(*node.indices[:at], other, *node.indices[at + 1 :]))
+        yield from _other_indices(node)
+
+
+def _other_indices(node: Symbol) -> Iterator[Tree]:
+    for at, index in enumerate(node.indices):
+        others = (shifted(index, 1), shifted(index, -1)) if isinstance(index, Symbol) else children(index)[:1]
+        yield from (
+            replace(node, indices=(*node.indices[:at], each, *node.indices[at + 1 :])) for each in others
+        )
 
 
 def _differ_by_one(name: str, other: str) -> bool:

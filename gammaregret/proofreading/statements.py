@@ -5,20 +5,45 @@ only “and” parts from the conclusion, after a “then”, belongs to it.
 """
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..latex import Statement
 from ..latex.steps import facts_in
+from ..latex.tidying import joined
 from ..latex.transcript import Math, Transcript
 
 _QUALIFIES = re.compile(r"\b(where|with|for|if|when|whenever|provided|once|given|as long as)\b[^.]*$", re.I)
 _CONCLUDES = re.compile(r"\b(then|have|holds?|satisf\w+|is|are|get|obtain|follows?)\b", re.I)
 _JOINS = re.compile(r"[\s,;]*(and|\\item(\[.*\])?)?\s*")
 
+_SAYS = {"positive": "> 0", "nonnegative": r"\ge 0", "integer": r"\in \mathbb{Z}"}
+_SYMBOL = r"(?:\\[A-Za-z]+|[A-Za-z])(?:_(?:\w|\{\w+\}))?"
+_SYMBOLS = rf"(?P<symbols>\${_SYMBOL}(?:(?:,\s*|\$(?:,|,? and) \$){_SYMBOL})*\$)"
+_NOUN = "(?: reals?)?(?: (?:number|constant|scalar|integer)s?)?"
+_KIND = rf"(?: (?:an?|any|all|every|each|two))? (?P<kind>(?:positive|non-?negative){_NOUN}|integers?)"
+_IN_WORDS = (
+    re.compile(rf"\b(?:[Ff]or|[Gg]iven|[Ff]ix){_KIND} {_SYMBOLS}"),
+    re.compile(rf"\b(?:[Ll]et|[Ii]f|where|that) {_SYMBOLS} (?:be|is|are){_KIND}(?=[.,]| and| such| with)"),
+)
+
 
 class Parts(NamedTuple):
     facts: list[Math]
     conclusion: list[Math]
+
+
+def facts_in_words(statement: Statement, transcript: Transcript) -> Iterator[str]:
+    """As in “for positive numbers a and b”, or “let n be an integer”."""
+    pieces = transcript.between(*statement.extents[0][:2])
+    text = " ".join(
+        "".join(f"${joined(each.tokens)}$" if isinstance(each, Math) else each for each in pieces).split()
+    )
+    for found in (found for pattern in _IN_WORDS for found in pattern.finditer(text.replace("~", " "))):
+        for symbol in re.findall(_SYMBOL, found["symbols"].replace(" and ", "")):
+            yield from (
+                f"{symbol} {says}" for word, says in _SAYS.items() if word in found["kind"].replace("-", "")
+            )
 
 
 def parts_of(statement: Statement, transcript: Transcript) -> Parts:

@@ -53,6 +53,8 @@ def checked(latex, *facts):
         r"\sum_{t=1}^T \sum_{k=1}^K \Pr(A_t = k) = \sum_{k=1}^K \sum_{t=1}^T \Pr(A_t = k)",
         r"\mathbb{E}[\sum_{t=1}^T (X_t - Y_t)] = \mathbb{E}[\sum_{t=1}^T X_t] - \mathbb{E}[\sum_{t=1}^T Y_t]",
         r"\tau(m + 1) = \tau m + \tau",
+        r"\sum_{h=1}^H (V_h(s_h) - V_{h+1}(s_{h+1})) = V_1(s_1) - V_{H+1}(s_{H+1})",
+        r"\|x_t - \eta g_t\|^2 = \|x_t\|^2 - 2 \eta \langle g_t, x_t \rangle + \eta^2 \|g_t\|^2",
     ],
 )
 def test_what_holds_as_it_stands_is_ticked(latex):
@@ -91,6 +93,8 @@ def test_a_step_is_not_ticked_by_a_fact_that_says_the_same():
         (r"\sqrt{a + b} \ge \sqrt{a} + \sqrt{b}", "write ≤ for ≥"),
         (r"\frac{1}{2} + \frac{1}{3} = \frac{2}{5}", "0.833333 and 0.4"),
         (r"\sum_{t=1}^t x_t \le t", "index t"),
+        (r"\|x + y\| \ge \|x\| + \|y\|", "write ≤ for ≥"),
+        (r"\sum_{h=1}^H (V_h(s_h) - V_{h+1}(s_{h+1})) = V_1(s_1) - V_H(s_{H+1})", "V_{H+1}(s_{H+1}) for"),
         (r"\Pr(\sum_{i=1}^K u_k w(F_{k+1}) > \epsilon) \le K e^{-n}", "write i for k"),
         (
             r"(1 - \alpha) Q_{k-1}(a) + \alpha r_k + c = Q_{k-1}(a) + \alpha (r_k - Q_k(a)) + c",
@@ -155,6 +159,22 @@ def test_a_refuted_step_marks_its_statement_and_all_above_it(paper, command):
     assert (outcome.status, found["at"][8]["status"]) == (1, "refuted")
     assert [each["rests_on"] for each in found["statements"]] == [["main.tex:8"]] * 2
     assert "refuted" in command("replay", re.search(r"replay (\S+)", outcome.out)[1]).out
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"),
+    [
+        (r"For positive numbers $a$ and $b$, $a/b + b/a \ge 2$.", True),
+        (r"Let $a, \dd$ be non-negative reals. Then $a + \dd \ge 0$.", True),
+        (r"For every integer $n$, $n^2 \ge n$.", True),
+        (r"If $n$ is a positive integer, then $n \ge 1$.", True),
+        (r"If $a$ is positive definite, then $a \ge 0$.", False),
+        (r"For positive $a$ and any $b$, $a + b \ge 0$.", False),
+    ],
+)
+def test_a_statement_may_give_signs_in_words(paper, text, holds):
+    _, found = paper(f"\\begin{{lemma}} %gr check\n{text}\\end{{lemma}}")
+    assert (found["statements"][0]["verdict"] in HOLDS) == holds
 
 
 def test_without_check_a_false_conclusion_is_not_refuted(paper):

@@ -166,11 +166,8 @@ def tokenize(text: str, lenient: bool = False) -> list[Token]:
         elif kind == r"\mathrm" and (words := _TEXT.match(text, position)):
             tokens += _text(words[1], Place(text, match.start(), position := words.end()), lenient)
         elif match["word"] and not kind.startswith("\\"):
-            is_name = (
-                lenient and re.fullmatch("[A-Za-z][a-z]{3,}", match[0]) and re.search("[aeiou]", match[0][1:])
-            )
-            is_name = is_name and "\\" + match[0] not in GREEK
-            tokens += [Token("word", match[0], place)] if is_name else _letters(place)
+            is_name = re.fullmatch("[A-Za-z](?=.*[aeiou])[a-z]{3,}", match[0]) and "\\" + kind not in GREEK
+            tokens += [Token("word", match[0], place)] if lenient and is_name else _letters(place)
         elif (
             lenient
             and (re.fullmatch(r"\\[A-Za-z]+", kind) or kind.isalpha())

@@ -19,6 +19,7 @@ from .sums import is_a_number
 from .survey import BIG, USUAL_INDICES, Survey, is_parenthesis, letters
 from .syntax import Row, Syntax
 
+OWN_AXES = 3  # So Q_1(s_1, a_1) is a case of Q_h(s_h, a_h). More would make the family too large to draw.
 EXPECTATIONS = (r"\mathbb{E}", r"\mathbf{E}", r"\mathrm{E}", r"\mathbb{\mathrm{E}}")
 CHANCES = (r"\Pr", r"\mathbb{P}", r"\mathbf{P}", r"\mathrm{Pr}", r"\mathrm{Prob}")
 # Between two terms, these are no factors.
@@ -275,7 +276,7 @@ class Lenient(Expressions):
         return text
 
     def _hole(self, node: Syntax, indices: list[Tree], bound: frozenset[str], numbered: bool = False) -> str:
-        """# for a new index. One that differs from the k-th by a constant c is §k§c§, and adds no axis."""
+        """# for an index. Past `OWN_AXES`, one that is the k-th plus a constant c is §k§c§: no new axis."""
         found = letters(node)
         whole = all(
             each.plain and (each.kind in ("name", "+", "-") or each.text.isdigit()) for each in node.walk()
@@ -287,7 +288,7 @@ class Lenient(Expressions):
             return ""
         own = offset(index := self._index(node))
         for at, other in enumerate(map(offset, indices)):
-            if own and other and own[0] == other[0]:
+            if len(indices) >= OWN_AXES and own and other and own[0] == other[0]:
                 return f"§{at}§{own[1] - other[1]}§"
         indices.append(index)
         return "#"
