@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 STEPS = [  # As in real papers, most need context. No two are alike, so the cache is of no use at first.
     r"R_T \le N \sqrt{K T \log(T/\delta)} + \sum_{k=1}^K \Delta_k",
@@ -15,7 +16,7 @@ STEPS = [  # As in real papers, most need context. No two are alike, so the cach
     r"\Pr(\exists t \le T: S_t \ge x) \le \exp(-x^2 / (N T))",
     r"2 (n - 1) e^{-N n \epsilon^2} \le c \delta",
     r"\sum_{t=1}^T (x_t + N y_t) = \sum_{t=1}^T x_t + N \sum_{t=1}^T y_t",
-    r"2 N a b \le N (a^2 + b^2)",
+    r"2 a b N \le N (a^2 + b^2)",
 ]
 
 
@@ -27,10 +28,8 @@ def seconds_for(folder, count):
     )
     head = r"\documentclass{article}\newtheorem{lemma}{Lemma}\begin{document}"
     (folder / "main.tex").write_text(f"{head}\n{proofs}\\end{{document}}\n")
-    command, start = (
-        [sys.executable, "-m", "gammaregret", "paper", "main.tex", "--json", "-"],
-        time.perf_counter(),
-    )
+    command = [Path(sys.executable).with_name("gammaregret"), "paper", "main.tex", "--json", "-"]
+    start = time.perf_counter()
     out = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
     seconds, statuses = time.perf_counter() - start, [step["status"] for step in json.loads(out)["steps"]]
     assert statuses.count("proved") + statuses.count("survived") == count // 5 == statuses.count("open") // 4

@@ -243,7 +243,7 @@ def test_an_agent_whose_runs_agree_only_in_pairs_is_told_what_to_change():
 def test_a_crash_or_a_bad_action_comes_with_the_step_and_the_mdp(act):
     result = check_agent(variant(act=act))
     assert "at step 2, in state 1" in result.error
-    assert "mdp = TabularMDP([[[0.0, 1.0]], [[0.0, 1.0]]]" in str(result)
+    assert "mdp = 2 states, 1 action" in str(result)
 
 
 def test_a_users_lemma_compiles_nothing():
