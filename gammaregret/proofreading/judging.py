@@ -158,6 +158,8 @@ def _tick(formula: Formula, seed: int) -> Finding | None:
         proof = consult(search, 0.1, met=False).proof if quick else None
     except Refuted:
         return None
+    if not proof and sum(fact.op == "=" and not fact.assumed for fact in formula.facts) > 1:
+        return None  # The search meets several equations at few kinds of point, so that says little.
     why = "wherever both sides are defined" * bool(search.undefined)
     return Finding(
         status="proved" if proof else "survived", reading=in_words(formula), why=why, details=proof or ()

@@ -53,6 +53,7 @@ def checked(latex, *facts):
         r"\sum_{t=1}^T \sum_{k=1}^K \Pr(A_t = k) = \sum_{k=1}^K \sum_{t=1}^T \Pr(A_t = k)",
         r"\mathbb{E}[\sum_{t=1}^T (X_t - Y_t)] = \mathbb{E}[\sum_{t=1}^T X_t] - \mathbb{E}[\sum_{t=1}^T Y_t]",
         r"\tau(m + 1) = \tau m + \tau",
+        r"c + \sum_{i=1}^n a_i - b_i + d_i = c + \sum_{i=1}^n a_i + \sum_{i=1}^n (d_i - b_i)",
         r"\sum_{h=1}^H (V_h(s_h) - V_{h+1}(s_{h+1})) = V_1(s_1) - V_{H+1}(s_{H+1})",
         r"\|x_t - \eta g_t\|^2 = \|x_t\|^2 - 2 \eta \langle g_t, x_t \rangle + \eta^2 \|g_t\|^2",
     ],
@@ -122,6 +123,7 @@ def test_a_checked_step_is_refuted_only_under_every_reading_and_with_all_its_law
         (r"U^\mu - L^\mu \le 1.8\sqrt{c}", "c > 0", r"U^\mu \le s + \sqrt{c}", r"L^\mu \ge s - \sqrt{c}"),
         (r"x_h \le 0", "x_h > 0", r"a \in \mathcal{J}_h"),
         (r"\max_x x^2 \ge 1",),
+        (r"\max_a Q(s, a) - Q(s, a) \le 0",),
     ],
 )
 def test_a_false_step_is_not_saved_by_a_reading_that_nobody_means(step):

@@ -7,6 +7,8 @@ that is a whole number, or one of h, i, j, k, l, m, n, s and t. Otherwise it is 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -127,6 +129,35 @@ class Survey:
         return frozenset(
             node.text if node.sub is None else node.place.words.replace(" ", "") for node in names
         )
+
+    def widened(self, node: Syntax) -> Syntax | None:
+        """Σ_i a_i + b_i with b_i inside the sum. That is not meant in max_a Q(a) − Q(a)."""
+        if node.kind not in ("+", "-"):
+            return None
+        left, right = self.widened(node.parts[0]) or node.parts[0], node.parts[1]
+        if left.kind in ("+", "-"):
+            last = self.widened(replace(node, parts=(left.parts[1], right)))
+            return last and replace(left, parts=(left.parts[0], last))
+        for at, operator in enumerate(left.factors[:-1], 1):
+            inner = replace(left, parts=left.parts[at:])
+            indices = (
+                set(_bound_by(operator)) - self._unbound
+                if operator.text in BIG[:4] and operator.sub
+                else set()
+            )
+            if indices & set(_free(right, frozenset())) and letters(inner) != letters(right):
+                body = Syntax("group", node.place, "[]", (replace(node, parts=(inner, right)),))
+                return replace(left, parts=(*left.parts[:at], body))
+        return None
+
+    @cached_property
+    def _unbound(self) -> set[str]:
+        """The letters of a side in which no sum binds them."""
+        found: set[str] = set()
+        for side in self.statement.parts[::2]:
+            operators = [node for node in side.walk() if node.text in BIG[:4] and node.sub]
+            found |= set(letters(side)).difference(*map(_bound_by, operators))
+        return found
 
     def indices_of(self, operator: Syntax) -> list[str]:
         return _bound_by(operator)

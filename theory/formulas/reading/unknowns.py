@@ -73,6 +73,10 @@ class Lenient(Expressions):
                 else:
                     self.choices.lawful |= head.endswith("(") or not head[-1:].isalpha() or head in CHANCES
 
+    def read(self, node: Syntax) -> Tree:
+        wide = self.survey.widened(node)
+        return super().read(node if wide is None or self.choices.first("reach") else wide)
+
     def product(self, row: Row) -> Tree:
         if any(BINARY.fullmatch(each.text) for each in row):
             return self._unknown([row.popleft() for _ in list(row)], "…")
