@@ -6,6 +6,7 @@ The budget is a count of work, in about nanoseconds of an ordinary machine, so n
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import cycle, islice
 
 import numpy as np
 
@@ -85,6 +86,14 @@ class Search:
         if self.fittest.space:
             self.explore(self.fittest.space, self.budget * 0.1, seeds=self.fittest)
             self.probe(self.fittest.space, self.budget * 0.03)
+        self._smallest_mdps()
+
+    def _smallest_mdps(self) -> None:
+        """As much work again. Most false statements about MDPs fail on these, but only after a long climb."""
+        start = self.work
+        for row in islice(cycle(self.sizes.proper_mdps[:2]), SMALLEST):
+            if self.work - start < self.budget and (space := self._space(row)):
+                self.round(space, self.budget * 0.12)
 
     def _small_sizes(self, rows: list[Row]) -> None:
         """A glance at each of the smallest, and then climbs, most of them at small sizes."""
