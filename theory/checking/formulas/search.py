@@ -59,6 +59,7 @@ class Search:
     rounds: int = 0
     _exact_work: float = 0
     _looks_at_nans: int = 0
+    _overspent: bool = False
 
     def __post_init__(self) -> None:
         self.sizes, self.plans, self.drawer = (
@@ -237,6 +238,9 @@ class Search:
         )
         picks = [rows[extremity.argmin()]] * (share < (0.6 if extremity.min() < 3 else 0.25))
         picks += [rows[self.rng.integers(len(rows))]] * (share < 0.15)
+        plain = rows[(_extremity(positions[rows]) < 3) & (miss[rows] > CLEAR / 100)]
+        if len(plain) and not picks and not self._overspent:  # A slight miss in a long sum gets one look.
+            picks, self._overspent = [plain[0]], True
         for row in dict.fromkeys(picks):
             for exact in candidates(space, plan, positions[[row]]):
                 if self.judge(exact).facts is Truth.TRUE:

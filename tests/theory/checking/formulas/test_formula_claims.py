@@ -110,6 +110,11 @@ def test_rounding_never_accuses(statement, facts):
     assert tried(statement, facts, "quick").verdict == "survived"
 
 
+def test_a_slight_miss_in_a_long_sum_is_looked_at():
+    result = check(formula("harmonic", r"\sum_{t=1}^T 1/t \ge \ln T + 0.57722"), witnesses=None)
+    assert result.verdict == "refuted"
+
+
 def test_an_undefined_point_is_named_and_is_no_counterexample():
     result = tried(r"x / x = 1", effort="quick")
     assert (result.verdict, result.note) == (
