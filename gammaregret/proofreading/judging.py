@@ -82,11 +82,8 @@ def _verdict(task: Task, seed: int, effort: str) -> Finding:
         if result.verdict != "refuted" and not reading.unknowns:
             break
     result = next((each for each in results if each.verdict != "refuted"), results[0])
-    result = (
-        results[0]
-        if results[0].verdict == "refuted" and not found[0].unknowns and result.verdict == "vacuous"
-        else result
-    )
+    if result.verdict == "vacuous" and results[0].verdict == "refuted" and not found[0].unknowns:
+        result = results[0]
     record = Record(**result.to_json())
     if result.verdict == "refuted" and (doubt := found[0].doubt):
         why = f"it fails as we read it, but {doubt}"
@@ -102,8 +99,11 @@ def _without_a_hint(task: Task, seed: int, suggests: bool) -> Finding:
     found, bare = list[Reading](), list[Reading]()
     with suppress(InputError):
         found = _readings(task) if task.facts else []
-    with suppress(*[InputError] * bool(found)):
+    try:
         bare = readings(task.latex, (), unknowns=True)
+    except InputError:
+        if not found:
+            raise
     vectors = with_vectors(task.latex, ())
     for reading in (*found[:MOST_READINGS], *bare[:MOST_READINGS], *vectors):
         if tick := _tick(reading.formula, seed):

@@ -84,9 +84,8 @@ def _reading(latex: str, facts: tuple[str, ...], choices: Choices, unknowns: boo
                 texts[at] = _written_out(error, choices)
             elif at and unknowns:
                 fact = texts.pop(at)
-                named = _IN_A_NAMED_SET.fullmatch(
-                    fact
-                )  # It says nothing, if nothing else speaks of that set.
+                # To be in a set says nothing, if nothing else speaks of that set.
+                named = _IN_A_NAMED_SET.fullmatch(fact)
                 if not named or any(named[1] in each for each in texts):
                     doubt = f"the fact “{fact}” cannot be read: {error.cause}"
             else:

@@ -4,7 +4,7 @@
 2. Both sides have the same unknowns, and the reverse inequality holds wherever these are positive.
 3. One other letter or index makes a long equation an identity.
 4. One other constant or sign does, and both sides have the same unknowns.
-5. A sum never uses its index, and its terms repeat another that stands nowhere else.
+5. A sum never uses its index, and its terms have another that stands nowhere else.
 
 `indices.py` looks for those of sums. Here the unknown terms get values from a hash of their names and
 indices, so any edit can be evaluated at once.
@@ -13,7 +13,7 @@ indices, so any edit can be evaluated at once.
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -159,13 +159,13 @@ def _by_one_edit(hashed: Hashed, left: Tree, right: Tree, same: bool) -> Slip | 
     kinds = [(3, lambda node: _other_letters(node, symbols))] * (size >= LONG) + [(4, _other_constants)] * (
         same and size >= LONG // 2
     )
-    tries = hashed, Hashed(hashed.formula, OTHER_SIZES)
+    names, tries = set(free_names(left, right)), (hashed, Hashed(hashed.formula, OTHER_SIZES))
     for rank, alternatives in kinds:
         for at in (1, 0):
             for number, (edited, old, new) in enumerate(_edits(sides[at], alternatives)):
                 if number > MOST_EDITS:
                     break
-                loose = set(free_names(edited)) - set(free_names(left, right))
+                loose = set(free_names(edited)) - names
                 other = sides[1 - at]
                 if not loose and edited != other and all(each.is_identity(edited, other) for each in tries):
                     edit = f"on the {'right' if at else 'left'}, write {as_text(new)} for {as_text(old)}"
@@ -173,7 +173,7 @@ def _by_one_edit(hashed: Hashed, left: Tree, right: Tree, same: bool) -> Slip | 
     return None
 
 
-def _edits(tree: Tree, alternatives, context: Tree | None = None) -> Iterator[tuple[Tree, Tree, Tree]]:  # type: ignore[no-untyped-def]
+def _edits(tree: Tree, alternatives: Callable[[Tree], Iterator[Tree]]) -> Iterator[tuple[Tree, Tree, Tree]]:
     """Each tree with one node changed, and the smallest telling term before and after."""
     yield from ((new, tree, new) for new in alternatives(tree))
     for at, child in enumerate(children(tree)):
